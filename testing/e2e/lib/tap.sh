@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2034
+# TAP for the scripts that run in a guest. Source it, call check for each test, end with finish.
+
+HERE=$(realpath "$(dirname "$0")")
+PATH=$HERE/bin:$PATH
+POOLS=/sys/kernel/debug/ptpool
+TMP=$(mktemp -d)
+
+tap_count=0
+tap_failed=0
+
+# check NAME COMMAND...
+# The command runs in a subshell under "set -e", and its output is shown only if it fails.
+check() {
+	local name="$1" status
+
+	shift
+	tap_count=$((tap_count + 1))
+	# Not in an "if", where the shell would ignore "set -e".
+	(
+		set -e
+		"$@"
+	) >"$TMP/tap.log" 2>&1
+	status=$?
+	if [ $status = 0 ]; then
+		echo "ok $tap_count - $name"
+	else
+		tap_failed=1
+		awk 'NR <= 60 { print "# " $0 }' "$TMP/tap.log"
+		echo "not ok $tap_count - $name"
+	fi
+}
+
+# skip NAME REASON
+skip() {
+	tap_count=$((tap_count + 1))
+	echo "ok $tap_count - $1 # SKIP $2"
+}
+
+finish() {
+	echo "1..$tap_count"
+	rm -rf "$TMP"
+	exit $tap_failed
+}
+
+# The rest is for use inside a check, which they end with a reason.
+
+fail() {
+	printf '%s\n' "$*" >&2
+	exit 1
+}
+
+# equal GOT WANTED
+equal() {
+	[ "$1" = "$2" ] || fail "got '$1', wanted '$2'"
+}
+
+# contains TEXT PART
+contains() {
+	case $1 in
+	*"$2"*) ;;
+	*) fail "no '$2' in: $1" ;;
+	esac
+}
+
+# fails COMMAND...: "set -e" takes no notice of "! COMMAND".
+fails() {
+	if "$@"; then
+		fail "should have failed: $*"
+	fi
+}
+
+# eventually COMMAND...: tries until it succeeds, for 30 seconds or more.
+eventually() {
+	local tries=600
+
+	until "$@"; do
+		tries=$((tries - 1))
+		[ $tries -gt 0 ] || fail "never came true: $*"
+		usleep 50000
+	done
+}
