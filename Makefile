@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# The commands for people. The kernel's build system reads Kbuild instead.
+
+KRELEASE ?= $(shell uname -r)
+KDIR ?= /lib/modules/$(KRELEASE)/build
+PREFIX ?= /usr/local
+MINUTES ?= 30
+
+# These are users' text, which make must not expand.
+override WORKLOAD := $(value WORKLOAD)
+override ONLY := $(value ONLY)
+export WORKLOAD ONLY KERNEL
+
+all: module tool ## the module for the running kernel (or KDIR=dir), and ptpoolctl
+
+module: ## ptpool.ko alone
+	@test -e "$(KDIR)/Makefile" || { \
+		echo "No kernel headers in $(KDIR)."; \
+		echo "Install them (Debian: linux-headers-$(KRELEASE); Fedora: kernel-devel) or set KDIR."; \
+		echo "'make demo' needs neither."; exit 1; } >&2
+	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
+
+tool: ## userspace-tool/ptpoolctl alone
+	$(MAKE) -C userspace-tool
+
+deps: ## install what is missing to build the module, the tool and the packages
+	@testing/deps module tool deb
+
+demo: ## play a workload in a guest and print the bins (WORKLOAD=file, KERNEL=name)
+	@testing/demo
+
+shell: ## a prompt in a guest that has the module loaded (KERNEL=name)
+	@testing/guest/run --kernel "$${KERNEL:-6.12}" --extras example
+
+test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob)
+	@testing/run $(SUITE)
+
+test-arch: ## KUnit on arm64 and 32-bit x86
+	@KERNEL="arm64 i386" testing/run kunit
+
+soak: ## everything at once for a long time (KERNEL=debug, MINUTES=30)
+	@SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
+
+bench: ## the benchmarks
+	@testing/deps module tool guest bench
+	@testing/bench/run
+
+fuzz: ## fuzz the core and the workload parser
+	@testing/deps tool fuzz
+	$(MAKE) -C testing/native fuzz
+	$(MAKE) -C userspace-tool fuzz
+
+lint: ## style and static checks (CHECK=name)
+	@testing/lint $(CHECK)
+
+format: ## reformat the C sources (FILES=list)
+	@testing/lint --format $(FILES)
+
+clean: ## remove what was built; the cache of kernels stays
+	$(MAKE) -C userspace-tool clean
+	$(MAKE) -C testing/native clean
+	rm -rf build dist Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
+
+help: ## this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+.PHONY: all module tool deps demo shell test test-arch soak bench fuzz lint format clean help
