@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "blocks.h"
+
+struct key {
+	char text[ID_MAX_BYTES + 1];
+};
+
+/* Letter case makes no other ID, and neither do the zeros before a decimal number. */
+static const char *make_key(struct key *key, const char *id)
+{
+	size_t i;
+
+	if (id[0] == '0' && !id[strspn(id, "0123456789")])
+		while (id[0] == '0' && id[1])
+			id++;
+	for (i = 0; id[i] && i < ID_MAX_BYTES; i++)
+		key->text[i] = g_ascii_tolower(id[i]);
+	key->text[i] = '\0';
+	return key->text;
+}
+
+GHashTable *blocks_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_rc_box_release);
+}
+
+struct block *blocks_find(GHashTable *blocks, const char *id)
+{
+	struct key key;
+
+	return g_hash_table_lookup(blocks, make_key(&key, id));
+}
+
+void blocks_bind(GHashTable *blocks, const char *id, struct block *block)
+{
+	struct key key;
+
+	g_hash_table_insert(blocks, g_strdup(make_key(&key, id)), g_rc_box_acquire(block));
+}
+
+void blocks_unbind(GHashTable *blocks, const char *id)
+{
+	struct key key;
+
+	g_hash_table_remove(blocks, make_key(&key, id));
+}

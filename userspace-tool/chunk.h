@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The lines of a pool's chunks file. */
+#ifndef PTPOOLCTL_CHUNK_H
+#define PTPOOLCTL_CHUNK_H
+
+#include "debugfs.h"
+
+enum chunk_state {
+	CHUNK_USED,
+	CHUNK_CACHE,
+	CHUNK_FAST,
+	CHUNK_UNSORTED,
+	CHUNK_SMALL,
+	CHUNK_LARGE,
+	CHUNK_TOP,
+	CHUNK_DAMAGED,
+	CHUNK_STATES,
+};
+
+/* The states that the counter "free" adds up. */
+#define CHUNK_FREE_STATES                                                                  \
+	(1U << CHUNK_FAST | 1U << CHUNK_UNSORTED | 1U << CHUNK_SMALL | 1U << CHUNK_LARGE | \
+	 1U << CHUNK_TOP)
+
+struct chunk {
+	uint64_t heap;
+	uint32_t offset;
+	uint32_t size;
+	enum chunk_state state;
+};
+
+struct chunk_style {
+	const char *name;
+	const char *ansi;
+	const char *svg;
+};
+
+extern const struct chunk_style chunk_styles[CHUNK_STATES];
+
+/* CHUNK_STATES for a name that is not known. */
+enum chunk_state chunk_state_named(const char *name);
+/* False at the end of the file. */
+bool chunk_next(struct pool_file *file, struct chunk *chunk);
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "demand.h"
+
+#define CHUNK_HEADER 8
+#define CHUNK_ALIGN 16
+#define CHUNK_MIN 32
+#define RED_ZONE_ROOM 32
+
+/* Whole pages on every architecture, and a number that people can type. */
+#define ADVICE_STEP (UINT64_C(64) << 10)
+
+static uint64_t round_up(uint64_t value, uint64_t step)
+{
+	return (value + step - 1) / step * step;
+}
+
+/* An aligned block needs a chunk that holds it wherever the chunk starts. */
+static uint64_t chunk_bytes(const struct demand *demand, const struct op *op)
+{
+	uint64_t bytes = op->size + CHUNK_HEADER + (demand->red_zones ? RED_ZONE_ROOM : 0);
+
+	bytes = MAX(CHUNK_MIN, round_up(bytes, CHUNK_ALIGN));
+	return op->align > CHUNK_ALIGN ? bytes + op->align + CHUNK_MIN : bytes;
+}
+
+static void count_atomic(struct demand *demand, const struct op *op, struct block *block)
+{
+	uint64_t bytes = op->atomic ? chunk_bytes(demand, op) : 0;
+
+	demand->atomic_requests += op->atomic;
+	/* A block that shrinks stays where it is, and cannot fail. */
+	if (op->verb == VERB_REALLOC && op->size <= block->size) {
+		bytes = MIN(block->atomic_bytes, chunk_bytes(demand, op));
+	} else {
+		/* One that grows may hold its old chunk and its new one at once. */
+		demand->peak_atomic_bytes = MAX(demand->peak_atomic_bytes,
+						demand->atomic_bytes + bytes);
+		demand->largest_atomic_chunk = MAX(demand->largest_atomic_chunk, bytes);
+	}
+	demand->atomic_bytes += bytes - block->atomic_bytes;
+	block->atomic_bytes = bytes;
+}
+
+void demand_count(struct demand *demand, const struct op *op, struct block *block)
+{
+	demand->allocs += op->verb == VERB_ALLOC;
+	demand->reallocs += op->verb == VERB_REALLOC;
+	demand->frees += op->verb == VERB_FREE;
+	count_atomic(demand, op, block);
+
+	demand->requested += op->size - block->size;
+	demand->peak_requested = MAX(demand->peak_requested, demand->requested);
+	block->size = op->size;
+}
+
+/* A reserve serves one block of half its size, or chunks that add up to three quarters of it. */
+uint64_t demand_reserve(const struct demand *demand)
+{
+	uint64_t for_one = 2 * demand->largest_atomic_chunk;
+	uint64_t for_all = (4 * demand->peak_atomic_bytes + 2) / 3;
+
+	return round_up(MAX(for_one, for_all), ADVICE_STEP);
+}
+
+/* Callers that sleep stop at the limit less the reserve. They get a quarter more than was seen. */
+uint64_t demand_limit(const struct demand *demand, uint64_t peak_mapped, uint64_t reserve_used)
+{
+	uint64_t heaps = peak_mapped - MIN(peak_mapped, reserve_used);
+
+	return demand_reserve(demand) + round_up(MAX(heaps + heaps / 4, 1), ADVICE_STEP);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a workload asked for, and the reserve and limit that follow from it. */
+#ifndef PTPOOLCTL_DEMAND_H
+#define PTPOOLCTL_DEMAND_H
+
+#include "blocks.h"
+
+struct demand {
+	uint64_t allocs, reallocs, frees;
+	uint64_t requested, peak_requested;
+	uint64_t atomic_requests;
+	uint64_t atomic_bytes, peak_atomic_bytes; /* in chunks */
+	uint64_t largest_atomic_chunk;
+	bool red_zones;
+};
+
+/* Counts an alloc, realloc or free that succeeded, and gives @block its new size. */
+void demand_count(struct demand *demand, const struct op *op, struct block *block);
+
+uint64_t demand_reserve(const struct demand *demand);
+/* @peak_mapped is that of a replay whose pool had a reserve of @reserve_used. */
+uint64_t demand_limit(const struct demand *demand, uint64_t peak_mapped, uint64_t reserve_used);
+
+#endif

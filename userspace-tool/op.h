@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One operation of a workload, whichever syntax it was read from. */
+#ifndef PTPOOLCTL_OP_H
+#define PTPOOLCTL_OP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ID_MAX_BYTES 255
+#define WORKLOAD_FORMAT 1
+
+enum verb {
+	VERB_NONE, /* a line that asks for nothing */
+	VERB_ALLOC,
+	VERB_REALLOC,
+	VERB_FREE,
+	VERB_WRITE,
+	VERB_VERIFY,
+	VERB_CPU,
+	VERB_TRIM,
+	VERB_CHECK,
+	VERB_DUMP,
+	VERB_REMARK,
+};
+
+enum dump_kind {
+	DUMP_BINS,
+	DUMP_CHUNKS,
+	DUMP_ARENAS,
+	DUMP_STATS,
+	DUMP_MAP,
+};
+
+/* The strings belong to the parser, and last until it gets another line. */
+struct op {
+	enum verb verb;
+	unsigned long line;
+	const char *id;
+	const char *old_id; /* a logged realloc: the block's name until now */
+	const char *remark;
+	uint64_t size;
+	uint64_t align;
+	unsigned int cpu;
+	enum dump_kind dump;
+	uint8_t byte; /* write, verify */
+	bool has_byte;
+	bool atomic;
+	bool logged; /* from a log, which may have missed earlier calls */
+};
+
+#endif

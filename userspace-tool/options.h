@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Command-line options that several commands share. */
+#ifndef PTPOOLCTL_OPTIONS_H
+#define PTPOOLCTL_OPTIONS_H
+
+#include <argp.h>
+#include <stdint.h>
+
+/* A child parser, whose input is a struct replay_options. */
+extern const struct argp pool_argp;
+
+/* These exit with a message that names @option if @text is wrong. */
+uint64_t option_size(struct argp_state *state, const char *option, const char *text);
+uint64_t option_number(struct argp_state *state, const char *option, const char *text, uint64_t min,
+		       uint64_t max);
+
+#endif
