@@ -1,15 +1,52 @@
 # SPDX-License-Identifier: GPL-2.0
-# "make O=DIR" stages the scripts, their programs and their data in DIR, to be copied into a guest.
+# make O=DIR   stages the scripts, their programs and their data in DIR, for a guest
+#              SEEDS="1 2 3" chooses the random workloads that are compared with glibc
+# make record  renews the results in placement/recorded, where the C library is glibc 2.36
 
 ROOT := ../..
 O ?= $(ROOT)/build/e2e
+SEEDS ?= 1
 
-STAGED := $(addprefix $(O)/,$(wildcard *.sh lib/* data/*))
+COPIED := $(addprefix $(O)/,$(wildcard *.sh lib/* data/* placement/recorded/*))
+DIGESTED := unsorted-limit mixed-0
+RANDOM := $(foreach mix,small large edges mixed,$(SEEDS:%=$(O)/placement/glibc/$(mix)-%))
+HAVE_ORACLE := $(filter 2.36,$(shell getconf GNU_LIBC_VERSION 2>/dev/null))
+ORACLE := GLIBC_TUNABLES=glibc.malloc.tcache_count=0 $(O)/host/oracle
 
-all: $(STAGED)
+all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32)
+all: $(DIGESTED:%=$(O)/placement/generated/%.txt)
+all: $(if $(HAVE_ORACLE),$(RANDOM:=.txt) $(RANDOM:=.offsets))
 
-$(STAGED): $(O)/%: %
+include programs.mk
+
+$(COPIED): $(O)/%: %
 	install -D $< $@
 
-.PHONY: all
-.DELETE_ON_ERROR:
+$(O)/bin/cases $(O)/bin/cases32: $(wildcard cases/*) $(UAPI)
+	@mkdir -p $(@D)
+	$(GUEST_CC) $(if $(filter %32,$@),$(M32)) -o $@ $(filter %.c,$^)
+
+# Without -fno-builtin, the compiler may drop or merge calls to malloc().
+$(O)/host/generate $(O)/host/oracle: $(O)/host/%: placement/%.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE -Wall -Wextra -O2 -fno-builtin -o $@ $<
+
+$(O)/placement/%.txt: $(O)/host/generate
+	@mkdir -p $(@D)
+	$< $(*F) >$@
+
+$(O)/placement/glibc/%.offsets: $(O)/placement/glibc/%.txt $(O)/host/oracle
+	$(ORACLE) <$< >$@
+
+record: $(O)/host/generate $(O)/host/oracle
+	$(if $(HAVE_ORACLE),,$(error the C library is not glibc 2.36))
+	set -e; for workload in placement/recorded/*.txt; do \
+		$(ORACLE) <$$workload >$${workload%.txt}.offsets; \
+	done
+	{ echo '# SPDX-License-Identifier: GPL-2.0'; \
+	  echo "# The MD5 of glibc's offsets for generated workloads that are too long to keep."; \
+	  for name in $(DIGESTED); do \
+		echo $$name $$($< $$name | $(ORACLE) | md5sum | cut -d ' ' -f 1); \
+	  done; } >placement/recorded/digests
+
+.PHONY: all record
