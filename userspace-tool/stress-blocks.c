@@ -208,7 +208,7 @@ static void batch_block(struct stress_thread *thread, struct stress_slot *slot)
 		slot->handle = ops[0].handle;
 	else
 		slot->size = 0;
-	if (was_served(thread, &ops[batch.done % batch.count], err)) {
+	if (was_served(thread, &ops[batch.done ? 2 : 0], err)) {
 		resize_model(thread, slot, second);
 		compare(thread, slot, 0, second);
 	}

@@ -20,43 +20,43 @@ static unsigned char *faulting_page(const struct stress_thread *thread)
 	return thread->buffer + STRESS_MAX_SIZE;
 }
 
-/* Gives a valid write one flaw, and returns the errno that it has earned. */
+/* Gives a valid write one flaw, and returns the error that it has earned. */
 static int spoil_op(struct stress_thread *thread, const struct stress_slot *slot,
 		    struct ptpool_ioc_op *op)
 {
 	switch (stress_below(thread, 10)) {
 	case 0:
 		op->handle = slot->stale;
-		return ESTALE;
+		return -ESTALE;
 	case 1:
 		*op = (struct ptpool_ioc_op){ .code = PTPOOL_OP_FREE, .handle = slot->stale };
-		return ESTALE;
+		return -ESTALE;
 	case 2:
 		op->arg = 1 + stress_below(thread, 32);
-		return ERANGE;
+		return -ERANGE;
 	case 3:
 		op->arg = UINT64_MAX - stress_below(thread, op->size);
-		return ERANGE;
+		return -ERANGE;
 	case 4:
 		op->code = 0x100 + stress_below(thread, INT32_MAX);
-		return EOPNOTSUPP;
+		return -EOPNOTSUPP;
 	case 5:
 		op->flags = 1U << (16 + stress_below(thread, 16));
-		return EOPNOTSUPP;
+		return -EOPNOTSUPP;
 	case 6:
 		op->data = (uintptr_t)faulting_page(thread);
-		return EFAULT;
+		return -EFAULT;
 	case 7:
 		op->code = PTPOOL_OP_FREE;
-		return EINVAL;
+		return -EINVAL;
 	case 8:
 		*op = (struct ptpool_ioc_op){ .code = PTPOOL_OP_REALLOC, .handle = slot->handle };
 		op->size = UINT64_MAX >> stress_below(thread, 33);
-		return EFBIG;
+		return -EFBIG;
 	default:
 		*op = (struct ptpool_ioc_op){ .code = PTPOOL_OP_ALLOC, .size = slot->size };
 		op->arg = 3U << stress_below(thread, 16);
-		return EINVAL;
+		return -EINVAL;
 	}
 }
 
@@ -99,7 +99,7 @@ void stress_malformed_call(struct stress_thread *thread, const struct stress_slo
 		wanted = EBUSY;
 		break;
 	default:
-		wanted = spoil_op(thread, slot, &call.op);
+		wanted = -spoil_op(thread, slot, &call.op);
 	}
 
 	err = stress_ioctl(thread->file->fd, request, arg);
@@ -180,7 +180,7 @@ static int random_request(struct stress_thread *thread)
 {
 	unsigned long direction = stress_below(thread, 4);
 	unsigned long number = _IOC_NR(PTPOOL_IOC_CONFIGURE) - 1 + stress_below(thread, 6);
-	unsigned long size = stress_random(thread) & _IOC_SIZEMASK >> stress_below(thread, 10);
+	unsigned long size = stress_random(thread) & (_IOC_SIZEMASK >> stress_below(thread, 10));
 
 	memset(thread->buffer, 0, size);
 	return stress_ioctl(thread->scratch_fd, _IOC(direction, PTPOOL_IOC_MAGIC, number, size),

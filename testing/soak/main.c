@@ -83,7 +83,7 @@ static void stop(void)
 	mutex_unlock(&lock);
 }
 
-static int finish_show(struct seq_file *file, void *unused)
+static int counts_show(struct seq_file *file, void *unused)
 {
 	unsigned int cpu;
 
@@ -97,7 +97,7 @@ static int finish_show(struct seq_file *file, void *unused)
 	}
 	return 0;
 }
-DEFINE_SHOW_ATTRIBUTE(finish);
+DEFINE_SHOW_ATTRIBUTE(counts);
 
 static int __init soak_init(void)
 {
@@ -110,7 +110,7 @@ static int __init soak_init(void)
 		return err;
 	}
 	folder = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	debugfs_create_file("finish", 0400, folder, NULL, &finish_fops);
+	debugfs_create_file("finish", 0400, folder, NULL, &counts_fops);
 	return 0;
 }
 module_init(soak_init);

@@ -34,14 +34,15 @@ error() {
 	echo "$*" >>"$TMP/errors"
 }
 
-# repeat FUNCTION: calls it in the background, at least once, until the round ends.
+# repeat FUNCTION: calls it until the round ends, and at least once. $turn counts the calls.
 repeat() {
-	turn=$round
+	local turn="$round"
+
 	while true; do
 		turn=$((turn + 1))
 		$1
 		[ -e "$TMP/running" ] || break
-	done &
+	done
 }
 
 replug_cpu() {
@@ -102,10 +103,10 @@ stress() {
 # The task filter confines the failures to ptpool_soak's threads.
 set_up_injection() {
 	for fault in $DEBUG/failslab $DEBUG/fail_page_alloc; do
-		echo Y >$fault/task-filter
-		echo N >$fault/ignore-gfp-wait
-		echo 0 >$fault/verbose
-		echo -1 >$fault/times
+		echo Y >"$fault/task-filter"
+		echo N >"$fault/ignore-gfp-wait"
+		echo 0 >"$fault/verbose"
+		echo -1 >"$fault/times"
 	done
 	echo N >$DEBUG/fail_page_alloc/ignore-gfp-highmem
 	echo 0 >$DEBUG/fail_page_alloc/min-order
@@ -140,11 +141,11 @@ set_up() {
 
 disturb() {
 	: >"$TMP/running"
-	repeat replug_cpu
-	repeat run_shrinker
-	repeat fail_nth
-	repeat read_debugfs
-	! $can_inject || repeat fail_kernel_allocations
+	repeat replug_cpu &
+	repeat run_shrinker &
+	repeat fail_nth &
+	repeat read_debugfs &
+	! $can_inject || repeat fail_kernel_allocations &
 	stress stress64 ptpoolctl stress &
 	stress stress32 stress32 &
 	sleep "$length"

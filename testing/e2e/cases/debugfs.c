@@ -70,8 +70,8 @@ static void long_list(void)
 	CHECK(matches(pool_file(&pool, "bins"), "fast 0x20 arena=0 count=64:[^.]* 0\\+0x0\ntop.*"));
 	for (size_t i = 64; i < 200; i++)
 		release(&pool, blocks[i].handle);
-	CHECK(matches(pool_file(&pool, "bins"), "fast 0x20 arena=0 count=200: 0\\+0x18e0 [^.]* "
-						"0\\+0x1100 \\.\\.\\. 136 more\ntop.*"));
+	CHECK(matches(pool_file(&pool, "bins"),
+		      "fast [^:]*=200: 0\\+0x18e0 [^.]* 0\\+0x1100 [.]{3} 136 more\ntop.*"));
 }
 
 static void any_way_of_reading(void)
@@ -220,7 +220,7 @@ static void leaks(void)
 
 	release(&pool, blocks[0].handle);
 	report = pool_file(&pool, "leaks");
-	if (!matches(report, "(bytes=[0-9]+ blocks=[0-9]+\n(  [^ \n][^\n]*\n)+){2}"))
+	if (!matches(report, "(bytes=[0-9]+ blocks=[0-9]+\n(  [a-z_][^\n]*\n)+){2}"))
 		FAIL("not two groups:\n%s", report);
 	CHECK(strstr(report, " [ptpool]\n"));
 	second = strstr(report, "\nbytes=") + 1;

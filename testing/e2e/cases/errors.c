@@ -20,9 +20,11 @@ static char *used_chunks(void)
 {
 	char *rest = pool_file(&pool, "chunks"), *used = "", *line;
 
-	while ((line = next_line(&rest)))
-		if (strstr(line, " used"))
-			used = text("%s%s\n", used, line);
+	while ((line = next_line(&rest))) {
+		if (!strstr(line, " used"))
+			continue;
+		used = text("%s%s\n", used, line);
+	}
 	return used;
 }
 

@@ -2,6 +2,7 @@
 /* A pool lives as long as its file, and the module as long as its files. */
 #include "cases.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -66,9 +67,9 @@ static void close_while_growing(void)
 }
 
 struct long_call {
+	atomic_char begun;
 	struct ptpool_ioc_batch batch;
 	struct ptpool_ioc_op ops[LONG_BATCH];
-	_Atomic char begun;
 };
 
 static void make_long_call(struct long_call *call)

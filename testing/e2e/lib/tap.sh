@@ -38,10 +38,11 @@ skip() {
 	echo "ok $tap_count - $1 # SKIP $2"
 }
 
+# Comes last, so that its status is the script's.
 finish() {
 	echo "1..$tap_count"
 	rm -rf "$TMP"
-	exit $tap_failed
+	[ $tap_failed = 0 ]
 }
 
 # The rest is for use inside a check, which they end with a reason.

@@ -53,7 +53,7 @@ int main(void)
 
 	while (fgets(line, sizeof(line), stdin)) {
 		char *rest = line;
-		const char *verb = strsep(&rest, " \n");
+		const char *verb = strsep(&rest, "\n ");
 		unsigned long id;
 
 		if (!*verb || *verb == '#')
