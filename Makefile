@@ -3,7 +3,6 @@
 
 KRELEASE ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KRELEASE)/build
-PREFIX ?= /usr/local
 MINUTES ?= 30
 
 # These are users' text, which make must not expand.
@@ -56,6 +55,8 @@ lint: ## style and static checks (CHECK=name)
 format: ## reformat the C sources (FILES=list)
 	@testing/lint --format $(FILES)
 
+include packaging/install.mk
+
 clean: ## remove what was built; the cache of kernels stays
 	$(MAKE) -C userspace-tool clean
 	$(MAKE) -C testing/native clean
@@ -64,6 +65,6 @@ clean: ## remove what was built; the cache of kernels stays
 		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
 
 help: ## this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: all module tool deps demo shell test test-arch soak bench fuzz lint format clean help
