@@ -27,7 +27,7 @@ static char filter_glob[256] = "*";
 module_param_string(filter_glob, filter_glob, sizeof(filter_glob), 0);
 MODULE_PARM_DESC(filter_glob, "Run only SUITE or SUITE.CASE; both are globs");
 
-static const char *suite_glob, *case_glob;
+static const char *suite_glob, *test_glob;
 
 void stock_kunit_fail(struct kunit *test, const char *file, int line, const char *fmt, ...)
 {
@@ -208,7 +208,7 @@ static int count_chosen_cases(const struct kunit_suite *suite)
 	if (!glob_match(suite_glob, suite->name))
 		return 0;
 	for (const struct kunit_case *c = suite->test_cases; c->run_case; c++)
-		count += glob_match(case_glob, c->name);
+		count += glob_match(test_glob, c->name);
 	return count;
 }
 
@@ -226,7 +226,7 @@ static enum result run_suite(struct kunit_suite *suite)
 	for (const struct kunit_case *c = suite->test_cases; c->run_case; c++) {
 		enum result result;
 
-		if (!glob_match(case_glob, c->name))
+		if (!glob_match(test_glob, c->name))
 			continue;
 		result = run_case(suite, c, ++number);
 		worst = max(worst, result);
@@ -244,7 +244,7 @@ static int __init stock_kunit_init(void)
 	char *rest = filter_glob;
 
 	suite_glob = strsep(&rest, ".");
-	case_glob = rest ?: "*";
+	test_glob = rest ?: "*";
 
 	for (suite = stock_kunit_suites; suite < stock_kunit_suites_end; suite++)
 		count += count_chosen_cases(*suite) > 0;
