@@ -24,18 +24,21 @@ struct record {
 	const char *file;
 	double seconds;
 	uint64_t buffer_bytes;
+	bool json;
 };
 
 enum {
 	OPT_OUTPUT = 'o',
 	OPT_DURATION = 0x100,
 	OPT_BUFFER,
+	OPT_JSON,
 };
 
 static const struct argp_option record_options[] = {
 	{ "output", OPT_OUTPUT, "FILE", 0, "Write to FILE instead of standard output" },
 	{ "duration", OPT_DURATION, "SECONDS", 0, "Stop after this long" },
 	{ "buffer", OPT_BUFFER, "SIZE", 0, "The trace buffer of each CPU (default 4M)" },
+	{ "json", OPT_JSON, NULL, 0, "Print the counts of the recording as JSON" },
 	{}
 };
 
@@ -58,10 +61,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (record->buffer_bytes < 4096 || record->buffer_bytes > 1U << 30)
 			argp_error(state, "--buffer must be from 4K to 1G");
 		break;
+	case OPT_JSON:
+		record->json = true;
+		break;
 	case ARGP_KEY_ARG:
 		if (record->pool)
 			return ARGP_ERR_UNKNOWN;
 		record->pool = arg;
+		break;
+	case ARGP_KEY_END:
+		if (record->json && !record->file)
+			argp_error(state, "--json needs --output for the recording");
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -147,8 +157,23 @@ static void report(const struct recording *recording, uint64_t in_use, uint64_t 
 		note(out, "%" PRIu64 " operations recorded, no events lost", recording->operations);
 }
 
+static void print_json(const char *pool, const struct recording *recording, uint64_t in_use,
+		       uint64_t lost)
+{
+	json_object *object = json_object_new_object();
+
+	json_set_text(object, "pool", pool);
+	json_set_number(object, "operations", recording->operations);
+	json_set_number(object, "lost_events", lost);
+	json_set_number(object, "failed_requests", recording->failed);
+	json_set_number(object, "unknown_blocks", recording->unknown);
+	json_set_number(object, "in_use_before", in_use);
+	json_print(object, stdout);
+}
+
 static void record_pool(const struct record *record, const json_object *stats)
 {
+	uint64_t in_use = json_get_number(stats, "in_use");
 	char *name = text_printable(record->pool);
 	struct recording recording;
 	struct tracer *tracer;
@@ -170,10 +195,12 @@ static void record_pool(const struct record *record, const json_object *stats)
 	follow(record, tracer, &recording, &signals);
 	lost = tracer_finish(tracer, &recording);
 	if (!fflush(out) && !ferror(out))
-		report(&recording, json_get_number(stats, "in_use"), lost);
-	recording_end(&recording);
+		report(&recording, in_use, lost);
 	if (fflush(out) || ferror(out) || (record->file && fclose(out)))
 		die("cannot write %s: %s", record->file ?: "the recording", strerror(errno));
+	if (record->json)
+		print_json(record->pool, &recording, in_use, lost);
+	recording_end(&recording);
 }
 
 int cmd_record(int argc, char **argv)

@@ -224,10 +224,12 @@ const char *verb_name(enum verb verb)
 
 static bool refuse_verb(const char *word, struct problem *problem)
 {
+	bool is_text = g_utf8_validate(word, -1, NULL);
+
 	for (const char *c = word; *c; c++)
-		if (g_ascii_iscntrl(*c))
-			return refuse(problem, "control characters in '%.20s': is the file binary?",
-				      word);
+		is_text &= !g_ascii_iscntrl(*c);
+	if (!is_text)
+		return refuse(problem, "'%.20s' is not UTF-8 text; is the file binary?", word);
 	if (strpbrk(word, ",;"))
 		return refuse(problem, "unknown verb '%.40s'; put spaces between the words", word);
 	return refuse(
