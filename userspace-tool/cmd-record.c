@@ -83,8 +83,7 @@ static const struct argp record_argp = {
 	.options = record_options,
 	.parser = parse_option,
 	.args_doc = "[POOL]",
-	.doc = "Write a pool's live traffic as a workload for 'ptpoolctl run'.\v"
-	       "It stops on Ctrl-C or SIGTERM, after --duration, or when the pool is destroyed.",
+	.doc = "Write a pool's live traffic as a workload for 'ptpoolctl run'.\vIt stops on Ctrl-C or SIGTERM, after --duration, or when the pool is destroyed.",
 };
 
 /* They stay pending until the loop takes them, so the instance is always removed. */

@@ -100,8 +100,7 @@ static const struct argp run_argp = {
 	.options = run_options,
 	.parser = parse_option,
 	.args_doc = "FILE",
-	.doc = "Play a workload or a glibc mtrace log on a new pool, and recommend a reserve and a limit.\v"
-	       "FILE may be - for standard input. A workload has lines such as 'alloc ID SIZE', 'realloc ID SIZE' and 'free ID'. Sizes take K, M and G.",
+	.doc = "Play a workload or a glibc mtrace log on a new pool, and recommend a reserve and a limit.\vFILE may be - for standard input. A workload has lines such as 'alloc ID SIZE', 'realloc ID SIZE' and 'free ID'. Sizes take K, M and G.",
 	.children = (const struct argp_child[]){ { &pool_argp, 0, "The pool:" }, {} },
 };
 
@@ -178,6 +177,8 @@ int cmd_run(int argc, char **argv)
 		       "warning: the log ends in the middle of a call, which is left out");
 	if (!ok || workload->cut_short)
 		problem_print(&problem, run.file);
+	if (ok && !replay->demand.allocs)
+		message("warning: %s allocates nothing", run.file);
 	if (ok)
 		report(&run, replay);
 	if (ok && run.hold)

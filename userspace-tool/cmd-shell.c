@@ -136,7 +136,7 @@ static int run_script(struct shell *shell)
 	return status;
 }
 
-static char *prompt(EditLine *editor)
+static char *prompt(EditLine *editor G_GNUC_UNUSED)
 {
 	return PROMPT;
 }
@@ -207,8 +207,7 @@ static int run_interactively(struct shell *shell)
 }
 
 static const struct argp shell_argp = {
-	.doc = "Open a pool, and after each command say which step served it and what changed in the bins.\v"
-	       "The commands are a workload's verbs; 'help' lists them.",
+	.doc = "Open a pool, and after each command say which step served it and what changed in the bins.\vThe commands are a workload's verbs; 'help' lists them.",
 	.children = (const struct argp_child[]){ { &pool_argp, 0, "The pool:" }, {} },
 };
 

@@ -30,9 +30,12 @@ static struct glyph choose_glyph(const struct map_cell *cell)
 		if (cell->bytes[state] > cell->bytes[most])
 			most = state;
 	}
+	/* The walk of a busy pool can pass over chunks. */
+	if (!cell->bytes[CHUNK_USED] && !unused)
+		return (struct glyph){ ' ', CHUNK_TOP };
 	/* One small block pins a heap, so it shows at any scale. */
 	if (!cell->bytes[CHUNK_USED])
-		return (struct glyph){ unused ? characters[most] : ' ', most };
+		return (struct glyph){ characters[most], most };
 	if (cell->bytes[CHUNK_USED] < unused)
 		return (struct glyph){ ':', most };
 	return (struct glyph){ unused ? '+' : '#', CHUNK_USED };

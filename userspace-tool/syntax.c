@@ -60,7 +60,7 @@ static const char *need_word(struct parser *parser, const char *what)
 	return word;
 }
 
-static bool unexpected(struct parser *parser, const char *word)
+static bool refuse_word(struct parser *parser, const char *word)
 {
 	return refuse(parser->problem, "unexpected '%.40s'; write: %s", word,
 		      parser->syntax->usage);
@@ -122,7 +122,7 @@ static bool parse_attribute(struct parser *parser, const char *word)
 	g_snprintf(one, sizeof(one), "1%s", word);
 	if (g_ascii_isalpha(*word) && !parse_size(one, &size))
 		return refuse(parser->problem, "write the unit '%s' right after its number", word);
-	return unexpected(parser, word);
+	return refuse_word(parser, word);
 }
 
 static bool parse_request(struct parser *parser)
@@ -183,7 +183,7 @@ static bool parse_dump(struct parser *parser)
 {
 	const char *word = next_word(&parser->rest);
 
-	return !word || syntax_find_dump(word, &parser->op->dump) || unexpected(parser, word);
+	return !word || syntax_find_dump(word, &parser->op->dump) || refuse_word(parser, word);
 }
 
 static bool parse_format(struct parser *parser)
@@ -228,6 +228,8 @@ static bool refuse_verb(const char *word, struct problem *problem)
 
 	for (const char *c = word; *c; c++)
 		is_text &= !g_ascii_iscntrl(*c);
+	if (strchr(word, '\033'))
+		return refuse(problem, "'%.20s' has a terminal's colour codes; remove them", word);
 	if (!is_text)
 		return refuse(problem, "'%.20s' is not UTF-8 text; is the file binary?", word);
 	if (strpbrk(word, ",;"))
@@ -270,5 +272,5 @@ bool syntax_parse(char *line, struct op *op, struct problem *problem)
 	if (parser.syntax->parse && !parser.syntax->parse(&parser))
 		return false;
 	word = next_word(&parser.rest);
-	return !word || unexpected(&parser, word);
+	return !word || refuse_word(&parser, word);
 }

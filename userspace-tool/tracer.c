@@ -113,7 +113,7 @@ static void set_up_event(struct tracer *tracer, enum verb verb, const char *filt
 		die("cannot enable the tracepoint %s: %s", name, strerror(errno));
 }
 
-static void set(struct tracer *tracer, const char *file, const char *value)
+static void write_setting(struct tracer *tracer, const char *file, const char *value)
 {
 	if (tracefs_instance_file_write(tracer->instance, file, value) < 0)
 		die("cannot set tracefs's %s to %s: %s", file, value, strerror(errno));
@@ -135,18 +135,18 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 		die("out of memory");
 
 	/* Off until all three events are enabled, so that they start together. */
-	set(tracer, "tracing_on", "0");
-	set(tracer, "trace_clock", "counter");
+	write_setting(tracer, "tracing_on", "0");
+	write_setting(tracer, "trace_clock", "counter");
 	/* A full buffer then drops new events, and those that it has stay in order. */
-	set(tracer, "options/overwrite", "0");
+	write_setting(tracer, "options/overwrite", "0");
 	snprintf(text, sizeof(text), "%" PRIu64, (buffer_bytes + 1023) / 1024);
-	set(tracer, "buffer_size_kb", text);
+	write_setting(tracer, "buffer_size_kb", text);
 	snprintf(text, sizeof(text), "pool == %" PRIu64, pool_id);
 	for (enum verb verb = VERB_ALLOC; verb <= VERB_FREE; verb++)
 		set_up_event(tracer, verb, text);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		g_ptr_array_add(tracer->buffers, tracefs_cpu_open(tracer->instance, cpu, true));
-	set(tracer, "tracing_on", "1");
+	write_setting(tracer, "tracing_on", "1");
 	return tracer;
 }
 
@@ -260,7 +260,7 @@ uint64_t tracer_finish(struct tracer *tracer, struct recording *recording)
 {
 	uint64_t lost = 0;
 
-	set(tracer, "tracing_on", "0");
+	write_setting(tracer, "tracing_on", "0");
 	while (read_buffers(tracer))
 		continue;
 	pass_on(tracer, UINT64_MAX, recording);

@@ -86,10 +86,14 @@ class Syntax(unittest.TestCase):
             (CLEAN.decode().encode("utf-16-be"), "UTF-16"),
             (b"\x7fELF\x02\x01\x01\x00", "binary"),
             (b"\x89PNG\r\n\x1a\n\x00", "binary"),
+            (b"\x1b[32malloc\x1b[0m a 1\n", "colour codes"),
             (b"\x1f\x8b\x08\x00", "compressed"),
         ]:
             with self.subTest(data):
                 self.assertRegex(refusal(data), f"^-:1: .*{cause}")
+
+    def test_an_empty_file_gets_a_warning(self):
+        self.assertIn("- allocates nothing", tool("run", "--dry-run", "-")[1])
 
     def test_line_numbers_hold_wherever_a_read_ends(self):
         for padding in range(3):
