@@ -13,7 +13,8 @@ RANDOM := $(foreach mix,small large edges mixed,$(SEEDS:%=$(O)/placement/glibc/$
 HAVE_ORACLE := $(filter 2.36,$(shell getconf GNU_LIBC_VERSION 2>/dev/null))
 ORACLE := GLIBC_TUNABLES=glibc.malloc.tcache_count=0 $(O)/host/oracle
 
-all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32)
+all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal)
+all: $(patsubst $(ROOT)/docs/%,$(O)/%,$(wildcard $(ROOT)/docs/tutorial.md))
 all: $(DIGESTED:%=$(O)/placement/generated/%.txt)
 all: $(if $(HAVE_ORACLE),$(RANDOM:=.txt) $(RANDOM:=.offsets))
 
@@ -25,6 +26,13 @@ $(COPIED): $(O)/%: %
 $(O)/bin/cases $(O)/bin/cases32: $(wildcard cases/*) $(UAPI)
 	@mkdir -p $(@D)
 	$(GUEST_CC) $(if $(filter %32,$@),$(M32)) -o $@ $(filter %.c,$^)
+
+$(O)/bin/tool-terminal: tool-terminal.c
+	@mkdir -p $(@D)
+	$(GUEST_CC) -o $@ $<
+
+$(O)/tutorial.md: $(ROOT)/docs/tutorial.md
+	install -D $< $@
 
 # Without -fno-builtin, the compiler may drop or merge calls to malloc().
 $(O)/host/generate $(O)/host/oracle: $(O)/host/%: placement/%.c
