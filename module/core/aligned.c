@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Aligned allocation. glibc only asks for a padded chunk, which the hole left by
+ * an aligned block is too small for, so its heap doubles under such traffic. We
+ * first look for a free chunk that holds the block at the address where it lies.
+ */
+#include "cut.h"
+
+/* Chunks that a caller who cannot sleep tries. */
+#define BOUNDED_CANDIDATES 4U
+
+/* The bytes to skip in @chunk. They must be able to stand as a chunk. */
+static u32 lead_for(struct pt_chunk *chunk, u32 align)
+{
+	u32 lead = -(unsigned long)pt_chunk_block(chunk) & (align - 1);
+
+	return lead && lead < PT_MIN_CHUNK ? lead + align : lead;
+}
+
+/* Free the lead and the tail of the @have unlinked bytes at @chunk. */
+static struct pt_chunk *cut_aligned(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
+				    u32 size, u32 align)
+{
+	u32 lead = lead_for(chunk, align);
+	struct pt_chunk *aligned = pt_cut(arena, pt_chunk_at(chunk, lead), have - lead, size);
+
+	if (lead)
+		pt_unsorted_add(arena, chunk, lead);
+	return aligned;
+}
+
+static struct pt_chunk *take_aligned(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
+				     u32 align)
+{
+	u32 have = pt_claim_free(arena, chunk, PT_BINNED, lead_for(chunk, align) + size);
+
+	if (!have)
+		return NULL;
+	arena->step = PTPOOL_STEP_ALIGNED_FIT;
+	return cut_aligned(arena, chunk, have, size, align);
+}
+
+/* Return: the first chunk of the smallest binned size that is at least @size, or NULL. */
+static struct pt_chunk *first_at_least(struct pt_arena *arena, u32 size)
+{
+	unsigned int index = pt_bin_index(size);
+
+	if (!pt_is_small(size)) {
+		struct pt_chunk *chunk = pt_large_at_least(arena, index++, size);
+
+		if (chunk)
+			return chunk;
+	}
+	index = pt_binmap_next(arena, index);
+	if (index == PT_NR_BINS)
+		return NULL;
+	return index < PT_FIRST_LARGE_BIN ? pt_list_oldest(arena, index) :
+					    pt_large_smallest(arena, index);
+}
+
+/* Return: the next chunk of the same @size, or NULL. */
+static struct pt_chunk *next_equal(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+{
+	const struct list_head *home = pt_is_small(size) ? &arena->lists[size / PT_ALIGN] :
+							   &chunk->link;
+	struct pt_chunk *next = pt_link_chunk(chunk->link.next);
+
+	if (!pt_links_sound(arena, chunk, home) || &next->link == home)
+		return NULL;
+	return pt_is_small(size) || !pt_large_is_first(next) ? next : NULL;
+}
+
+static bool is_binned(const struct pt_arena *arena, const struct pt_chunk *chunk, u32 size)
+{
+	return pt_chunk_size(chunk) == size && pt_chunk_is(arena->tag_key, chunk, size, PT_BINNED);
+}
+
+/* Try up to @tries binned chunks, from the smallest that could do. */
+static struct pt_chunk *search(struct pt_arena *arena, u32 size, u32 align, size_t tries)
+{
+	struct pt_chunk *chunk = first_at_least(arena, size);
+
+	while (chunk && !pt_arena_damaged(arena)) {
+		u32 have = pt_chunk_size(chunk);
+
+		if (!is_binned(arena, chunk, have)) {
+			pt_blame(arena, PT_FAULT_HEADER, chunk);
+			break;
+		}
+		if (have >= lead_for(chunk, align) + size)
+			return take_aligned(arena, chunk, size, align);
+		if (!--tries)
+			break;
+		if (tries % PT_BATCH == 0) {
+			pt_arena_relax(arena, true);
+			if (!pt_arena_heap(arena, chunk) || !is_binned(arena, chunk, have)) {
+				chunk = first_at_least(arena, have);
+				continue;
+			}
+		}
+		chunk = next_equal(arena, chunk, have) ?: first_at_least(arena, have + PT_ALIGN);
+	}
+	return NULL;
+}
+
+static struct pt_chunk *take_aligned_top(struct pt_arena *arena, u32 size, u32 align)
+{
+	u32 top_size = pt_top_size(arena);
+	struct pt_chunk *chunk = arena->top;
+	u32 lead = top_size ? lead_for(chunk, align) : 0;
+
+	if (!pt_top_can_give(top_size, lead + size))
+		return NULL;
+	arena->step = PTPOOL_STEP_TOP;
+	arena->top = pt_chunk_at(chunk, lead);
+	pt_cut_top(arena, top_size - lead, size);
+	if (lead)
+		pt_unsorted_add(arena, chunk, lead);
+	return pt_chunk_at(chunk, lead);
+}
+
+static void sort_all(struct pt_arena *arena, enum pt_effort effort)
+{
+	for (u32 left = arena->count[PT_UNSORTED_BIN]; left && arena->count[PT_UNSORTED_BIN];) {
+		if (!pt_sort_oldest(arena))
+			break;
+		if (--left && left % PT_BATCH == 0)
+			pt_arena_relax(arena, effort == PT_THOROUGH);
+	}
+}
+
+static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
+				      enum pt_effort effort)
+{
+	struct pt_chunk *chunk;
+
+	if (arena->have_fast && effort != PT_QUICK)
+		pt_consolidate(arena, effort == PT_THOROUGH);
+	sort_all(arena, effort);
+
+	chunk = search(arena, size, align, effort == PT_QUICK ? 1 : BOUNDED_CANDIDATES);
+	if (chunk)
+		return chunk;
+	chunk = first_at_least(arena, pt_aligned_span(size, align));
+	if (chunk)
+		return take_aligned(arena, chunk, size, align);
+	chunk = take_aligned_top(arena, size, align);
+	if (chunk || effort != PT_THOROUGH)
+		return chunk;
+	/* There cannot be more free chunks than this, which ends the search under churn. */
+	return search(arena, size, align, arena->capacity / PT_MIN_CHUNK + 1);
+}
+
+/* @align is a power of two above PT_ALIGN, and at most PT_MAX_ALIGN. */
+struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
+				  enum pt_effort effort)
+{
+	struct pt_chunk *chunk;
+
+	do
+		chunk = alloc_aligned(arena, size, align, effort);
+	while (pt_arena_mend(arena) && !chunk);
+	return chunk;
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_CORE_ARENA_H
+#define PTPOOL_CORE_ARENA_H
+
+/**
+ * DOC: Arenas
+ *
+ * An arena is ptmalloc over a chain of heaps: fastbins, the unsorted bin, small
+ * and large bins, the binmap, and top. It takes no lock and gets no memory; the
+ * caller serialises every call and adds a heap when an allocation fails.
+ *
+ * A classic arena defers work without limit, as glibc does, and calls relax()
+ * between batches of it. Any other caps its fast and unsorted chunks when they
+ * are freed, so no call inherits a backlog: each does a fixed number of list
+ * operations and of descents of a large bin's trie.
+ *
+ * Metadata lies beside users' data, so nothing read from a heap is followed
+ * before it is verified. A step that meets damage records it and declines; the
+ * call then rebuilds the bins (salvage.c), and leaves a finding for its caller.
+ */
+
+#include "fault.h"
+
+#define PT_DEFAULT_MAX_FAST 128U
+#define PT_MAX_FAST 256U
+#define PT_NR_FASTBINS (PT_MAX_FAST / PT_ALIGN + 1)
+
+/* Bins are numbered as in glibc. */
+#define PT_UNSORTED_BIN 1U
+#define PT_FIRST_LARGE_BIN (PT_MIN_LARGE / PT_ALIGN)
+#define PT_LAST_BIN 126U
+#define PT_NR_BINS (PT_LAST_BIN + 1)
+
+#define PT_FAST_CAP 4U
+#define PT_UNSORTED_CAP 1U
+
+/* Chunks that are handled between two calls of relax(). */
+#define PT_BATCH 64U
+
+/* How hard an allocation tries before it gives up. */
+enum pt_effort {
+	PT_QUICK, /* leaves the fastbins alone */
+	PT_BOUNDED, /* tries a few candidates for an aligned block */
+	PT_THOROUGH, /* tries them all; the caller may sleep */
+};
+
+struct pt_arena_config {
+	u32 max_fast; /* 0 for no fastbins */
+	bool classic;
+	bool poison; /* free memory holds POISON_FREE, but for the metadata in use */
+	/* Lets others use the arena for a moment. */
+	void (*relax)(struct pt_arena *arena, bool may_sleep);
+};
+
+struct pt_arena {
+	const struct pt_space *space;
+	u64 tag_key; /* a copy, one load nearer */
+	struct pt_arena_config config;
+	u32 fast_cap;
+	u32 unsorted_cap;
+
+	struct pt_chunk *top; /* NULL, or the end of the newest heap */
+	struct pt_chunk *last_remainder; /* only ever compared */
+	u64 binmap[2];
+	bool have_fast;
+	u32 fast_chunks;
+
+	/* What the latest call did. The caller clears effects and takes the finding. */
+	enum ptpool_step step;
+	u32 effects;
+	struct pt_finding finding;
+	struct pt_damage damage; /* none between calls */
+
+	size_t used; /* live and cached chunks */
+	size_t set_aside;
+	size_t capacity; /* of all heaps */
+	size_t emptied_bytes;
+	unsigned int nr_heaps;
+	struct list_head heaps; /* in the order of their ids */
+	struct list_head emptied; /* every empty heap, and some that were empty */
+
+	struct pt_chunk *fastbins[PT_NR_FASTBINS];
+	u32 fast_count[PT_NR_FASTBINS];
+	u32 count[PT_NR_BINS];
+	struct list_head lists[PT_FIRST_LARGE_BIN]; /* oldest first */
+	struct pt_chunk *tries[PT_NR_BINS - PT_FIRST_LARGE_BIN];
+};
+
+static inline size_t pt_arena_free_bytes(const struct pt_arena *arena)
+{
+	return arena->capacity - arena->used - arena->set_aside;
+}
+
+/* Return: the heap of this arena in which a chunk could start at @chunk, or NULL. */
+static __always_inline struct pt_heap *pt_arena_heap(const struct pt_arena *arena,
+						     const struct pt_chunk *chunk)
+{
+	struct pt_heap *heap = pt_chunk_heap(arena->space, chunk);
+
+	return likely(heap && READ_ONCE(heap->arena) == arena) ? heap : NULL;
+}
+
+static inline bool pt_arena_damaged(const struct pt_arena *arena)
+{
+	return unlikely(arena->damage.fault);
+}
+
+/* The first damage that a call meets is the one that it reports. */
+static inline void pt_blame(struct pt_arena *arena, enum pt_fault fault, struct pt_chunk *chunk)
+{
+	if (!arena->damage.fault)
+		arena->damage = (struct pt_damage){ .fault = fault, .chunk = chunk };
+}
+
+/* arena.c */
+void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
+		   const struct pt_arena_config *config);
+void pt_arena_clear_bins(struct pt_arena *arena);
+void pt_arena_relax(struct pt_arena *arena, bool may_sleep);
+void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap);
+struct pt_chunk *pt_arena_add_own_heap(struct pt_arena *arena, struct pt_heap *heap);
+void pt_arena_heap_emptied(struct pt_arena *arena, struct pt_heap *heap);
+bool pt_arena_heap_is_empty(const struct pt_arena *arena, const struct pt_heap *heap);
+bool pt_arena_confirm_empty(struct pt_arena *arena, struct pt_heap *heap);
+bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap);
+u32 pt_arena_largest_free(struct pt_arena *arena);
+
+/* alloc.c and aligned.c: sizes are chunk sizes, and chunks come back PT_LIVE. */
+struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effort);
+struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, unsigned int *count);
+struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
+				  enum pt_effort effort);
+
+/* The free chunk that is sure to hold @size at any address. */
+static inline u32 pt_aligned_span(u32 size, u32 align)
+{
+	return align > PT_ALIGN ? size + align + PT_MIN_CHUNK : size;
+}
+
+/* free.c and realloc.c: the caller has verified @chunk and made it PT_CACHED. */
+void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk);
+void pt_consolidate(struct pt_arena *arena, bool may_sleep);
+bool pt_resize(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size);
+void pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size);
+
+/* salvage.c */
+void pt_salvage(struct pt_arena *arena);
+void pt_set_aside(struct pt_arena *arena, struct pt_damage damage);
+
+/* Every call ends with this. Return: whether it had met damage. */
+static inline bool pt_arena_mend(struct pt_arena *arena)
+{
+	if (!pt_arena_damaged(arena))
+		return false;
+	pt_salvage(arena);
+	return true;
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_CORE_CACHE_H
+#define PTPOOL_CORE_CACHE_H
+
+/**
+ * DOC: The cache
+ *
+ * One stack of chunks for each small size, in front of the arenas. Its chunks
+ * count as used, and may belong to any arena of the pool. The owner keeps other
+ * users of the same cache away; no arena lock is needed to push or pop.
+ */
+
+#include "arena.h"
+#include "stack.h"
+
+#define PT_CACHE_MAX_CHUNK 1040U
+#define PT_CACHE_MAX_REQUEST (PT_CACHE_MAX_CHUNK - PT_HEADER)
+#define PT_CACHE_BINS (PT_CACHE_MAX_CHUNK / PT_ALIGN + 1)
+#define PT_CACHE_MAX_DEPTH 64U
+/* Chunks that go back to the arenas when a bin overflows. */
+#define PT_CACHE_FLUSH 8U
+
+struct pt_cache {
+	struct pt_chunk *bins[PT_CACHE_BINS];
+	u8 room[PT_CACHE_BINS];
+	u8 misses[PT_CACHE_BINS]; /* since the bin last overflowed */
+};
+
+/* Damage that a cache has met. The chunks that it cut off are never seen again. */
+struct pt_cache_loss {
+	struct pt_damage damage;
+	u32 bytes;
+};
+
+/* A bin holds about a page, which bounds what an idle cache keeps from the arenas. */
+static inline unsigned int pt_cache_depth(u32 size)
+{
+	return clamp(4096 / size, PT_CACHE_FLUSH, PT_CACHE_MAX_DEPTH);
+}
+
+static inline unsigned int pt_cache_count(const struct pt_cache *cache, u32 size)
+{
+	return pt_cache_depth(size) - data_race(cache->room[size / PT_ALIGN]);
+}
+
+static inline bool pt_cache_has_room(const struct pt_cache *cache, u32 size)
+{
+	return cache->room[size / PT_ALIGN];
+}
+
+/* @chunk is PT_CACHED, and its bin has room. */
+static __always_inline void pt_cache_push(const struct pt_space *space, struct pt_cache *cache,
+					  struct pt_chunk *chunk, u32 size)
+{
+	unsigned int index = size / PT_ALIGN;
+
+	pt_stack_push(space, &cache->bins[index], chunk);
+	cache->room[index]--;
+}
+
+/* Return: a chunk, still PT_CACHED, or NULL if the bin is empty or damaged. */
+static __always_inline struct pt_chunk *pt_cache_pop(const struct pt_space *space,
+						     struct pt_cache *cache, u32 size)
+{
+	unsigned int index = size / PT_ALIGN;
+	struct pt_chunk *chunk = cache->bins[index];
+
+	if (!chunk || pt_stack_pop(space, &cache->bins[index], size, PT_CACHED))
+		return NULL;
+	cache->room[index]++;
+	return chunk;
+}
+
+/* If this is true after pt_cache_pop() has failed, the bin is stuck on a damaged chunk. */
+static inline bool pt_cache_holds(const struct pt_cache *cache, u32 size)
+{
+	return cache->bins[size / PT_ALIGN];
+}
+
+void pt_cache_init(struct pt_cache *cache);
+bool pt_cache_is_empty(const struct pt_cache *cache);
+size_t pt_cache_bytes(const struct pt_cache *cache);
+struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_cache *cache,
+				      u32 size);
+unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache, u32 size,
+			    struct pt_chunk *chunks[PT_CACHE_FLUSH]);
+void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size);
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The validator: each chunk against its neighbours, then the bins and counters against all. */
+#include "bins.h"
+#include "check.h"
+
+static void complain(struct pt_check *check, const char *what, const struct pt_place *place)
+{
+	check->problems++;
+	check->problem(check, what, place);
+}
+
+static void complain_of(const struct pt_arena *arena, struct pt_check *check,
+			struct pt_damage damage)
+{
+	struct pt_finding finding = pt_finding_of(arena->space, damage);
+
+	complain(check, pt_fault_name(damage.fault), damage.chunk ? &finding.place : NULL);
+}
+
+/* The boundary tags agree, and no two chunks that could merge lie side by side. */
+static void check_boundary(struct pt_arena *arena, const struct pt_visit *visit)
+{
+	struct pt_chunk *next = pt_chunk_at(visit->chunk, visit->size);
+	enum pt_state next_state = pt_chunk_state(arena->tag_key, next, pt_chunk_size(next));
+	bool mergeable = pt_state_in_bin(visit->state) || visit->state == PT_TOP;
+
+	if ((mergeable || visit->chunk == visit->heap->base) && !pt_prev_in_use(visit->chunk))
+		pt_blame(arena, PT_FAULT_HEADER, visit->chunk);
+	else if (next == pt_heap_fence(visit->heap) && next_state != PT_FENCE)
+		pt_blame(arena, PT_FAULT_HEADER, next);
+	else if (!pt_state_is_chunk(next_state))
+		return; /* the walk reports it next */
+	else if (pt_state_in_bin(visit->state))
+		pt_footer_sound(arena, visit->heap, visit->chunk, visit->size);
+	else if (visit->state != PT_TOP && !pt_prev_in_use(next))
+		pt_blame(arena, PT_FAULT_HEADER, next);
+}
+
+static void check_top(struct pt_arena *arena, const struct pt_visit *visit)
+{
+	bool is_last = pt_chunk_at(visit->chunk, visit->size) == pt_heap_fence(visit->heap);
+
+	if (visit->chunk == arena->top ? visit->state != PT_TOP || !is_last :
+					 visit->state == PT_TOP)
+		pt_blame(arena, PT_FAULT_HEADER, visit->chunk);
+}
+
+static void check_links(struct pt_arena *arena, const struct pt_visit *visit)
+{
+	struct pt_chunk *chunk = visit->chunk, *next;
+
+	if (visit->state == PT_FAST && !pt_stack_next(arena->space, chunk, &next))
+		pt_blame(arena, PT_FAULT_LINK, chunk);
+	else if (visit->state == PT_UNSORTED)
+		pt_links_sound(arena, chunk, &arena->lists[PT_UNSORTED_BIN]);
+	else if (visit->state == PT_BINNED && pt_is_small(visit->size))
+		pt_links_sound(arena, chunk, &arena->lists[visit->size / PT_ALIGN]);
+	else if (visit->state == PT_BINNED)
+		pt_large_sound(arena, chunk, visit->size);
+}
+
+static void count_chunk(struct pt_check *check, const struct pt_visit *visit)
+{
+	check->capacity += visit->size;
+	if (visit->state == PT_LIVE || visit->state == PT_CACHED)
+		check->used += visit->size;
+	else if (visit->state == PT_SET_ASIDE)
+		check->set_aside += visit->size;
+	else if (visit->state == PT_TOP)
+		check->tops++;
+	else
+		check->free_chunks++;
+	check->fast_chunks += visit->state == PT_FAST;
+}
+
+static void check_chunk(struct pt_arena *arena, struct pt_check *check,
+			const struct pt_visit *visit)
+{
+	struct pt_place place = pt_place_in(visit->heap, visit->chunk);
+	enum pt_fault fault;
+
+	if (visit->state == PT_INVALID) {
+		complain(check, pt_fault_name(PT_FAULT_HEADER), &place);
+		return;
+	}
+	count_chunk(check, visit);
+	if (visit->state == PT_SET_ASIDE)
+		complain(check, "memory set aside", &place);
+	if (pt_arena_heap_is_empty(arena, visit->heap) && list_empty(&visit->heap->emptied_link))
+		complain(check, "unlisted empty heap", &place);
+
+	check_boundary(arena, visit);
+	check_top(arena, visit);
+	check_links(arena, visit);
+	fault = check->inspect ? check->inspect(check, visit) : PT_FAULT_NONE;
+	if (fault)
+		pt_blame(arena, fault, visit->chunk);
+	if (pt_arena_damaged(arena))
+		complain_of(arena, check, pt_take_damage(arena));
+}
+
+static void check_heaps(struct pt_arena *arena, struct pt_check *check)
+{
+	struct pt_visit visit;
+
+	for (unsigned int i = 0; i < PT_BATCH; i++) {
+		enum pt_walk_result result = pt_walk_next(arena, &check->cursor, &visit);
+
+		check->heaps_done = result == PT_WALK_END;
+		if (result != PT_WALK_CHUNK)
+			break;
+		check_chunk(arena, check, &visit);
+	}
+}
+
+/* Return: false after the last bin. */
+static bool next_bin(struct pt_bin_cursor *bin)
+{
+	*bin = (struct pt_bin_cursor){ .kind = bin->kind, .index = bin->index + 1 };
+	if (bin->kind == PT_BIN_FAST && bin->index == PT_NR_FASTBINS)
+		*bin = (struct pt_bin_cursor){ .kind = PT_BIN_REGULAR, .index = PT_UNSORTED_BIN };
+	return bin->index < PT_NR_BINS;
+}
+
+/* Return: false after the last bin. */
+static bool check_bins(struct pt_arena *arena, struct pt_check *check)
+{
+	for (unsigned int i = 0; i < PT_BATCH; i++) {
+		if (pt_bin_next(arena, &check->bin)) {
+			check->listed_chunks++;
+			continue;
+		}
+		if (check->bin.damage.fault)
+			complain_of(arena, check, check->bin.damage);
+		if (!next_bin(&check->bin))
+			return false;
+	}
+	return true;
+}
+
+static void check_binmap(const struct pt_arena *arena, struct pt_check *check)
+{
+	for (unsigned int index = PT_UNSORTED_BIN + 1; index < PT_NR_BINS; index++) {
+		if ((pt_binmap_next(arena, index) == index) != !!arena->count[index]) {
+			complain(check, "wrong binmap", NULL);
+			return;
+		}
+	}
+}
+
+static void check_totals(const struct pt_arena *arena, struct pt_check *check)
+{
+	if (check->listed_chunks != check->free_chunks || check->tops != !!arena->top)
+		complain(check, "free chunk in no bin", NULL);
+	if (check->used != arena->used || check->set_aside != arena->set_aside ||
+	    check->capacity != arena->capacity || check->fast_chunks != arena->fast_chunks ||
+	    (arena->fast_chunks > arena->fast_cap) ||
+	    arena->count[PT_UNSORTED_BIN] > arena->unsorted_cap)
+		complain(check, "wrong counter", NULL);
+}
+
+/* Do a bounded piece of the check. Return: whether there is more. */
+bool pt_check_batch(struct pt_arena *arena, struct pt_check *check)
+{
+	if (!check->heaps_done) {
+		check_heaps(arena, check);
+		return true;
+	}
+	/* The totals of a damaged arena would only repeat what has been said. */
+	if (!check->disturbed && !check->problems) {
+		if (check_bins(arena, check))
+			return true;
+		if (!check->problems)
+			check_totals(arena, check);
+	}
+	check_binmap(arena, check);
+	return false;
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Naming what is wrong with a pointer. */
+#include "fault.h"
+
+/* How far below a bad pointer its chunk is looked for. */
+#define DIAGNOSE_RANGE (1U << 20)
+
+const char *pt_fault_name(enum pt_fault fault)
+{
+	static const char *const names[PT_NR_FAULTS] = {
+		[PT_FAULT_NONE] = "no fault",
+		[PT_FAULT_DOUBLE_FREE] = "double free",
+		[PT_FAULT_FOREIGN] = "foreign pointer",
+		[PT_FAULT_WRONG_POOL] = "another pool's pointer",
+		[PT_FAULT_INTERIOR] = "interior pointer",
+		[PT_FAULT_MISALIGNED] = "misaligned pointer",
+		[PT_FAULT_HEADER] = "damaged header",
+		[PT_FAULT_LINK] = "damaged link",
+		[PT_FAULT_RED_ZONE] = "red zone overwritten",
+		[PT_FAULT_POISON] = "write after free",
+	};
+
+	return names[fault];
+}
+
+struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage damage)
+{
+	const struct pt_heap *heap = pt_heap_find(space, damage.chunk);
+	struct pt_finding finding = { .fault = damage.fault };
+
+	/* A fencepost lies just out of a lookup's reach. */
+	if (!heap)
+		heap = pt_heap_find(space, (char *)damage.chunk - PT_MIN_CHUNK);
+	if (heap)
+		finding.place = pt_place_in(heap, damage.chunk);
+	return finding;
+}
+
+/* No header stands at @offset, so the nearest one below tells what is there. */
+static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u32 offset)
+{
+	for (u32 back = PT_ALIGN; back <= min(offset, DIAGNOSE_RANGE); back += PT_ALIGN) {
+		const struct pt_chunk *chunk = pt_chunk_at(heap->base, offset - back);
+		u32 size = pt_chunk_size(chunk);
+		enum pt_state state = pt_chunk_state(key, chunk, size);
+
+		if (!pt_state_is_chunk(state))
+			continue;
+		if (size <= back)
+			return PT_FAULT_HEADER;
+		if (state == PT_TOP || pt_state_in_bin(state))
+			return PT_FAULT_DOUBLE_FREE;
+		return PT_FAULT_INTERIOR;
+	}
+	return offset <= DIAGNOSE_RANGE ? PT_FAULT_HEADER : PT_FAULT_INTERIOR;
+}
+
+/*
+ * Say why @block is not a live block. The place is that of the chunk that it
+ * would have; a foreign pointer has none. Needs RCU, but no lock.
+ */
+struct pt_finding pt_diagnose(const struct pt_space *space, const void *block)
+{
+	const struct pt_chunk *chunk = pt_block_chunk(block);
+	const struct pt_heap *heap = pt_heap_find(space, chunk);
+	struct pt_finding finding = { .fault = PT_FAULT_FOREIGN };
+	enum pt_state state;
+
+	/* The last bytes of a heap can hold no chunk, but are inside one. */
+	if (!heap)
+		heap = pt_heap_find(space, (void *)((unsigned long)chunk - PT_MIN_CHUNK));
+	if (!heap)
+		return finding;
+
+	finding.place = pt_place_in(heap, chunk);
+	if (!IS_ALIGNED((unsigned long)block, PT_ALIGN)) {
+		finding.fault = PT_FAULT_MISALIGNED;
+		return finding;
+	}
+
+	state = pt_chunk_state(space->tag_key, chunk, pt_chunk_size(chunk));
+	if (state >= PT_INVALID)
+		finding.fault = diagnose_from_below(space->tag_key, heap, finding.place.offset);
+	else if (state == PT_SET_ASIDE)
+		finding.fault = PT_FAULT_HEADER;
+	else if (state == PT_FENCE)
+		finding.fault = PT_FAULT_INTERIOR;
+	else
+		finding.fault = PT_FAULT_DOUBLE_FREE;
+	return finding;
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The heap map: open addressing with linear probing, at most half full. */
+#include "heap.h"
+
+#define MIN_MAP_BITS 4U
+
+struct pt_heap pt_no_heap;
+static struct pt_heap tombstone;
+
+void pt_heap_init(struct pt_heap *heap, void *memory, size_t bytes)
+{
+	*heap = (struct pt_heap){
+		.base = memory,
+		.capacity = bytes - PT_FENCE_SIZE,
+		.reach = bytes - PT_FENCE_SIZE - PT_MIN_CHUNK + 1,
+	};
+	INIT_LIST_HEAD(&heap->link);
+	INIT_LIST_HEAD(&heap->emptied_link);
+}
+
+static unsigned long first_granule(const struct pt_heap *heap)
+{
+	return (unsigned long)heap->base >> PT_GRANULE_SHIFT;
+}
+
+static u32 granules(const struct pt_heap *heap)
+{
+	return ((unsigned long)pt_heap_fence(heap) >> PT_GRANULE_SHIFT) - first_granule(heap) + 1;
+}
+
+static u32 slots(const struct pt_map *map)
+{
+	return (U32_MAX >> map->shift) + 1;
+}
+
+size_t pt_map_bytes(unsigned int bits)
+{
+	return sizeof(struct pt_map) + (sizeof(struct pt_heap *) << bits);
+}
+
+/* The size of a new map for the heaps of @map and for @extra; either may be NULL. */
+unsigned int pt_map_bits_for(const struct pt_map *map, const struct pt_heap *extra)
+{
+	u32 entries = (map ? map->live : 0) + (extra ? granules(extra) : 0);
+
+	return max_t(unsigned int, fls(entries * 4), MIN_MAP_BITS);
+}
+
+bool pt_map_has_room(const struct pt_map *map, const struct pt_heap *heap)
+{
+	return map->filled + granules(heap) <= slots(map) / 2;
+}
+
+/* Set up a map of pt_map_bytes(@bits) with the heaps of @old, which may be NULL. */
+void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old)
+{
+	map->shift = 32 - bits;
+	map->live = 0;
+	map->filled = 0;
+	for (u32 i = 0; i < slots(map); i++)
+		map->slots[i] = &pt_no_heap;
+
+	for (u32 i = 0; old && i < slots(old); i++) {
+		struct pt_heap *heap = old->slots[i];
+		u32 index;
+
+		if (!heap->reach)
+			continue;
+		/* A heap has many entries; add it when the first one is met. */
+		index = pt_map_home(map, first_granule(heap));
+		while (map->slots[index] != heap && map->slots[index] != &pt_no_heap)
+			index = pt_map_next(map, index);
+		if (map->slots[index] != heap)
+			pt_map_add(map, heap);
+	}
+}
+
+void pt_map_add(struct pt_map *map, struct pt_heap *heap)
+{
+	for (u32 i = 0; i < granules(heap); i++) {
+		u32 index = pt_map_home(map, first_granule(heap) + i);
+
+		while (map->slots[index]->reach)
+			index = pt_map_next(map, index);
+		map->filled += map->slots[index] == &pt_no_heap;
+		/* A lookup that sees the slot must see the descriptor. */
+		smp_store_release(&map->slots[index], heap);
+	}
+	map->live += granules(heap);
+}
+
+/* Lookups may use @heap until a grace period has passed. */
+void pt_map_remove(struct pt_map *map, struct pt_heap *heap)
+{
+	for (u32 i = 0; i < granules(heap); i++) {
+		u32 index = pt_map_home(map, first_granule(heap) + i);
+
+		while (map->slots[index] != heap)
+			index = pt_map_next(map, index);
+		WRITE_ONCE(map->slots[index], &tombstone);
+	}
+	map->live -= granules(heap);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that the core needs from the kernel. The native build replaces this file. */
+#ifndef PTPOOL_CORE_SEAM_H
+#define PTPOOL_CORE_SEAM_H
+
+#include <linux/bitops.h>
+#include <linux/build_bug.h>
+#include <linux/cache.h>
+#include <linux/compiler.h>
+#include <linux/container_of.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/limits.h>
+#include <linux/list.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
+#include <linux/poison.h>
+#include <linux/rcupdate.h>
+#include <linux/string.h>
+#include <linux/types.h>
+#include <uapi/linux/ptpool.h>
+
+/* Readers hold a spinlock, have interrupts off or are in rcu_read_lock(). */
+#define pt_rcu_dereference(p) rcu_dereference_check(p, rcu_read_lock_any_held())
+
+#endif
