@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Allocation, as far as the CPU's own cache and arena. */
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+
+#include "alloc.h"
+#include "block.h"
+#include "cache.h"
+#include "debug.h"
+#include "report.h"
+#include "search.h"
+#include "trace.h"
+
+static noinline bool failure_is_due(struct ptpool *pool)
+{
+	unsigned long flags;
+	bool due;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	due = pool->fail_nth == 1;
+	if (pool->fail_nth)
+		WRITE_ONCE(pool->fail_nth, pool->fail_nth - 1);
+	ptpool_cache_update_gate(pool);
+	spin_unlock_irqrestore(&pool->lock, flags);
+	return due;
+}
+
+void ptpool_fail_nth(struct ptpool *pool, unsigned int n)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	WRITE_ONCE(pool->fail_nth, n);
+	ptpool_cache_update_gate(pool);
+	spin_unlock_irqrestore(&pool->lock, flags);
+}
+EXPORT_SYMBOL_GPL(ptpool_fail_nth);
+
+static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *request)
+{
+	if (unlikely(request->size > pool->max_request)) {
+		request->error = -EFBIG;
+		ptpool_report_failure(pool, request);
+		return false;
+	}
+	if (unlikely(READ_ONCE(pool->fail_nth)) && failure_is_due(pool)) {
+		request->error = -ENOMEM;
+		atomic_long_inc(&pool->failures[PTPOOL_FAILED_INJECTED]);
+		return false;
+	}
+	request->chunk_size = pt_request_to_size(request->size);
+	return true;
+}
+
+/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
+bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
+{
+	return admit(pool, request);
+}
+
+static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
+{
+	if (!is_power_of_2(request->align))
+		request->error = -EINVAL;
+	else if (request->align > clamp_t(size_t, pool->max_request, PT_ALIGN, PT_MAX_ALIGN))
+		request->error = -EFBIG;
+	else
+		return true;
+	ptpool_report_failure(pool, request);
+	return false;
+}
+
+static __always_inline struct pt_chunk *take_cached(struct ptpool *pool, u32 size)
+{
+	struct pt_chunk *chunk;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	chunk = pt_cache_pop(&pool->space, ptpool_local_cache(pool), size);
+	if (likely(chunk))
+		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
+	local_irq_restore(flags);
+	return chunk;
+}
+
+static __always_inline bool is_cacheable(const struct ptpool *pool,
+					 const struct ptpool_request *request)
+{
+	return request->chunk_size <= PT_CACHE_MAX_CHUNK && pool->caching &&
+	       request->align <= PT_ALIGN;
+}
+
+/* Return: false if the bin is not empty after all, and so may be stuck. */
+static bool refill(struct ptpool *pool, struct ptpool_arena *arena, u32 size)
+{
+	struct pt_cache *cache;
+	unsigned long flags;
+	bool empty;
+
+	/* On PREEMPT_RT the arena's lock has left them on. */
+	local_irq_save(flags);
+	cache = ptpool_local_cache(pool);
+	empty = !pt_cache_holds(cache, size);
+	if (empty && !READ_ONCE(pool->starved))
+		pt_cache_refill(cache, &arena->core, size);
+	local_irq_restore(flags);
+	return empty;
+}
+
+static __always_inline struct pt_chunk *take_from_arenas(struct ptpool *pool,
+							 struct ptpool_request *request)
+{
+	enum pt_effort effort = gfpflags_allow_blocking(request->gfp) ? PT_THOROUGH : PT_BOUNDED;
+	struct ptpool_arena *arena = ptpool_arena_lock_local(pool);
+	struct pt_chunk *chunk = ptpool_alloc_locked(arena, request, effort);
+	bool stuck = is_cacheable(pool, request) &&
+		     (!chunk || !refill(pool, arena, request->chunk_size));
+
+	ptpool_arena_unlock(arena, request->caller);
+	if (unlikely(stuck))
+		ptpool_cache_mend(pool, request->chunk_size, request->caller);
+	if (likely(chunk))
+		return chunk;
+
+	chunk = ptpool_search(arena, request);
+	if (!chunk)
+		ptpool_report_failure(pool, request);
+	return chunk;
+}
+
+/* Return: a live chunk for an admitted request, or NULL after reporting why not. */
+struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk;
+
+	chunk = is_cacheable(pool, request) ? take_cached(pool, request->chunk_size) : NULL;
+	if (!chunk)
+		return take_from_arenas(pool, request);
+	request->step = PTPOOL_STEP_CACHE;
+	return chunk;
+}
+
+static __always_inline void *finish(struct ptpool *pool, struct pt_chunk *chunk,
+				    const struct ptpool_request *request)
+{
+	trace_ptpool_alloc(pool, chunk, request);
+	return chunk ? ptpool_hand_out(chunk, 0, request->size, request->gfp) : NULL;
+}
+
+void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
+{
+	void *block;
+
+	if ((request->align && !admit_alignment(pool, request)) || !admit(pool, request))
+		return finish(pool, NULL, request);
+	if (!ptpool_is_debugged(pool))
+		return finish(pool, ptpool_get_chunk(pool, request), request);
+
+	block = ptpool_debug_alloc(pool, request);
+	trace_ptpool_alloc(pool, block ? pt_block_chunk(block) : NULL, request);
+	return block;
+}
+
+static noinline void *alloc_uncached(struct ptpool *pool, size_t size, gfp_t gfp,
+				     unsigned long caller)
+{
+	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
+
+	if (unlikely(!size))
+		return ZERO_SIZE_PTR;
+	if (unlikely(READ_ONCE(pool->fail_nth)) || ptpool_is_debugged(pool))
+		return ptpool_serve_alloc(pool, &request);
+	return finish(pool, admit(pool, &request) ? take_from_arenas(pool, &request) : NULL,
+		      &request);
+}
+
+static noinline void *finish_cached(struct ptpool *pool, size_t size, gfp_t gfp,
+				    struct pt_chunk *chunk)
+{
+	const struct ptpool_request request = { .size = size, .gfp = gfp };
+
+	return finish(pool, chunk, &request);
+}
+
+/* Whatever is not needed for a plain hit in the cache is a tail call. */
+static __always_inline void *alloc(struct ptpool *pool, size_t size, gfp_t gfp)
+{
+	struct pt_chunk *chunk = NULL;
+
+	might_alloc(gfp);
+	if (likely(size - 1 < READ_ONCE(pool->cache_max_request)))
+		chunk = take_cached(pool, pt_request_to_size(size));
+	if (unlikely(!chunk))
+		return alloc_uncached(pool, size, gfp, _RET_IP_);
+	if (trace_ptpool_alloc_enabled() || unlikely(want_init_on_alloc(gfp)))
+		return finish_cached(pool, size, gfp, chunk);
+	ptpool_kasan_live(pt_chunk_block(chunk), size, pt_request_to_size(size) - PT_HEADER);
+	return pt_chunk_block(chunk);
+}
+
+void *ptpool_alloc(struct ptpool *pool, size_t size, gfp_t gfp)
+{
+	return alloc(pool, size, gfp);
+}
+EXPORT_SYMBOL_GPL(ptpool_alloc);
+
+void *ptpool_zalloc(struct ptpool *pool, size_t size, gfp_t gfp)
+{
+	return alloc(pool, size, gfp | __GFP_ZERO);
+}
+EXPORT_SYMBOL_GPL(ptpool_zalloc);
+
+void *ptpool_calloc(struct ptpool *pool, size_t n, size_t size, gfp_t gfp)
+{
+	return alloc(pool, size_mul(n, size), gfp | __GFP_ZERO);
+}
+EXPORT_SYMBOL_GPL(ptpool_calloc);
+
+void *ptpool_alloc_aligned(struct ptpool *pool, size_t size, size_t align, gfp_t gfp)
+{
+	struct ptpool_request request = {
+		.size = size,
+		.align = align,
+		.gfp = gfp,
+		.caller = _RET_IP_,
+	};
+
+	might_alloc(gfp);
+	if (!admit_alignment(pool, &request))
+		return NULL;
+	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
+}
+EXPORT_SYMBOL_GPL(ptpool_alloc_aligned);

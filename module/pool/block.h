@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Blocks at the border: vetting the pointers that come in, and preparing those that go out. */
+#ifndef PTPOOL_POOL_BLOCK_H
+#define PTPOOL_POOL_BLOCK_H
+
+#include "fill.h"
+#include "pool.h"
+#include "sanitizer.h"
+
+/*
+ * Take a live chunk from its owner. It must be atomic: of two frees that race,
+ * only one may succeed.
+ */
+static __always_inline bool ptpool_claim(const struct ptpool *pool, struct pt_chunk *chunk,
+					 u32 size)
+{
+	u32 tag = pt_tag(pool->space.tag_key, chunk, size, PT_LIVE);
+
+	return try_cmpxchg(&chunk->tag, &tag, pt_retag(tag, PT_LIVE, PT_CACHED));
+}
+
+/* Return: the heap of a live block, or NULL. Its memory is read only if it is ours. */
+static __always_inline struct pt_heap *ptpool_live_heap(const struct ptpool *pool,
+							const void *block)
+{
+	const struct pt_chunk *chunk = pt_block_chunk(block);
+	struct pt_heap *heap;
+
+	rcu_read_lock();
+	heap = pt_chunk_heap(&pool->space, chunk);
+	if (heap && !pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE))
+		heap = NULL;
+	rcu_read_unlock();
+	return heap;
+}
+
+/* As krealloc() does, zero up to the usable size: a block may later grow into it unasked. */
+static __always_inline void *ptpool_hand_out(struct pt_chunk *chunk, size_t kept, size_t size,
+					     gfp_t gfp)
+{
+	void *block = pt_chunk_block(chunk);
+
+	if (want_init_on_alloc(gfp)) {
+		ptpool_kasan_allow(block, pt_chunk_usable(chunk));
+		ptpool_fill(block + kept, 0, pt_chunk_usable(chunk) - kept,
+			    gfpflags_allow_blocking(gfp));
+	}
+	ptpool_kasan_live(block, size, pt_chunk_usable(chunk));
+	return block;
+}
+
+/* Bytes that a caller has given up, before the allocator writes links into them. */
+static __always_inline void ptpool_take_back(void *start, size_t bytes)
+{
+	if (want_init_on_free()) {
+		ptpool_kasan_allow(start, bytes);
+		memset(start, 0, bytes);
+	}
+	ptpool_kasan_freed(start, bytes);
+}
+
+void ptpool_refuse(struct ptpool *pool, const void *block, unsigned long caller);
+void ptpool_release_block(struct ptpool *pool, void *block, struct ptpool_request *request);
+
+/* Where a live block lies. */
+struct ptpool_location {
+	struct pt_place place;
+	u32 chunk_size;
+};
+
+struct ptpool_location ptpool_locate(const struct ptpool *pool, const void *block);
+
+#endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What differs between the kernels that we support. */
+#ifndef PTPOOL_POOL_COMPAT_H
+#define PTPOOL_POOL_COMPAT_H
+
+#include <linux/shrinker.h>
+#include <linux/slab.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
+
+static inline struct shrinker *ptpool_shrinker_create(const struct shrinker *model, u64 id,
+						      void *data)
+{
+	struct shrinker *shrinker = shrinker_alloc(0, "ptpool-%llu", id);
+
+	if (!shrinker)
+		return NULL;
+	shrinker->count_objects = model->count_objects;
+	shrinker->scan_objects = model->scan_objects;
+	shrinker->seeks = model->seeks;
+	shrinker->private_data = data;
+	shrinker_register(shrinker);
+	return shrinker;
+}
+
+static inline void *ptpool_shrinker_data(struct shrinker *shrinker)
+{
+	return shrinker->private_data;
+}
+
+static inline void ptpool_shrinker_destroy(struct shrinker *shrinker)
+{
+	shrinker_free(shrinker);
+}
+
+#else
+
+struct ptpool_shrinker {
+	struct shrinker shrinker;
+	void *data;
+};
+
+static inline struct shrinker *ptpool_shrinker_create(const struct shrinker *model, u64 id,
+						      void *data)
+{
+	struct ptpool_shrinker *outer = kmalloc(sizeof(*outer), GFP_KERNEL);
+
+	if (!outer)
+		return NULL;
+	outer->shrinker = *model;
+	outer->data = data;
+	if (register_shrinker(&outer->shrinker, "ptpool-%llu", id)) {
+		kfree(outer);
+		return NULL;
+	}
+	return &outer->shrinker;
+}
+
+static inline void *ptpool_shrinker_data(struct shrinker *shrinker)
+{
+	return container_of(shrinker, struct ptpool_shrinker, shrinker)->data;
+}
+
+static inline void ptpool_shrinker_destroy(struct shrinker *shrinker)
+{
+	unregister_shrinker(shrinker);
+	kfree(container_of(shrinker, struct ptpool_shrinker, shrinker));
+}
+
+#endif
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/**
+ * DOC: Debugged pools
+ *
+ * With any debugging flag a pool has no cache, and each chunk ends in a trailer:
+ *
+ *   | header | block | red zone, if asked for | trailer |
+ *
+ * The header's tag is the red zone in front. Freed memory is poisoned here, and
+ * the core poisons its own metadata as that goes out of use.
+ */
+#include <linux/stacktrace.h>
+
+#include "alloc.h"
+#include "block.h"
+#include "debug.h"
+#include "report.h"
+
+#define RED_ZONE_BYTES 16U
+#define STACK_FRAMES 16
+
+struct trailer {
+	struct ptpool_record record;
+	u64 seal;
+};
+
+int ptpool_debug_prepare(struct ptpool *pool)
+{
+	if (!(pool->flags & PTPOOL_TRACK))
+		return 0;
+	return IS_ENABLED(CONFIG_STACKDEPOT) ? stack_depot_init() : -EOPNOTSUPP;
+}
+
+unsigned int ptpool_stack_frames(depot_stack_handle_t stack, unsigned long **frames)
+{
+	return IS_ENABLED(CONFIG_STACKDEPOT) && stack ? stack_depot_fetch(stack, frames) : 0;
+}
+
+static depot_stack_handle_t save_stack(const struct ptpool *pool,
+				       const struct ptpool_request *request)
+{
+	unsigned long frames[2 * STACK_FRAMES];
+	unsigned int count, first = 0;
+
+	if (!IS_ENABLED(CONFIG_STACKDEPOT) || !(pool->flags & PTPOOL_TRACK))
+		return 0;
+	count = stack_trace_save(frames, ARRAY_SIZE(frames), 0);
+	/* Our own frames differ with the path taken, and would split a call site's group. */
+	while (first < count && frames[first] != request->caller)
+		first++;
+	if (first == count)
+		first = 0;
+	return stack_depot_save(frames + first, min(count - first, (unsigned int)STACK_FRAMES),
+				(request->gfp & (GFP_KERNEL | GFP_ATOMIC)) | __GFP_NOWARN);
+}
+
+static struct trailer *trailer_of(struct pt_chunk *chunk)
+{
+	return pt_chunk_block(chunk) + pt_chunk_usable(chunk) - sizeof(struct trailer);
+}
+
+static u64 seal_for(const struct ptpool *pool, const struct pt_chunk *chunk,
+		    struct ptpool_record record)
+{
+	u64 fields = (u64)record.stack << 32 | record.size;
+
+	/* Only the high half of a product is mixed well, and it hides the key. */
+	return (u64)pt_tag(pool->space.tag_key, chunk, record.size, PT_LIVE) << 32 |
+	       ((fields * pool->space.tag_key) >> 32);
+}
+
+/* Return: false if the trailer is damaged, or is being written or taken away. */
+bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,
+			 struct ptpool_record *record)
+{
+	const struct trailer trailer = data_race(*trailer_of(chunk));
+
+	*record = trailer.record;
+	return trailer.seal == seal_for(pool, chunk, trailer.record);
+}
+
+/* Return: the size that was asked for, or 0 if an overflow has destroyed it. */
+size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk)
+{
+	struct ptpool_record record;
+
+	return ptpool_debug_record(pool, chunk, &record) ? record.size : 0;
+}
+
+/* memchr_inv() is instrumented, and all that it is asked about is out of bounds. */
+static bool holds_only(const void *start, u8 value, size_t bytes)
+{
+	bool only;
+
+	kasan_disable_current();
+	only = !data_race(memchr_inv(start, value, bytes));
+	kasan_enable_current();
+	return only;
+}
+
+static bool guard_intact(const struct ptpool *pool, struct pt_chunk *chunk)
+{
+	size_t size = ptpool_debug_size(pool, chunk);
+	const void *end = pt_chunk_block(chunk) + size;
+
+	if (!size || !(pool->flags & PTPOOL_RED_ZONE))
+		return size;
+	/* A shrunk block's red zone can be long; a walk must not be held up by it. */
+	return holds_only(end, SLUB_RED_ACTIVE,
+			  min_t(size_t, (void *)trailer_of(chunk) - end, PAGE_SIZE));
+}
+
+bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk)
+{
+	/* Pairs with the release in ptpool_debug_alloc(). */
+	bool all_written = !atomic_read_acquire(&pool->debug_in_flight);
+
+	if (!all_written || guard_intact(pool, chunk))
+		return false;
+	/* Unless its owner has claimed it meanwhile, and is poisoning it. */
+	smp_rmb();
+	return pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE);
+}
+
+static void write_guard(const struct ptpool *pool, struct pt_chunk *chunk,
+			struct ptpool_record record)
+{
+	struct trailer *trailer = trailer_of(chunk);
+	void *block = pt_chunk_block(chunk), *end = block + record.size;
+
+	ptpool_kasan_allow(block, pt_chunk_usable(chunk));
+	if (pool->flags & PTPOOL_RED_ZONE)
+		memset(end, SLUB_RED_ACTIVE, min_t(size_t, (void *)trailer - end, PAGE_SIZE));
+	*trailer = (struct trailer){ .record = record, .seal = seal_for(pool, chunk, record) };
+	ptpool_kasan_live(block, record.size, pt_chunk_usable(chunk));
+}
+
+static void set_aside(struct pt_heap *heap, struct pt_chunk *chunk, enum pt_fault fault,
+		      unsigned long caller)
+{
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+
+	ptpool_arena_lock(arena);
+	pt_set_aside(&arena->core, (struct pt_damage){ .fault = fault, .chunk = chunk });
+	ptpool_arena_unlock(arena, caller);
+}
+
+/* The last word is the next chunk's prev_size, which a free chunk may have used. */
+static bool poison_intact(const struct ptpool *pool, struct pt_chunk *chunk)
+{
+	return !(pool->flags & PTPOOL_POISON) ||
+	       holds_only(pt_chunk_block(chunk), POISON_FREE, pt_chunk_usable(chunk) - sizeof(u64));
+}
+
+static struct pt_chunk *get_unspoilt(struct ptpool *pool, struct ptpool_request *request)
+{
+	for (;;) {
+		struct pt_chunk *chunk = ptpool_get_chunk(pool, request);
+		struct pt_heap *heap;
+
+		if (!chunk || poison_intact(pool, chunk))
+			return chunk;
+		heap = ptpool_live_heap(pool, pt_chunk_block(chunk));
+		if (heap)
+			set_aside(heap, chunk, PT_FAULT_POISON, request->caller);
+	}
+}
+
+/* @request has been admitted. */
+void *ptpool_debug_alloc(struct ptpool *pool, struct ptpool_request *request)
+{
+	size_t guard = sizeof(struct trailer) +
+		       (pool->flags & PTPOOL_RED_ZONE ? RED_ZONE_BYTES : 0);
+	struct ptpool_record record = { .size = request->size, .stack = save_stack(pool, request) };
+	struct pt_chunk *chunk;
+
+	request->chunk_size = pt_request_to_size(request->size + guard);
+	request->headroom = 0;
+	atomic_inc(&pool->debug_in_flight);
+	chunk = get_unspoilt(pool, request);
+	if (chunk) {
+		ptpool_hand_out(chunk, 0, request->size, request->gfp);
+		write_guard(pool, chunk, record);
+	}
+	atomic_dec_return_release(&pool->debug_in_flight);
+	return chunk ? pt_chunk_block(chunk) : NULL;
+}
+
+/* The chunk keeps its size, so this cannot fail. */
+void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			 const struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+	struct pt_finding finding = { PT_FAULT_RED_ZONE, pt_place_in(heap, chunk) };
+	struct ptpool_record record;
+
+	/* The new red zone would paint over the evidence. */
+	if (!guard_intact(pool, chunk))
+		ptpool_report_fault(pool, finding, request->caller);
+
+	/* Under the lock, so that no walk sees half of it. */
+	ptpool_arena_lock_reading(arena);
+	ptpool_debug_record(pool, chunk, &record);
+	record.size = request->size;
+	write_guard(pool, chunk, record);
+	ptpool_arena_unlock(arena, request->caller);
+}
+
+/* Return: whether a claimed chunk may be freed. If not, it has been set aside. */
+bool ptpool_debug_take_back(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			    unsigned long caller)
+{
+	void *block = pt_chunk_block(chunk);
+	u32 usable = pt_chunk_usable(chunk);
+
+	if (!guard_intact(pool, chunk)) {
+		set_aside(heap, chunk, PT_FAULT_RED_ZONE, caller);
+		return false;
+	}
+	trailer_of(chunk)->seal = 0;
+	ptpool_take_back(block, usable);
+	if (pool->flags & PTPOOL_POISON) {
+		ptpool_kasan_allow(block, usable);
+		memset(block, POISON_FREE, usable);
+		ptpool_kasan_freed(block, usable);
+	}
+	return true;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_POOL_DEBUG_H
+#define PTPOOL_POOL_DEBUG_H
+
+#include <linux/stackdepot.h>
+
+#include "pool.h"
+
+/* What a debugged pool knows of a live block. */
+struct ptpool_record {
+	u32 size;
+	depot_stack_handle_t stack; /* 0 if unknown */
+};
+
+int ptpool_debug_prepare(struct ptpool *pool);
+void *ptpool_debug_alloc(struct ptpool *pool, struct ptpool_request *request);
+void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			 const struct ptpool_request *request);
+bool ptpool_debug_take_back(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			    unsigned long caller);
+size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk);
+
+/* For walks, with the chunk's arena locked. */
+bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,
+			 struct ptpool_record *record);
+bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk);
+
+unsigned int ptpool_stack_frames(depot_stack_handle_t stack, unsigned long **frames);
+
+#endif

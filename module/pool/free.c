@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Freeing. A small chunk goes to the cache of the CPU that frees it. Any other
+ * goes straight to its own arena, so no free is ever pending between CPUs.
+ */
+#include <linux/slab.h>
+
+#include "alloc.h"
+#include "block.h"
+#include "cache.h"
+#include "debug.h"
+#include "reclaim.h"
+#include "trace.h"
+
+/* Cache a claimed chunk, making room in its bin first if need be. */
+static noinline void cache_with_flush(struct ptpool *pool, struct pt_chunk *chunk, u32 size,
+				      unsigned long caller)
+{
+	struct pt_chunk *evicted[PT_CACHE_FLUSH];
+	unsigned int count = 0;
+	struct pt_cache *cache;
+	unsigned long flags;
+	bool stuck;
+
+	local_irq_save(flags);
+	cache = ptpool_local_cache(pool);
+	if (!pt_cache_has_room(cache, size))
+		count = pt_cache_evict(&pool->space, cache, size, evicted);
+	stuck = !pt_cache_has_room(cache, size);
+	if (stuck)
+		evicted[count++] = chunk;
+	else
+		pt_cache_push(&pool->space, cache, chunk, size);
+	local_irq_restore(flags);
+
+	if (stuck)
+		ptpool_cache_mend(pool, size, caller);
+	ptpool_cache_return(pool, evicted, count, caller);
+	ptpool_tidy_after_free(pool);
+}
+
+/* @request, which may be NULL, is told where the chunk went. */
+static __always_inline void free_claimed(struct ptpool *pool, struct pt_heap *heap,
+					 struct pt_chunk *chunk, unsigned long caller,
+					 struct ptpool_request *request)
+{
+	u32 size = pt_chunk_size(chunk);
+	struct ptpool_arena *arena;
+
+	if (size <= PT_CACHE_MAX_CHUNK && heap->cacheable && ptpool_cache_open(pool)) {
+		cache_with_flush(pool, chunk, size, caller);
+		if (request)
+			request->step = PTPOOL_STEP_CACHE;
+		return;
+	}
+
+	arena = ptpool_arena_of(heap);
+	ptpool_arena_lock(arena);
+	pt_free(&arena->core, heap, chunk);
+	if (request)
+		ptpool_arena_explain(arena, request);
+	ptpool_arena_unlock(arena, caller);
+	ptpool_tidy_after_free(pool);
+}
+
+/* Return: the heap of a live block that is now ours, or NULL. Needs RCU. */
+static __always_inline struct pt_heap *claim(struct ptpool *pool, struct pt_chunk *chunk, u32 *size)
+{
+	struct pt_heap *heap = pt_chunk_heap(&pool->space, chunk);
+
+	if (unlikely(!heap))
+		return NULL;
+	*size = pt_chunk_size(chunk);
+	return likely(ptpool_claim(pool, chunk, *size)) ? heap : NULL;
+}
+
+static __always_inline void release(struct ptpool *pool, struct pt_heap *heap,
+				    struct pt_chunk *chunk, unsigned long caller,
+				    struct ptpool_request *request)
+{
+	if (!ptpool_is_debugged(pool))
+		ptpool_take_back(pt_chunk_block(chunk), pt_chunk_usable(chunk));
+	else if (!ptpool_debug_take_back(pool, heap, chunk, caller))
+		return;
+	free_claimed(pool, heap, chunk, caller, request);
+}
+
+static void claim_and_release(struct ptpool *pool, void *block, struct ptpool_request *request,
+			      bool traced)
+{
+	struct pt_chunk *chunk = pt_block_chunk(block);
+	struct pt_heap *heap;
+	u32 size;
+
+	rcu_read_lock();
+	heap = claim(pool, chunk, &size);
+	rcu_read_unlock();
+	if (!heap) {
+		ptpool_refuse(pool, block, request->caller);
+		return;
+	}
+	if (traced)
+		trace_ptpool_free(pool, chunk);
+	release(pool, heap, chunk, request->caller, request);
+}
+
+void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request)
+{
+	claim_and_release(pool, block, request, true);
+}
+
+/* Free the old block of a realloc, which has its own event. */
+void ptpool_release_block(struct ptpool *pool, void *block, struct ptpool_request *request)
+{
+	claim_and_release(pool, block, request, false);
+}
+
+static noinline void free_uncached(struct ptpool *pool, struct pt_chunk *chunk,
+				   struct pt_heap *heap, unsigned long caller)
+{
+	if (unlikely(!heap)) {
+		if (!ZERO_OR_NULL_PTR(pt_chunk_block(chunk)))
+			ptpool_refuse(pool, pt_chunk_block(chunk), caller);
+		return;
+	}
+	trace_ptpool_free(pool, chunk);
+	release(pool, heap, chunk, caller, NULL);
+}
+
+/* Whatever is not needed for a plain push to the cache is a tail call. */
+void ptpool_free(struct ptpool *pool, void *ptr)
+{
+	struct pt_chunk *chunk = pt_block_chunk(ptr);
+	struct pt_cache *cache;
+	struct pt_heap *heap;
+	unsigned long flags;
+	u32 size;
+
+	local_irq_save(flags);
+	heap = claim(pool, chunk, &size);
+	cache = ptpool_local_cache(pool);
+	if (likely(heap && size <= READ_ONCE(pool->cache_max_chunk) && heap->cacheable &&
+		   pt_cache_has_room(cache, size)) &&
+	    !trace_ptpool_free_enabled() && !want_init_on_free()) {
+		ptpool_kasan_freed(ptr, size - PT_HEADER);
+		pt_cache_push(&pool->space, cache, chunk, size);
+		local_irq_restore(flags);
+		return;
+	}
+	local_irq_restore(flags);
+	free_uncached(pool, chunk, heap, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(ptpool_free);

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_POOL_GROW_H
+#define PTPOOL_POOL_GROW_H
+
+#include "arena.h"
+
+size_t ptpool_heap_to_hold(u32 span);
+struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *request);
+int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span);
+void ptpool_add_heap(struct ptpool_arena *arena, struct pt_heap *heap);
+
+#endif

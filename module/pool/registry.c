@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The list of pools, and their names. */
+#include <linux/ctype.h>
+#include <linux/rculist.h>
+
+#include "registry.h"
+
+static DEFINE_MUTEX(registry_mutex);
+static LIST_HEAD(pools);
+static atomic64_t last_id;
+static const struct ptpool_observer *pool_observer;
+
+/* Only while no pool can exist. */
+void ptpool_set_observer(const struct ptpool_observer *observer)
+{
+	pool_observer = observer;
+}
+
+/* The name becomes a folder and a part of log lines, so it must be safe as both. */
+int ptpool_set_name(struct ptpool *pool, const char *name)
+{
+	if (strscpy(pool->name, name && *name ? name : "pool", sizeof(pool->name)) < 0)
+		return -ENAMETOOLONG;
+
+	for (char *c = pool->name; *c; c++)
+		if (*c == '/' || (isascii(*c) && iscntrl(*c)))
+			*c = '_';
+	if (!strcmp(pool->name, ".") || !strcmp(pool->name, ".."))
+		strreplace(pool->name, '.', '_');
+	pool->id = atomic64_inc_return(&last_id);
+	return 0;
+}
+
+static bool name_taken(const char *name)
+{
+	const struct ptpool *pool;
+
+	list_for_each_entry(pool, &pools, registry_link)
+		if (!strcmp(pool->name, name))
+			return true;
+	return false;
+}
+
+static void make_name_unique(struct ptpool *pool)
+{
+	size_t length = strlen(pool->name);
+
+	/* Counting from the id finds a free name at once, however many share the stem. */
+	for (u64 number = pool->id; name_taken(pool->name); number++) {
+		char suffix[24];
+		size_t bytes = scnprintf(suffix, sizeof(suffix), "-%llu", number) + 1;
+
+		length = min(length, sizeof(pool->name) - bytes);
+		memcpy(pool->name + length, suffix, bytes);
+	}
+}
+
+void ptpool_register(struct ptpool *pool)
+{
+	mutex_lock(&registry_mutex);
+	make_name_unique(pool);
+	list_add_tail_rcu(&pool->registry_link, &pools);
+	mutex_unlock(&registry_mutex);
+	pool_observer->added(pool);
+}
+
+void ptpool_unregister(struct ptpool *pool)
+{
+	pool_observer->removing(pool);
+	mutex_lock(&registry_mutex);
+	list_del_rcu(&pool->registry_link);
+	mutex_unlock(&registry_mutex);
+	synchronize_rcu_expedited();
+}
+
+/* Return: the pool that has @block in a heap, valid until rcu_read_unlock(); or NULL. */
+struct ptpool *ptpool_owner_of(const void *block)
+{
+	struct ptpool *pool;
+
+	list_for_each_entry_rcu(pool, &pools, registry_link)
+		if (pt_heap_find(&pool->space, pt_block_chunk(block)))
+			return pool;
+	return NULL;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_POOL_REGISTRY_H
+#define PTPOOL_POOL_REGISTRY_H
+
+#include "pool.h"
+
+/* Lets debugfs follow the pools without their knowing of it. */
+struct ptpool_observer {
+	void (*added)(struct ptpool *pool);
+	void (*removing)(struct ptpool *pool);
+};
+
+void ptpool_set_observer(const struct ptpool_observer *observer);
+int ptpool_set_name(struct ptpool *pool, const char *name);
+void ptpool_register(struct ptpool *pool);
+void ptpool_unregister(struct ptpool *pool);
+struct ptpool *ptpool_owner_of(const void *block);
+
+#endif

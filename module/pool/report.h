@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_POOL_REPORT_H
+#define PTPOOL_POOL_REPORT_H
+
+#include "pool.h"
+
+#define PT_PLACE_FORMAT "%llu+0x%x"
+#define PT_PLACE_ARGS(place) (place).heap, (place).offset
+
+/* These count, and log within a rate limit. Any context. */
+void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigned long caller);
+void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
+			      struct pt_place place, unsigned long caller);
+void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request);
+
+void ptpool_report_check(struct ptpool *pool, const char *what, const struct pt_place *place,
+			 unsigned long caller);
+void ptpool_report_leaks(struct ptpool *pool, unsigned long caller);
+
+void ptpool_report_init(struct ptpool *pool);
+void ptpool_report_exit(struct ptpool *pool);
+
+#endif

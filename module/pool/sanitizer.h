@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * KASAN hooks. Only the bytes that a caller has asked for are accessible; the
+ * files that touch the rest are built without instrumentation (see Kbuild).
+ * kmemleak sees a heap as one object, and must not be told about blocks in it.
+ */
+#ifndef PTPOOL_POOL_SANITIZER_H
+#define PTPOOL_POOL_SANITIZER_H
+
+#include <linux/kasan.h>
+#include <linux/math.h>
+#include <linux/types.h>
+
+/* The shadow values by which KASAN names a fault. */
+#define PTPOOL_SHADOW_FREED 0xff /* use-after-free */
+#define PTPOOL_SHADOW_OUT_OF_BOUNDS 0xf8 /* vmalloc-out-of-bounds */
+#define PTPOOL_SHADOW_GRANULE 8
+
+#if defined(CONFIG_KASAN_GENERIC) && defined(CONFIG_KASAN_VMALLOC)
+/* Exported, but declared only in mm/kasan/kasan.h. */
+void kasan_poison(const void *addr, size_t size, u8 value, bool init);
+
+static inline void ptpool_set_shadow(const void *start, size_t bytes, u8 value)
+{
+	kasan_poison(start, bytes, value, false);
+}
+#else
+static inline void ptpool_set_shadow(const void *start, size_t bytes, u8 value)
+{
+}
+#endif
+
+static inline void ptpool_kasan_allow(const void *start, size_t bytes)
+{
+	ptpool_set_shadow(start, bytes, 0);
+}
+
+static inline void ptpool_kasan_fence_off(const void *start, size_t bytes)
+{
+	ptpool_set_shadow(start, bytes, PTPOOL_SHADOW_OUT_OF_BOUNDS);
+}
+
+static inline void ptpool_kasan_freed(const void *start, size_t bytes)
+{
+	ptpool_set_shadow(start, bytes, PTPOOL_SHADOW_FREED);
+}
+
+/* Allow @size of a block's @usable bytes, and fence off the rest and the headers around. */
+static inline void ptpool_kasan_live(const void *block, size_t size, size_t usable)
+{
+	size_t whole = round_down(size, PTPOOL_SHADOW_GRANULE);
+
+	ptpool_kasan_fence_off(block - PTPOOL_SHADOW_GRANULE, PTPOOL_SHADOW_GRANULE);
+	ptpool_kasan_allow(block, whole);
+	ptpool_kasan_fence_off(block + whole, usable - whole + PTPOOL_SHADOW_GRANULE);
+	if (size > whole)
+		ptpool_set_shadow(block + whole, PTPOOL_SHADOW_GRANULE, size - whole);
+}
+
+#endif

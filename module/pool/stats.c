@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The counters are derived from what the arenas keep anyway, so no call pays for them. */
+#include "arena.h"
+#include "cache.h"
+
+/* Cached chunks count as in_use here. */
+static void add_arena(struct ptpool_arena *arena, struct ptpool_stats *stats)
+{
+	const struct pt_arena *core = &arena->core;
+
+	ptpool_arena_lock_reading(arena);
+	stats->heaps += core->nr_heaps;
+	stats->mapped += core->capacity + core->nr_heaps * PT_FENCE_SIZE;
+	stats->in_use += core->used;
+	stats->free += pt_arena_free_bytes(core);
+	stats->set_aside += core->set_aside;
+	if (ptpool_is_reserve(arena)) {
+		stats->reserve_free = pt_arena_free_bytes(core);
+		stats->reserve_lowest = arena->pool->reserve_lowest;
+	}
+	ptpool_arena_unlock(arena, _RET_IP_);
+}
+
+static void read_events(const struct ptpool *pool, struct ptpool_stats *stats)
+{
+	stats->failed_limit = atomic_long_read(&pool->failures[PTPOOL_FAILED_LIMIT]);
+	stats->failed_reserve = atomic_long_read(&pool->failures[PTPOOL_FAILED_RESERVE]);
+	stats->failed_backing = atomic_long_read(&pool->failures[PTPOOL_FAILED_BACKING]);
+	stats->failed_too_large = atomic_long_read(&pool->failures[PTPOOL_FAILED_TOO_LARGE]);
+	stats->failed_injected = atomic_long_read(&pool->failures[PTPOOL_FAILED_INJECTED]);
+	stats->fault_double_free = atomic_long_read(&pool->faults[PT_FAULT_DOUBLE_FREE]);
+	stats->fault_foreign = atomic_long_read(&pool->faults[PT_FAULT_FOREIGN]);
+	stats->fault_wrong_pool = atomic_long_read(&pool->faults[PT_FAULT_WRONG_POOL]);
+	stats->fault_interior = atomic_long_read(&pool->faults[PT_FAULT_INTERIOR]);
+	stats->fault_misaligned = atomic_long_read(&pool->faults[PT_FAULT_MISALIGNED]);
+	stats->fault_header = atomic_long_read(&pool->faults[PT_FAULT_HEADER]);
+	stats->fault_link = atomic_long_read(&pool->faults[PT_FAULT_LINK]);
+	stats->fault_red_zone = atomic_long_read(&pool->faults[PT_FAULT_RED_ZONE]);
+	stats->fault_poison = atomic_long_read(&pool->faults[PT_FAULT_POISON]);
+}
+
+void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats)
+{
+	struct ptpool_arena *arena;
+	unsigned long flags;
+	u64 lost;
+
+	*stats = (struct ptpool_stats){};
+	ptpool_for_each_arena(arena, pool)
+		add_arena(arena, stats);
+
+	/* In a busy pool these are read at another time than in_use, and may exceed it. */
+	stats->cached = min_t(u64, ptpool_cached_bytes(pool), stats->in_use);
+	stats->in_use -= stats->cached;
+	lost = min_t(u64, atomic_long_read(&pool->lost), stats->in_use);
+	stats->in_use -= lost;
+	stats->set_aside += lost;
+	stats->overhead = stats->heaps * PT_FENCE_SIZE + stats->set_aside;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	stats->peak_mapped = pool->peak_mapped;
+	stats->heap_maps = pool->heap_maps;
+	/* Arenas are read in turn, so a heap that moves between two can be counted in both. */
+	stats->mapped = min_t(u64, stats->mapped, pool->peak_mapped);
+	spin_unlock_irqrestore(&pool->lock, flags);
+	read_events(pool, stats);
+}
+EXPORT_SYMBOL_GPL(ptpool_get_stats);
