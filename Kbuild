@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# PTPOOL_EXTRAS="example kunit bench soak" builds those modules too.
+# PTPOOL_TESTING=1 exports the internal symbols that the tests use.
+
+subdir-ccflags-y := -I$(src)/module/include
+
+obj-m += ptpool.o
+
+ptpool-core := aligned alloc arena bins cache check fault free heap large realloc salvage walk
+ptpool-pool := alloc arena block cache check debug free grow heaps pool realloc reclaim registry \
+	       report reserve search stats trace
+ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
+
+ptpool-y := module/main.o \
+	    $(ptpool-core:%=module/core/%.o) \
+	    $(ptpool-pool:%=module/pool/%.o) \
+	    $(ptpool-iface:%=module/iface/%.o)
+ptpool-$(if $(PTPOOL_TESTING),y) += kunit/exports.o
+
+# define_trace.h finds pool/trace.h through the include path.
+ccflags-y := -I$(src)/module -D'pr_fmt(fmt)="ptpool: " fmt' \
+	     -DPTPOOL_VERSION='"$(strip $(file <$(src)/VERSION))"'
+
+# These files touch headers and free chunks, which KASAN is told that nobody may.
+# Linux 6.1 knows an object by its base name, and 6.12 by its path.
+ptpool-unsanitized := $(ptpool-core:%=module/core/%.o) \
+		      $(patsubst %,module/pool/%.o,alloc block cache debug free realloc)
+$(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
+	$(eval KASAN_SANITIZE_$(object) := n))
+
+ptpool-extra-example := module/example/
+ptpool-extra-kunit := kunit/
+ptpool-extra-bench := testing/bench/
+ptpool-extra-soak := testing/soak/
+obj-m += $(foreach extra,$(PTPOOL_EXTRAS),$(ptpool-extra-$(extra)))

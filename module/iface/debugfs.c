@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A folder for each pool, and its short files. docs/debugfs.md has the formats. */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "../pool/check.h"
+#include "../pool/registry.h"
+#include "../pool/report.h"
+#include "debugfs.h"
+
+#define PROBLEMS_LISTED 32
+
+static struct dentry *root;
+
+static void show_flags(struct seq_file *m, unsigned long flags)
+{
+	static const char *const names[] = { "classic", "no-fastbins", "red-zone", "poison",
+					     "track" };
+	const char *separator = " ";
+	unsigned int bit;
+
+	static_assert(GENMASK(ARRAY_SIZE(names) - 1, 0) == PTPOOL_ALL_FLAGS);
+	seq_puts(m, flags ? "flags" : "flags default");
+	for_each_set_bit(bit, &flags, ARRAY_SIZE(names)) {
+		seq_printf(m, "%s%s", separator, names[bit]);
+		separator = ",";
+	}
+	seq_putc(m, '\n');
+}
+
+#define COUNTER(field)                                       \
+	{                                                    \
+#field, offsetof(struct ptpool_stats, field) \
+	}
+
+static const struct {
+	const char *name;
+	size_t offset;
+} counters[] = {
+	COUNTER(mapped),
+	COUNTER(in_use),
+	COUNTER(cached),
+	COUNTER(free),
+	COUNTER(overhead),
+	COUNTER(peak_mapped),
+	COUNTER(set_aside),
+	COUNTER(heaps),
+	COUNTER(heap_maps),
+	COUNTER(reserve_free),
+	COUNTER(reserve_lowest),
+	COUNTER(failed_limit),
+	COUNTER(failed_reserve),
+	COUNTER(failed_backing),
+	COUNTER(failed_too_large),
+	COUNTER(failed_injected),
+	COUNTER(fault_double_free),
+	COUNTER(fault_foreign),
+	COUNTER(fault_wrong_pool),
+	COUNTER(fault_interior),
+	COUNTER(fault_misaligned),
+	COUNTER(fault_header),
+	COUNTER(fault_link),
+	COUNTER(fault_red_zone),
+	COUNTER(fault_poison),
+};
+
+static_assert(ARRAY_SIZE(counters) * sizeof(u64) == sizeof(struct ptpool_stats));
+
+static int stats_show(struct seq_file *m, void *unused)
+{
+	struct ptpool *pool = m->private;
+	struct ptpool_stats stats;
+
+	seq_printf(m, "id %llu\n", pool->id);
+	show_flags(m, pool->flags);
+	seq_printf(m, "arenas %u\nreserve %zu\nlimit %zu\nheap_size %zu\n", pool->nr_arenas,
+		   pool->reserve_size, pool->limit == SIZE_MAX ? 0 : pool->limit, pool->heap_size);
+	seq_printf(m, "max_fast %u\nmax_request %zu\n", pool->max_fast, pool->max_request);
+
+	ptpool_get_stats(pool, &stats);
+	for (unsigned int i = 0; i < ARRAY_SIZE(counters); i++)
+		seq_printf(m, "%s %llu\n", counters[i].name,
+			   *(u64 *)((void *)&stats + counters[i].offset));
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(stats);
+
+void ptpool_show_arena_name(struct seq_file *m, const struct ptpool_arena *arena)
+{
+	if (ptpool_is_reserve(arena))
+		seq_puts(m, "reserve");
+	else
+		seq_printf(m, "%u", arena->index);
+}
+
+static void show_arena(struct seq_file *m, struct ptpool_arena *arena, struct cpumask *users)
+{
+	const struct pt_arena *core = &arena->core;
+	size_t capacity, used, free;
+	unsigned int cpu, heaps;
+
+	cpumask_clear(users);
+	for_each_online_cpu(cpu)
+		if (data_race(per_cpu_ptr(arena->pool->cpus, cpu)->arena) == arena)
+			cpumask_set_cpu(cpu, users);
+
+	ptpool_arena_lock_reading(arena);
+	heaps = core->nr_heaps;
+	capacity = core->capacity;
+	used = core->used;
+	free = pt_arena_free_bytes(core);
+	ptpool_arena_unlock(arena, _RET_IP_);
+
+	seq_puts(m, "arena ");
+	ptpool_show_arena_name(m, arena);
+	seq_printf(m, " node=%d cpus=%*pbl heaps=%u mapped=%zu used=%zu free=%zu\n", arena->node,
+		   cpumask_pr_args(users), heaps, capacity + heaps * PT_FENCE_SIZE, used, free);
+}
+
+/* Return: false after the last heap. */
+static bool show_heap(struct seq_file *m, struct ptpool_arena *arena, struct pt_cursor *cursor)
+{
+	const struct pt_heap *heap;
+	size_t bytes;
+	bool empty;
+
+	ptpool_arena_lock_reading(arena);
+	heap = pt_walk_heap(&arena->core, cursor);
+	bytes = heap ? pt_heap_bytes(heap) : 0;
+	empty = heap && pt_arena_heap_is_empty(&arena->core, heap);
+	ptpool_arena_unlock(arena, _RET_IP_);
+	if (!bytes)
+		return false;
+
+	seq_printf(m, "heap %llu arena=", cursor->heap);
+	ptpool_show_arena_name(m, arena);
+	seq_printf(m, " size=%zu empty=%d\n", bytes, empty);
+	pt_walk_skip_heap(cursor);
+	return true;
+}
+
+static int arenas_show(struct seq_file *m, void *unused)
+{
+	struct ptpool *pool = m->private;
+	struct ptpool_arena *arena;
+	cpumask_var_t users;
+
+	if (!alloc_cpumask_var(&users, GFP_KERNEL))
+		return -ENOMEM;
+	ptpool_for_each_arena(arena, pool) {
+		struct pt_cursor cursor = {};
+
+		show_arena(m, arena, users);
+		while (!seq_has_overflowed(m) && show_heap(m, arena, &cursor))
+			cond_resched();
+	}
+	free_cpumask_var(users);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(arenas);
+
+struct problem_list {
+	struct seq_file *m;
+	unsigned int count;
+};
+
+static void show_problem(void *data, const char *what, const struct pt_place *place)
+{
+	struct problem_list *list = data;
+
+	if (list->count++ >= PROBLEMS_LISTED)
+		return;
+	if (place)
+		seq_printf(list->m, "%s at " PT_PLACE_FORMAT "\n", what, PT_PLACE_ARGS(*place));
+	else
+		seq_printf(list->m, "%s\n", what);
+}
+
+static int check_show(struct seq_file *m, void *unused)
+{
+	struct problem_list list = { .m = m };
+	int err = ptpool_check_each(m->private, show_problem, &list);
+
+	if (list.count > PROBLEMS_LISTED)
+		seq_printf(m, "... %u more\n", list.count - PROBLEMS_LISTED);
+	seq_puts(m, err ? "damaged\n" : "ok\n");
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(check);
+
+static int fail_nth_get(void *data, u64 *value)
+{
+	const struct ptpool *pool = data;
+
+	*value = READ_ONCE(pool->fail_nth);
+	return 0;
+}
+
+static int fail_nth_set(void *pool, u64 value)
+{
+	if (value > UINT_MAX)
+		return -ERANGE;
+	ptpool_fail_nth(pool, value);
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(fail_nth_fops, fail_nth_get, fail_nth_set, "%llu\n");
+
+static void add_folder(struct ptpool *pool)
+{
+	struct dentry *folder = debugfs_create_dir(pool->name, root);
+
+	debugfs_create_file("stats", 0400, folder, pool, &stats_fops);
+	debugfs_create_file("arenas", 0400, folder, pool, &arenas_fops);
+	debugfs_create_file("bins", 0400, folder, pool, &ptpool_bins_fops);
+	debugfs_create_file("chunks", 0400, folder, pool, &ptpool_chunks_fops);
+	debugfs_create_file("check", 0400, folder, pool, &check_fops);
+	debugfs_create_file("leaks", 0400, folder, pool, &ptpool_leaks_fops);
+	debugfs_create_file_unsafe("fail_nth", 0600, folder, pool, &fail_nth_fops);
+	pool->observer_data = folder;
+}
+
+/* Waits for the reads that are under way; later ones fail with EIO. */
+static void remove_folder(struct ptpool *pool)
+{
+	debugfs_remove(pool->observer_data);
+}
+
+void __init ptpool_debugfs_init(void)
+{
+	static const struct ptpool_observer observer = {
+		.added = add_folder,
+		.removing = remove_folder,
+	};
+
+	root = debugfs_create_dir("ptpool", NULL);
+	ptpool_set_observer(&observer);
+}
+
+void ptpool_debugfs_exit(void)
+{
+	debugfs_remove(root);
+}

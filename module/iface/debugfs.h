@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_IFACE_DEBUGFS_H
+#define PTPOOL_IFACE_DEBUGFS_H
+
+#include <linux/seq_file.h>
+
+#include "../pool/arena.h"
+
+/* The inode's private data is the pool. It may be gone by the time of release(). */
+extern const struct file_operations ptpool_bins_fops;
+extern const struct file_operations ptpool_chunks_fops;
+extern const struct file_operations ptpool_leaks_fops;
+
+void ptpool_show_arena_name(struct seq_file *m, const struct ptpool_arena *arena);
+
+/* No dump holds a lock from one record to the next. */
+static inline void ptpool_seq_stop(struct seq_file *m, void *record)
+{
+}
+
+void ptpool_debugfs_init(void);
+void ptpool_debugfs_exit(void);
+
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A flat table and not an xarray, whose nodes could not be counted against device_limit. */
+#include <linux/nospec.h>
+#include <linux/random.h>
+
+#include "../pool/fill.h"
+#include "handles.h"
+
+void ptpool_handles_init(struct ptpool_handles *handles, struct ptpool_quota *quota)
+{
+	/* Random, so that a handle of another file is stale here. */
+	*handles = (struct ptpool_handles){ .quota = quota, .first_generation = get_random_u32() };
+}
+
+void ptpool_handles_exit(struct ptpool_handles *handles)
+{
+	if (handles->entries)
+		ptpool_quota_unmap(handles->quota, handles->entries, handles->bytes);
+}
+
+/* Make sure that ptpool_handle_add() can succeed. */
+int ptpool_handles_make_room(struct ptpool_handles *handles)
+{
+	size_t bytes = size_mul(handles->bytes, 2) ?: PAGE_SIZE;
+	struct ptpool_handle *entries;
+
+	if (handles->first_free || handles->used < handles->bytes / sizeof(*entries))
+		return 0;
+	if (handles->used > U32_MAX / 2)
+		return -ENOMEM;
+
+	entries = ptpool_quota_map(handles->quota, bytes);
+	if (IS_ERR(entries))
+		return PTR_ERR(entries);
+	if (handles->entries)
+		ptpool_copy(entries, handles->entries, handles->bytes, true);
+	ptpool_handles_exit(handles);
+	handles->entries = entries;
+	handles->bytes = bytes;
+	return 0;
+}
+
+u64 ptpool_handle_add(struct ptpool_handles *handles, void *block, u32 size)
+{
+	u32 number = handles->first_free ?: ++handles->used;
+	struct ptpool_handle *entry = &handles->entries[number - 1];
+
+	if (handles->first_free)
+		handles->first_free = entry->next_free;
+	else
+		entry->generation = handles->first_generation;
+	entry->block = block;
+	entry->size = size;
+	return (u64)entry->generation << 32 | number;
+}
+
+struct ptpool_handle *ptpool_handle_find(const struct ptpool_handles *handles, u64 handle)
+{
+	u32 index = lower_32_bits(handle) - 1;
+	struct ptpool_handle *entry;
+
+	if (index >= handles->used)
+		return NULL;
+	entry = &handles->entries[array_index_nospec(index, handles->used)];
+	return entry->block && entry->generation == upper_32_bits(handle) ? entry : NULL;
+}
+
+void ptpool_handle_remove(struct ptpool_handles *handles, struct ptpool_handle *entry)
+{
+	entry->block = NULL;
+	entry->generation++;
+	entry->next_free = handles->first_free;
+	handles->first_free = entry - handles->entries + 1;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PTPOOL_IFACE_OPS_H
+#define PTPOOL_IFACE_OPS_H
+
+#include "handles.h"
+
+/* An open file of the device. */
+struct ptpool_file {
+	struct mutex mutex; /* one call at a time */
+	struct ptpool *pool; /* NULL until the first call */
+	struct ptpool_quota quota;
+	struct ptpool_handles handles;
+};
+
+int ptpool_run_op(struct ptpool_file *file, struct ptpool_ioc_op *op);
+
+#endif
