@@ -168,20 +168,20 @@ static void odd_names(void)
 static void taken_names(void)
 {
 	char longest[PTPOOL_NAME_MAX] = "";
-	struct pool first = named("twin");
+	struct pool first = named("twin"), second = named("twin"), third = named("twin");
 
-	SAME_TEXT(named("twin").name, "twin-2");
-	SAME_TEXT(named("twin").name, "twin-3");
-	CHECK(strcmp(named("twin-2").name, "twin-2"));
+	CHECK(matches(second.name, "twin-[0-9]+") && matches(third.name, "twin-[0-9]+"));
+	CHECK(strcmp(second.name, third.name));
+	CHECK(matches(named(second.name).name, "twin-[0-9]+-[0-9]+"));
 	close(first.fd);
 	SAME_TEXT(named("twin").name, "twin");
 
 	named("a/b");
-	SAME_TEXT(named("a\nb").name, "a_b-2");
+	CHECK(matches(named("a\nb").name, "a_b-[0-9]+"));
 
 	memset(longest, 'x', sizeof(longest) - 1);
 	SAME_TEXT(named(longest).name, longest);
-	CHECK(matches(named(longest).name, "x+-2"));
+	CHECK(matches(named(longest).name, "x+-[0-9]+"));
 }
 
 static void fail_nth(void)

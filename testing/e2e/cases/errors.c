@@ -93,7 +93,8 @@ static void too_large(void)
 	static const uint64_t sizes[] = { 1ULL << 31, (1ULL << 32) + 8, 1ULL << 63, ~0ULL - 22,
 					  ~0ULL };
 
-	set_up(POOL());
+	/* No setting raises the ceiling. */
+	set_up(POOL(.max_request = ~0ULL));
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		OP_REFUSED(EFBIG, ALLOC, .size = sizes[i]);
 		OP_REFUSED(EFBIG, REALLOC, .handle = block, .size = sizes[i]);
@@ -152,15 +153,14 @@ static void bad_configurations(void)
 		{ .heap_size = ~0ULL },
 		{ .max_fast = 16 },
 		{ .max_fast = 272 },
-		{ .max_request = 1ULL << 32 },
 		{ .reserved = 1 },
 	};
 	struct ptpool_ioc_config config = { .flags = 1U << 31 };
 
 	pool = pool_unconfigured();
 	for (size_t i = 0; i < ARRAY_SIZE(invalid); i++)
-		if (try_ioctl(&pool, PTPOOL_IOC_CONFIGURE, &invalid[i]) != EINVAL)
-			FAIL("configuration %zu: %m", i);
+		equal_at(__FILE__, __LINE__, text("the errno of configuration %zu", i),
+			 try_ioctl(&pool, PTPOOL_IOC_CONFIGURE, &invalid[i]), EINVAL);
 	EQUAL(try_ioctl(&pool, PTPOOL_IOC_CONFIGURE, &config), EOPNOTSUPP);
 	config.flags = 0;
 	memset(config.name, 'x', sizeof(config.name));

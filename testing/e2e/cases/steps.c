@@ -55,9 +55,9 @@ static void fastbin(void)
 static void exact_fits(void)
 {
 	release(&pool, fenced_block(200));
-	release(&pool, REPORTS(alloc(&pool, 200), UNSORTED, 0, 0, 208));
+	release(&pool, REPORTS(alloc(&pool, 200), UNSORTED, EXHAUST, 0, 208));
 	alloc(&pool, 300);
-	REPORTS(alloc(&pool, 200), SMALL_BIN, 0, 0, 208);
+	REPORTS(alloc(&pool, 200), SMALL_BIN, EXHAUST, 0, 208);
 }
 
 static void binmap_and_last_remainder(void)
@@ -94,7 +94,7 @@ static void consolidation(void)
 {
 	release(&pool, fenced_block(100));
 	REPORTS(alloc(&pool, 1016), TOP, PTPOOL_DID_CONSOLIDATE | SPLIT, 144, 1024);
-	REPORTS(alloc(&pool, 100), SMALL_BIN, 0, 0, 112);
+	REPORTS(alloc(&pool, 100), SMALL_BIN, EXHAUST, 0, 112);
 }
 
 static void realloc_in_place(void)

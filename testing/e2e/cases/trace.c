@@ -68,8 +68,8 @@ static void five_events(void)
 			      "ptpool_alloc block=0+0xd0 size=300 align=32 atomic=0\n"
 			      "ptpool_realloc old=0+0x0 block=0+0x210 size=1000 atomic=0\n"
 			      "ptpool_realloc old=0+0x210 block=0+0x210 size=900 atomic=0\n"
-			      "ptpool_alloc block=none size=7 align=0 atomic=0\n"
-			      "ptpool_realloc old=0+0x210 block=none size=2000 atomic=0\n"
+			      "ptpool_alloc block=-1+0x0 size=7 align=0 atomic=0\n"
+			      "ptpool_realloc old=0+0x210 block=-1+0x0 size=2000 atomic=0\n"
 			      "ptpool_free block=0+0x210\n"
 			      "ptpool_free block=0+0xd0\n"
 			      "ptpool_trim heap=0 size=65536 mapped=0\n");
