@@ -11,11 +11,10 @@ void pt_cache_init(struct pt_cache *cache)
 		cache->room[size / PT_ALIGN] = pt_cache_depth(size);
 }
 
-/* This and pt_cache_bytes() may be called from another CPU, for an estimate. */
 bool pt_cache_is_empty(const struct pt_cache *cache)
 {
 	for (unsigned int index = 0; index < PT_CACHE_BINS; index++)
-		if (data_race(cache->bins[index]))
+		if (data_race(cache->bins[index])) /* other CPUs ask, for a hint */
 			return false;
 	return true;
 }

@@ -40,6 +40,7 @@ static inline unsigned int pt_cache_depth(u32 size)
 
 static inline unsigned int pt_cache_count(const struct pt_cache *cache, u32 size)
 {
+	/* Other CPUs ask too, for an estimate. */
 	return pt_cache_depth(size) - data_race(cache->room[size / PT_ALIGN]);
 }
 

@@ -112,7 +112,7 @@ static inline void pt_mark_prev_free(struct pt_chunk *chunk, u32 prev_size)
 /* States lie far apart in a tag, so that no stray byte turns one into another. */
 #define PT_STATE_STRIDE 0x9e3779b9U
 #define PT_STATE_STRIDE_INVERSE 0x144cbc89U
-static_assert((u32)((u64)PT_STATE_STRIDE * PT_STATE_STRIDE_INVERSE) == 1);
+static_assert(((u64)PT_STATE_STRIDE * PT_STATE_STRIDE_INVERSE & U32_MAX) == 1);
 
 static inline u32 pt_tag(u64 key, const struct pt_chunk *chunk, u32 size, enum pt_state state)
 {

@@ -102,7 +102,7 @@ static void show_arena(struct seq_file *m, struct ptpool_arena *arena, struct cp
 
 	cpumask_clear(users);
 	for_each_online_cpu(cpu)
-		if (data_race(per_cpu_ptr(arena->pool->cpus, cpu)->arena) == arena)
+		if (READ_ONCE(per_cpu_ptr(arena->pool->cpus, cpu)->arena) == arena)
 			cpumask_set_cpu(cpu, users);
 
 	ptpool_arena_lock_reading(arena);
@@ -172,7 +172,7 @@ static void show_problem(void *data, const char *what, const struct pt_place *pl
 	if (list->count++ >= PROBLEMS_LISTED)
 		return;
 	if (place)
-		seq_printf(list->m, "%s at " PT_PLACE_FORMAT "\n", what, PT_PLACE_ARGS(*place));
+		seq_printf(list->m, "%s at " PT_PLACE_FORMAT "\n", what, place->heap, place->offset);
 	else
 		seq_printf(list->m, "%s\n", what);
 }

@@ -160,7 +160,7 @@ static int bins_show(struct seq_file *m, void *data)
 
 	show_label(m, line);
 	for (unsigned int i = 0; i < line->listed; i++) {
-		seq_printf(m, " " PT_PLACE_FORMAT, PT_PLACE_ARGS(line->places[i]));
+		seq_printf(m, " " PT_PLACE_FORMAT, line->places[i].heap, line->places[i].offset);
 		if (line->kind == UNSORTED || line->kind == LARGE)
 			seq_printf(m, "(0x%x)", line->sizes[i]);
 	}

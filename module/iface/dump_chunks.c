@@ -76,7 +76,7 @@ static int chunks_show(struct seq_file *m, void *data)
 {
 	const struct row *row = data;
 
-	seq_printf(m, PT_PLACE_FORMAT " 0x%x %s\n", PT_PLACE_ARGS(row->place), row->size,
+	seq_printf(m, PT_PLACE_FORMAT " 0x%x %s\n", row->place.heap, row->place.offset, row->size,
 		   state_name(row));
 	return 0;
 }

@@ -41,6 +41,17 @@ static inline struct ptpool_arena *ptpool_arena_after(const struct ptpool_arena 
 	return arena->pool->arenas[(arena->index + distance) % arena->pool->nr_arenas];
 }
 
+/* Without the lock: good enough to decide whether to take it. */
+static inline size_t ptpool_arena_free_hint(const struct ptpool_arena *arena)
+{
+	return data_race(pt_arena_free_bytes(&arena->core)); /* only a hint */
+}
+
+static inline size_t ptpool_arena_emptied_hint(const struct ptpool_arena *arena)
+{
+	return data_race(arena->core.emptied_bytes); /* only a hint */
+}
+
 /* Lock an arena only to look at it. */
 static inline void ptpool_arena_lock_reading(struct ptpool_arena *arena) __acquires(&arena->lock)
 {

@@ -73,6 +73,7 @@ static u64 seal_for(const struct ptpool *pool, const struct pt_chunk *chunk,
 bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,
 			 struct ptpool_record *record)
 {
+	/* The seal tells whether the owner was writing it. */
 	const struct trailer trailer = data_race(*trailer_of(chunk));
 
 	*record = trailer.record;
@@ -93,6 +94,7 @@ static bool holds_only(const void *start, u8 value, size_t bytes)
 	bool only;
 
 	kasan_disable_current();
+	/* A check may look at a block that its owner is freeing. */
 	only = !data_race(memchr_inv(start, value, bytes));
 	kasan_enable_current();
 	return only;

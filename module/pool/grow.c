@@ -29,6 +29,7 @@ size_t ptpool_heap_to_hold(u32 span)
 
 static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
 {
+	/* Another CPU may be growing the arena too, which does no harm. */
 	size_t bytes = data_race(arena->core.capacity) / GROWTH_DIVISOR;
 
 	if (arena->pool->heap_size)
@@ -95,7 +96,7 @@ static struct pt_heap *adopt(struct ptpool_arena *arena, const struct plan *plan
 		struct pt_heap *heap;
 
 		if (other->node != arena->node ||
-		    data_race(other->core.emptied_bytes) < plan->least)
+		    ptpool_arena_emptied_hint(other) < plan->least)
 			continue;
 		heap = take_suitable(other, plan);
 		if (heap)

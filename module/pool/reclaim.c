@@ -32,7 +32,7 @@ static void take_empty(struct ptpool_arena *arena, enum ptpool_release which,
 		       struct list_head *leaving)
 {
 	struct pt_arena *core = &arena->core;
-	ssize_t unseen = data_race(core->emptied_bytes);
+	ssize_t unseen = ptpool_arena_emptied_hint(arena);
 
 	/* The list turns once, a heap for each hold of the lock. */
 	while (unseen > 0) {
@@ -181,8 +181,8 @@ static unsigned long shrinker_count(struct shrinker *shrinker, struct shrink_con
 	size_t bytes = 0;
 
 	ptpool_for_each_arena(arena, pool)
-		bytes += unsettled ? data_race(pt_arena_free_bytes(&arena->core)) :
-				     data_race(arena->core.emptied_bytes);
+		bytes += unsettled ? ptpool_arena_free_hint(arena) :
+				     ptpool_arena_emptied_hint(arena);
 	if (unsettled)
 		bytes += ptpool_cached_bytes(pool);
 	bytes = min(bytes, READ_ONCE(pool->mapped) - pool->reserve_size);

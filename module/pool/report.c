@@ -21,7 +21,7 @@ void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigne
 		       (void *)caller);
 	else
 		pr_err("%s: %s at " PT_PLACE_FORMAT ", caller %pS\n", pool->name,
-		       pt_fault_name(finding.fault), PT_PLACE_ARGS(finding.place), (void *)caller);
+		       pt_fault_name(finding.fault), finding.place.heap, finding.place.offset, (void *)caller);
 }
 
 void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
@@ -30,7 +30,7 @@ void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
 	atomic_long_inc(&pool->faults[PT_FAULT_WRONG_POOL]);
 	if (__ratelimit(&pool->fault_limit))
 		pr_err("%s: %s at " PT_PLACE_FORMAT " of %s, caller %pS\n", pool->name,
-		       pt_fault_name(PT_FAULT_WRONG_POOL), PT_PLACE_ARGS(place), owner->name,
+		       pt_fault_name(PT_FAULT_WRONG_POOL), place.heap, place.offset, owner->name,
 		       (void *)caller);
 }
 
@@ -41,7 +41,7 @@ void ptpool_report_check(struct ptpool *pool, const char *what, const struct pt_
 		return;
 	if (place)
 		pr_err("%s: check failed: %s at " PT_PLACE_FORMAT ", caller %pS\n", pool->name,
-		       what, PT_PLACE_ARGS(*place), (void *)caller);
+		       what, place->heap, place->offset, (void *)caller);
 	else
 		pr_err("%s: check failed: %s, caller %pS\n", pool->name, what, (void *)caller);
 }
@@ -163,11 +163,11 @@ void ptpool_report_leaks(struct ptpool *pool, unsigned long caller)
 
 		if (ptpool_stack_frames(leak->record.stack, &frames))
 			pr_err("%s: leaked %u bytes at " PT_PLACE_FORMAT ", allocated by %pS\n",
-			       pool->name, leak->record.size, PT_PLACE_ARGS(leak->place),
+			       pool->name, leak->record.size, leak->place.heap, leak->place.offset,
 			       (void *)frames[0]);
 		else
 			pr_err("%s: leaked %u bytes at " PT_PLACE_FORMAT "\n", pool->name,
-			       leak->record.size, PT_PLACE_ARGS(leak->place));
+			       leak->record.size, leak->place.heap, leak->place.offset);
 	}
 }
 

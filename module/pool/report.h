@@ -4,8 +4,8 @@
 
 #include "pool.h"
 
+/* For a place's heap and offset. */
 #define PT_PLACE_FORMAT "%llu+0x%x"
-#define PT_PLACE_ARGS(place) (place).heap, (place).offset
 
 /* These count, and log within a rate limit. Any context. */
 void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigned long caller);

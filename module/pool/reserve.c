@@ -56,7 +56,7 @@ void ptpool_grow_later(struct ptpool_arena *arena, u32 span)
 static size_t reserve_shortfall(struct ptpool *pool)
 {
 	u32 half = pt_request_to_size(pool->reserve_size / 2);
-	size_t free = data_race(pt_arena_free_bytes(&pool->reserve->core));
+	size_t free = ptpool_arena_free_hint(pool->reserve);
 	size_t bytes = 0;
 
 	if (free < ptpool_reserve_floor(pool->reserve_size))

@@ -30,7 +30,7 @@ static struct pt_chunk *try_arena(struct ptpool_arena *arena, struct ptpool_requ
 
 static bool may_serve(const struct ptpool_arena *arena, const struct ptpool_request *request)
 {
-	return data_race(pt_arena_free_bytes(&arena->core)) >= request->chunk_size;
+	return ptpool_arena_free_hint(arena) >= request->chunk_size;
 }
 
 static struct pt_chunk *try_few_others(struct ptpool_arena *own, struct ptpool_request *request)

@@ -4,7 +4,7 @@
 /* C lets this header be included again with another NDEBUG. */
 #undef assert
 #ifdef NDEBUG
-#define assert(condition) ((void)0)
+#define assert(...) ((void)0)
 #else
 #define assert(condition) ((void)WARN_ON_ONCE(!(condition)))
 #endif

@@ -59,8 +59,7 @@ static inline void *reallocarray(void *ptr, size_t n, size_t size)
 	return realloc(ptr, size_mul(n, size));
 }
 
-/* Libraries call it when memory runs out, which in a kernel must be survived. */
-void __compiletime_error("a module cannot exit(): have the library return errors instead, "
-			 "as uthash does with -DHASH_NONFATAL_OOM=1") exit(int status);
+/* Libraries call it when memory runs out, which a kernel must survive. */
+void exit(int status) __compiletime_error("a module cannot exit; make the library return errors");
 
 #endif
