@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# The benchmark's userspace programs.
+
+ROOT := ../../..
+BUILD := $(ROOT)/build/bench/bin
+TOOL := $(ROOT)/userspace-tool
+CFLAGS := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
+	-Wno-missing-field-initializers
+# The compiler must not pair off a malloc with its free.
+no_builtins := $(addprefix -fno-builtin-,malloc realloc free)
+
+headers := $(wildcard *.h) ../loops.h ../op.h Makefile
+parser := $(patsubst %,$(TOOL)/%.c,blocks message mtrace progress reader syntax text workload)
+
+all: $(addprefix $(BUILD)/,pack span)
+
+$(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*.h) ../op.h | $(BUILD)
+	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0)
+
+$(BUILD)/span: span.c $(headers) | $(BUILD)
+	$(CC) $(CFLAGS) $(no_builtins) -o $@ $<
+
+$(BUILD):
+	mkdir -p $@
+
+.PHONY: all

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Usage: pack NAME <WORKLOAD >PACKED
+ *
+ * Turns a workload or an mtrace log into an array of struct bench_op, with
+ * ptpoolctl's parser. Blocks that are still live at its end are freed there.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "../op.h"
+#include "blocks.h"
+#include "workload.h"
+
+#define MAX_OPS 50000000
+
+struct packer {
+	GHashTable *blocks; /* a block's handle is its slot */
+	GArray *free_slots;
+	__u32 slots;
+	unsigned long ops;
+	bool simplified;
+};
+
+static void emit(struct packer *packer, __u32 slot, __u32 size)
+{
+	const struct bench_op op = { slot, size };
+
+	fwrite(&op, sizeof(op), 1, stdout);
+	packer->ops++;
+}
+
+static void pack_free(struct packer *packer, const char *id)
+{
+	const struct block *block = blocks_find(packer->blocks, id);
+	__u32 slot;
+
+	if (!block)
+		return;
+	slot = block->handle;
+	emit(packer, slot, 0);
+	g_array_append_val(packer->free_slots, slot);
+	blocks_unbind(packer->blocks, id);
+}
+
+/* Return: a reference to a block with a slot of its own. */
+static struct block *new_block(struct packer *packer)
+{
+	struct block *block = g_rc_box_new0(struct block);
+	GArray *spare = packer->free_slots;
+
+	if (spare->len) {
+		block->handle = g_array_index(spare, __u32, spare->len - 1);
+		g_array_set_size(spare, spare->len - 1);
+	} else {
+		block->handle = packer->slots++;
+	}
+	return block;
+}
+
+/* In a log, a block may be older than the log, and an address may be in use again. */
+static void pack_request(struct packer *packer, const struct op *op, const char *old_id)
+{
+	struct block *block = op->verb == VERB_REALLOC ? blocks_find(packer->blocks, old_id) : NULL;
+
+	if (block) {
+		g_rc_box_acquire(block);
+		blocks_unbind(packer->blocks, old_id);
+	}
+	pack_free(packer, op->id);
+	if (!block)
+		block = new_block(packer);
+	blocks_bind(packer->blocks, op->id, block);
+	emit(packer, block->handle, MAX(op->size, 1));
+	g_rc_box_release(block);
+}
+
+static bool pack_op(struct packer *packer, const struct op *op, struct problem *problem)
+{
+	const char *old_id = op->old_id ? op->old_id : op->id;
+	bool live;
+
+	if (op->verb == VERB_CPU || op->verb == VERB_TRIM || op->align || op->atomic)
+		packer->simplified = true;
+	if (op->verb != VERB_ALLOC && op->verb != VERB_REALLOC && op->verb != VERB_FREE)
+		return true;
+
+	live = blocks_find(packer->blocks, old_id);
+	if (!op->logged && live == (op->verb == VERB_ALLOC))
+		return refuse(problem, "'%s' is %s live", op->id, live ? "already" : "not");
+	if (op->verb == VERB_FREE)
+		pack_free(packer, op->id);
+	else
+		pack_request(packer, op, old_id);
+
+	if (packer->slots > LIVE_IDS_MAX)
+		return refuse(problem, "more than %u IDs are live", LIVE_IDS_MAX);
+	return packer->ops <= MAX_OPS || refuse(problem, "more than %u calls", MAX_OPS);
+}
+
+static void free_the_rest(struct packer *packer)
+{
+	g_autofree bool *is_free = g_new0(bool, packer->slots);
+
+	for (guint i = 0; i < packer->free_slots->len; i++)
+		is_free[g_array_index(packer->free_slots, __u32, i)] = true;
+	for (__u32 slot = 0; slot < packer->slots; slot++)
+		if (!is_free[slot])
+			emit(packer, slot, 0);
+}
+
+int main(int argc, char **argv)
+{
+	struct packer packer = { blocks_new(), g_array_new(false, false, sizeof(__u32)) };
+	struct workload *workload = workload_new(STDIN_FILENO);
+	const char *name = argc > 1 ? argv[1] : "-";
+	enum read_result result;
+	struct problem problem;
+	struct op op;
+
+	while ((result = workload_next(workload, &op, &problem)) != READ_END) {
+		if (result == READ_OK && pack_op(&packer, &op, &problem))
+			continue;
+		problem_print(&problem, name);
+		return EXIT_FAILURE;
+	}
+	if (!packer.ops)
+		die("%s: it allocates nothing", name);
+	if (packer.simplified)
+		message("%s: the benchmark ignores cpu, trim, align and atomic", name);
+	free_the_rest(&packer);
+	if (fflush(stdout) || ferror(stdout))
+		die("%s: cannot write the packed trace", name);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The allocators that are compared natively. The environment decides whose malloc it is. */
+#ifndef BENCH_NATIVE_SUBJECT_H
+#define BENCH_NATIVE_SUBJECT_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum subject_kind {
+	SUBJECT_MALLOC,
+};
+
+struct subject;
+
+static __always_inline void *subject_alloc(struct subject *subject, enum subject_kind kind,
+					   size_t size)
+{
+	return malloc(size);
+}
+
+static __always_inline void subject_free(struct subject *subject, enum subject_kind kind, void *ptr,
+					 size_t size)
+{
+	free(ptr);
+}
+
+static __always_inline void *subject_realloc(struct subject *subject, enum subject_kind kind,
+					     void *ptr, size_t old_size, size_t size)
+{
+	return realloc(ptr, size);
+}
+
+#endif

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Raw results: a line for each, "SECTION CASE SUBJECT KEY=VALUE...", with integer values."""
+from pathlib import Path
+
+Row = dict[str, int]
+
+
+class Results:
+    def __init__(self, directory: Path) -> None:
+        self.rows: dict[tuple[str, str, str], list[Row]] = {}
+        for path in sorted(directory.glob("*.results")):
+            for line in path.read_text().splitlines():
+                section, case, subject, *words = line.split()
+                row = {key: int(value) for key, value in (word.split("=") for word in words)}
+                self.rows.setdefault((section, case, subject), []).append(row)
+
+    def cases(self, section: str) -> list[str]:
+        return list(dict.fromkeys(key[1] for key in self.rows if key[0] == section))
+
+    def subjects(self, section: str, case: str) -> list[str]:
+        return [key[2] for key in self.rows if key[:2] == (section, case) and key[2] != "empty"]
+
+    def all(self, section: str, case: str, subject: str = "ptpool") -> list[Row]:
+        return self.rows[section, case, subject]
+
+    def one(self, section: str, case: str, subject: str = "ptpool") -> Row:
+        return self.all(section, case, subject)[0]
+
+    def mean(self, section: str, case: str, subject: str = "ptpool") -> float:
+        """The cost of a step, less that of the empty loop."""
+        row, empty = self.one(section, case, subject), self.one(section, case, "empty")
+        return row["total"] / row["steps"] - empty["total"] / empty["steps"]
+
+    def spread(self, section: str, case: str, subject: str) -> list[int]:
+        """The median, 99.9th percentile and worst step, less the loop and the clock."""
+        row, empty = self.one(section, case, subject), self.one(section, case, "empty")
+        return [row[key] - empty["median"] for key in ("median", "p999", "worst")]
