@@ -59,7 +59,6 @@ include packaging/install.mk
 
 clean: ## remove what was built; the cache of kernels stays
 	$(MAKE) -C userspace-tool clean
-	$(MAKE) -C testing/native clean
 	rm -rf build dist Module.symvers modules.order
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
 		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
