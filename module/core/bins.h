@@ -228,7 +228,7 @@ static inline void pt_set_top(struct pt_arena *arena, struct pt_chunk *chunk, u3
 static inline void pt_fast_push(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	pt_chunk_change(chunk, PT_CACHED, PT_FAST);
-	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk);
+	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk, chunk->tag);
 	arena->fast_count[size / PT_ALIGN]++;
 	arena->fast_chunks++;
 	arena->have_fast = true;
@@ -238,14 +238,12 @@ static inline void pt_fast_push(struct pt_arena *arena, struct pt_chunk *chunk, 
 static __always_inline struct pt_chunk *pt_fast_pop(struct pt_arena *arena, u32 size)
 {
 	struct pt_chunk **bin = &arena->fastbins[size / PT_ALIGN];
-	struct pt_chunk *chunk = *bin;
-	enum pt_fault fault;
+	struct pt_chunk *chunk = *bin, *next;
 
 	if (!chunk)
 		return NULL;
-	fault = pt_stack_pop(arena->space, bin, size, PT_FAST);
-	if (unlikely(fault)) {
-		pt_blame(arena, fault, chunk);
+	if (unlikely(!pt_stack_pop(arena->space, bin, size))) {
+		pt_blame(arena, pt_stack_inspect(arena->space, chunk, size, PT_FAST, &next), chunk);
 		return NULL;
 	}
 	arena->fast_count[size / PT_ALIGN]--;

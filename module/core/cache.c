@@ -8,13 +8,13 @@ void pt_cache_init(struct pt_cache *cache)
 {
 	memset(cache, 0, sizeof(*cache));
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		cache->room[size / PT_ALIGN] = pt_cache_depth(size);
+		pt_cache_bin(cache, size)->room = pt_cache_depth(size);
 }
 
 bool pt_cache_is_empty(const struct pt_cache *cache)
 {
 	for (unsigned int index = 0; index < PT_CACHE_BINS; index++)
-		if (data_race(cache->bins[index])) /* other CPUs ask, for a hint */
+		if (data_race(cache->bins[index].top)) /* other CPUs ask, for a hint */
 			return false;
 	return true;
 }
@@ -32,21 +32,21 @@ size_t pt_cache_bytes(const struct pt_cache *cache)
 struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_cache *cache,
 				      u32 size)
 {
-	unsigned int index = size / PT_ALIGN;
-	struct pt_chunk *chunk = cache->bins[index], *next;
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
+	struct pt_chunk *chunk = bin->top, *next;
 	struct pt_cache_loss loss = { .damage.chunk = chunk };
 
 	loss.damage.fault = pt_stack_inspect(space, chunk, size, PT_CACHED, &next);
 	if (!loss.damage.fault)
 		return loss;
 
-	cache->room[index]++;
-	if (pt_stack_next(space, chunk, &next)) {
-		cache->bins[index] = next;
+	bin->room++;
+	if (pt_stack_follow(space, chunk, pt_tag(space->tag_key, chunk, size, PT_CACHED), &next)) {
+		bin->top = next;
 	} else {
 		loss.bytes = pt_cache_count(cache, size) * size;
-		cache->bins[index] = NULL;
-		cache->room[index] = pt_cache_depth(size);
+		bin->top = NULL;
+		bin->room = pt_cache_depth(size);
 	}
 	return loss;
 }
@@ -57,7 +57,7 @@ unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache
 {
 	unsigned int count;
 
-	cache->misses[size / PT_ALIGN] = 0;
+	pt_cache_bin(cache, size)->misses = 0;
 	for (count = 0; count < PT_CACHE_FLUSH; count++) {
 		chunks[count] = pt_cache_pop(space, cache, size);
 		if (!chunks[count])
@@ -72,12 +72,11 @@ unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache
  */
 void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 {
-	unsigned int index = size / PT_ALIGN;
-	unsigned int wanted = min_t(unsigned int, (1U << cache->misses[index]) / 4,
-				    cache->room[index] / 2);
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
+	unsigned int wanted = min_t(unsigned int, (1U << bin->misses) / 4, bin->room / 2);
 
-	if (1U << cache->misses[index] < 2 * PT_CACHE_MAX_DEPTH)
-		cache->misses[index]++;
+	if (1U << bin->misses < 2 * PT_CACHE_MAX_DEPTH)
+		bin->misses++;
 
 	for (unsigned int runs = 0; wanted && runs < REFILL_RUNS; runs++) {
 		unsigned int count = wanted;

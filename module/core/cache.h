@@ -20,11 +20,22 @@
 /* Chunks that go back to the arenas when a bin overflows. */
 #define PT_CACHE_FLUSH 8U
 
-struct pt_cache {
-	struct pt_chunk *bins[PT_CACHE_BINS];
-	u8 room[PT_CACHE_BINS];
-	u8 misses[PT_CACHE_BINS]; /* since the bin last overflowed */
+struct pt_cache_bin {
+	struct pt_chunk *top;
+	u8 room;
+	u8 misses; /* since the bin last overflowed */
 };
+
+struct pt_cache {
+	struct pt_cache_bin bins[PT_CACHE_BINS];
+};
+
+/* Written so that the compiler can use the size as the offset, where pointers have 64 bits. */
+static __always_inline struct pt_cache_bin *pt_cache_bin(const struct pt_cache *cache, size_t size)
+{
+	return (struct pt_cache_bin *)((char *)cache->bins +
+				       size / (PT_ALIGN / sizeof(*cache->bins)));
+}
 
 /* Damage that a cache has met. The chunks that it cut off are never seen again. */
 struct pt_cache_loss {
@@ -41,41 +52,52 @@ static inline unsigned int pt_cache_depth(u32 size)
 static inline unsigned int pt_cache_count(const struct pt_cache *cache, u32 size)
 {
 	/* Other CPUs ask too, for an estimate. */
-	return pt_cache_depth(size) - data_race(cache->room[size / PT_ALIGN]);
+	return pt_cache_depth(size) - data_race(cache->bins[size / PT_ALIGN].room);
 }
 
 static inline bool pt_cache_has_room(const struct pt_cache *cache, u32 size)
 {
-	return cache->room[size / PT_ALIGN];
+	return pt_cache_bin(cache, size)->room;
 }
 
 /* @chunk is PT_CACHED, and its bin has room. */
 static __always_inline void pt_cache_push(const struct pt_space *space, struct pt_cache *cache,
 					  struct pt_chunk *chunk, u32 size)
 {
-	unsigned int index = size / PT_ALIGN;
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
 
-	pt_stack_push(space, &cache->bins[index], chunk);
-	cache->room[index]--;
+	pt_stack_push(space, &bin->top, chunk, chunk->tag);
+	bin->room--;
 }
 
 /* Return: a chunk, still PT_CACHED, or NULL if the bin is empty or damaged. */
 static __always_inline struct pt_chunk *pt_cache_pop(const struct pt_space *space,
 						     struct pt_cache *cache, u32 size)
 {
-	unsigned int index = size / PT_ALIGN;
-	struct pt_chunk *chunk = cache->bins[index];
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
+	struct pt_chunk *chunk = bin->top;
 
-	if (!chunk || pt_stack_pop(space, &cache->bins[index], size, PT_CACHED))
+	if (unlikely(!chunk || !pt_stack_pop(space, &bin->top, size)))
 		return NULL;
-	cache->room[index]++;
+	bin->room++;
+	return chunk;
+}
+
+/* As pt_cache_pop(), but the chunk comes back PT_LIVE. */
+static __always_inline struct pt_chunk *pt_cache_take(const struct pt_space *space,
+						      struct pt_cache *cache, u32 size)
+{
+	struct pt_chunk *chunk = pt_cache_pop(space, cache, size);
+
+	if (likely(chunk))
+		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
 	return chunk;
 }
 
 /* If this is true after pt_cache_pop() has failed, the bin is stuck on a damaged chunk. */
 static inline bool pt_cache_holds(const struct pt_cache *cache, u32 size)
 {
-	return cache->bins[size / PT_ALIGN];
+	return pt_cache_bin(cache, size)->top;
 }
 
 void pt_cache_init(struct pt_cache *cache);

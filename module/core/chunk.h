@@ -63,9 +63,9 @@ static_assert(offsetof(struct pt_chunk, slot) <= PT_MIN_CHUNK);
 
 static inline u32 pt_request_to_size(size_t request)
 {
-	u32 size = (request + PT_HEADER + PT_ALIGN - 1) & ~(PT_ALIGN - 1);
-
-	return max(size, PT_MIN_CHUNK);
+	if (unlikely(request <= PT_ALIGN - PT_HEADER))
+		return PT_MIN_CHUNK;
+	return (request + PT_HEADER + PT_ALIGN - 1) & ~(PT_ALIGN - 1);
 }
 
 static inline void *pt_chunk_block(struct pt_chunk *chunk)

@@ -62,7 +62,7 @@ void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old
 
 	for (u32 i = 0; old && i < slots(old); i++) {
 		struct pt_heap *heap = old->slots[i];
-		u32 index;
+		size_t index;
 
 		if (!heap->reach)
 			continue;
@@ -78,7 +78,7 @@ void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old
 void pt_map_add(struct pt_map *map, struct pt_heap *heap)
 {
 	for (u32 i = 0; i < granules(heap); i++) {
-		u32 index = pt_map_home(map, first_granule(heap) + i);
+		size_t index = pt_map_home(map, first_granule(heap) + i);
 
 		while (map->slots[index]->reach)
 			index = pt_map_next(map, index);
@@ -93,7 +93,7 @@ void pt_map_add(struct pt_map *map, struct pt_heap *heap)
 void pt_map_remove(struct pt_map *map, struct pt_heap *heap)
 {
 	for (u32 i = 0; i < granules(heap); i++) {
-		u32 index = pt_map_home(map, first_granule(heap) + i);
+		size_t index = pt_map_home(map, first_granule(heap) + i);
 
 		while (map->slots[index] != heap)
 			index = pt_map_next(map, index);

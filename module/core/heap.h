@@ -60,12 +60,12 @@ struct pt_place {
 /* An unused slot. It holds no address, which saves lookups a test. */
 extern struct pt_heap pt_no_heap;
 
-static inline u32 pt_map_home(const struct pt_map *map, unsigned long granule)
+static inline size_t pt_map_home(const struct pt_map *map, unsigned long granule)
 {
-	return ((u32)granule * GOLDEN_RATIO_32) >> map->shift;
+	return (size_t)((u32)granule * GOLDEN_RATIO_32) >> map->shift;
 }
 
-static inline u32 pt_map_next(const struct pt_map *map, u32 index)
+static inline size_t pt_map_next(const struct pt_map *map, size_t index)
 {
 	return (index + 1) & (U32_MAX >> map->shift);
 }
@@ -80,11 +80,15 @@ static __always_inline struct pt_heap *pt_heap_find(const struct pt_space *space
 						    const void *address)
 {
 	const struct pt_map *map = pt_rcu_dereference(space->map);
-	u32 index = pt_map_home(map, (unsigned long)address >> PT_GRANULE_SHIFT);
+	struct pt_heap *const *slots = map->slots;
+	size_t index = pt_map_home(map, (unsigned long)address >> PT_GRANULE_SHIFT);
 
 	for (;; index = pt_map_next(map, index)) {
-		struct pt_heap *heap = READ_ONCE(map->slots[index]);
+		struct pt_heap *heap = READ_ONCE(slots[index]);
 
+		/* Spares every caller a test that the kernel's compiler flags would keep. */
+		if (!heap)
+			__builtin_unreachable();
 		if (likely(pt_heap_offset(heap, address) < heap->reach))
 			return heap;
 		if (heap == &pt_no_heap)

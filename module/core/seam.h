@@ -20,7 +20,7 @@
 #include <linux/types.h>
 #include <uapi/linux/ptpool.h>
 
-/* Readers hold a spinlock, have interrupts off or are in rcu_read_lock(). */
+/* Readers hold a spinlock, have preemption off or are in rcu_read_lock(). */
 #define pt_rcu_dereference(p) rcu_dereference_check(p, rcu_read_lock_any_held())
 
 #endif

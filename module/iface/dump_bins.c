@@ -66,11 +66,10 @@ static struct line *line_at(struct line *line, loff_t position)
 
 static void copy_cache(struct line *line)
 {
-	struct ptpool_cache_view view = { .places = line->places };
-	u32 size = line->index * PT_ALIGN;
+	struct ptpool_cache_view view = { .size = line->index * PT_ALIGN, .places = line->places };
 
-	if (size < PT_MIN_CHUNK || !cpu_online(line->owner) ||
-	    !ptpool_cache_view(line->pool, line->owner, size, &view))
+	if (view.size < PT_MIN_CHUNK || !cpu_online(line->owner) ||
+	    !ptpool_cache_view(line->pool, line->owner, &view))
 		return;
 	line->count = view.count;
 	line->listed = view.listed;

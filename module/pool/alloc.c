@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocation, as far as the CPU's own cache and arena. */
-#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "alloc.h"
@@ -72,14 +71,14 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 
 static __always_inline struct pt_chunk *take_cached(struct ptpool *pool, u32 size)
 {
-	struct pt_chunk *chunk;
-	unsigned long flags;
+	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
+	struct pt_chunk *chunk = NULL;
 
-	local_irq_save(flags);
-	chunk = pt_cache_pop(&pool->space, ptpool_local_cache(pool), size);
-	if (likely(chunk))
-		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
-	local_irq_restore(flags);
+	if (ptpool_cache_trylock(local)) {
+		chunk = pt_cache_take(&pool->space, &local->cache, size);
+		ptpool_cache_unlock(local);
+	}
+	put_cpu_ptr(pool->cpus);
 	return chunk;
 }
 
@@ -93,17 +92,15 @@ static __always_inline bool is_cacheable(const struct ptpool *pool,
 /* Return: false if the bin is not empty after all, and so may be stuck. */
 static bool refill(struct ptpool *pool, struct ptpool_arena *arena, u32 size)
 {
-	struct pt_cache *cache;
-	unsigned long flags;
+	struct ptpool_cpu *local = ptpool_cache_get(pool);
 	bool empty;
 
-	/* On PREEMPT_RT the arena's lock has left them on. */
-	local_irq_save(flags);
-	cache = ptpool_local_cache(pool);
-	empty = !pt_cache_holds(cache, size);
+	if (!local)
+		return true;
+	empty = !pt_cache_holds(&local->cache, size);
 	if (empty && !READ_ONCE(pool->starved))
-		pt_cache_refill(cache, &arena->core, size);
-	local_irq_restore(flags);
+		pt_cache_refill(&local->cache, &arena->core, size);
+	ptpool_cache_put(local);
 	return empty;
 }
 
@@ -187,8 +184,9 @@ static __always_inline void *alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 {
 	struct pt_chunk *chunk = NULL;
 
-	might_alloc(gfp);
-	if (likely(size - 1 < READ_ONCE(pool->cache_max_request)))
+	ptpool_might_alloc(gfp);
+	/* A stale value is harmless, and READ_ONCE() would cost an instruction. */
+	if (likely(size - 1 < data_race(pool->cache_max_request)))
 		chunk = take_cached(pool, pt_request_to_size(size));
 	if (unlikely(!chunk))
 		return alloc_uncached(pool, size, gfp, _RET_IP_);
@@ -225,7 +223,7 @@ void *ptpool_alloc_aligned(struct ptpool *pool, size_t size, size_t align, gfp_t
 		.caller = _RET_IP_,
 	};
 
-	might_alloc(gfp);
+	ptpool_might_alloc(gfp);
 	if (!admit_alignment(pool, &request))
 		return NULL;
 	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;

@@ -2,7 +2,16 @@
 #ifndef PTPOOL_POOL_ALLOC_H
 #define PTPOOL_POOL_ALLOC_H
 
+#include <linux/sched/mm.h>
+
 #include "arena.h"
+
+/* For its checks only: where it has none, might_alloc() is still a call into the scheduler. */
+static __always_inline void ptpool_might_alloc(gfp_t gfp)
+{
+	if (IS_ENABLED(CONFIG_LOCKDEP) || IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP))
+		might_alloc(gfp);
+}
 
 static __always_inline struct pt_chunk *ptpool_alloc_locked(struct ptpool_arena *arena,
 							    struct ptpool_request *request,

@@ -36,7 +36,7 @@ void ptpool_cache_close(struct ptpool *pool)
 	if (!pool->caching)
 		return;
 	WRITE_ONCE(pool->cache_max_chunk, 0);
-	/* Frees that have passed the test have interrupts off until they are done. */
+	/* Frees that have passed the test have preemption off until they are done. */
 	synchronize_rcu();
 }
 
@@ -53,7 +53,7 @@ void ptpool_starve(struct ptpool *pool)
 /* Allocations take the slow path while fail_nth is counting them. */
 void ptpool_cache_update_gate(struct ptpool *pool)
 {
-	u32 max_request = min_t(size_t, pool->max_request, PT_CACHE_MAX_REQUEST);
+	size_t max_request = min_t(size_t, pool->max_request, PT_CACHE_MAX_REQUEST);
 
 	WRITE_ONCE(pool->cache_max_request, pool->caching && !pool->fail_nth ? max_request : 0);
 }
@@ -85,15 +85,14 @@ static void write_off(struct ptpool *pool, const struct pt_cache_loss *loss, uns
 /* Deal with the damaged chunk, if there still is one, that tops a bin of this CPU. */
 void ptpool_cache_mend(struct ptpool *pool, u32 size, unsigned long caller)
 {
+	struct ptpool_cpu *local = ptpool_cache_get(pool);
 	struct pt_cache_loss loss = {};
-	struct pt_cache *cache;
-	unsigned long flags;
 
-	local_irq_save(flags);
-	cache = ptpool_local_cache(pool);
-	if (pt_cache_holds(cache, size))
-		loss = pt_cache_unstick(&pool->space, cache, size);
-	local_irq_restore(flags);
+	if (!local)
+		return;
+	if (pt_cache_holds(&local->cache, size))
+		loss = pt_cache_unstick(&pool->space, &local->cache, size);
+	ptpool_cache_put(local);
 	write_off(pool, &loss, caller);
 }
 
@@ -113,17 +112,36 @@ void ptpool_cache_return(struct ptpool *pool, struct pt_chunk *const *chunks, un
 	}
 }
 
-struct detachment {
+struct cache_call {
 	struct ptpool *pool;
-	struct pt_cache cache;
+	void (*function)(const struct pt_space *space, struct pt_cache *cache, void *data);
+	void *data;
+	bool done;
 };
 
-static void detach_local(void *data)
+static void run_call(void *info)
 {
-	struct detachment *detachment = data;
-	struct pt_cache *cache = ptpool_local_cache(detachment->pool);
+	struct cache_call *call = info;
+	struct ptpool_cpu *local = ptpool_cache_get(call->pool);
 
-	detachment->cache = *cache;
+	if (!local)
+		return;
+	call->function(&call->pool->space, &local->cache, call->data);
+	ptpool_cache_put(local);
+	call->done = true;
+}
+
+/* Have @cpu run a function on its cache. Return: false if it is offline. */
+static bool call_on(unsigned int cpu, struct cache_call call)
+{
+	while (!smp_call_function_single(cpu, run_call, &call, true) && !call.done)
+		cond_resched();
+	return call.done;
+}
+
+static void detach(const struct pt_space *space, struct pt_cache *cache, void *detached)
+{
+	*(struct pt_cache *)detached = *cache;
 	pt_cache_init(cache);
 }
 
@@ -154,17 +172,16 @@ static void return_all(struct ptpool *pool, struct pt_cache *cache, unsigned lon
 /* The IPI only takes the lists away, so this needs no worker. Return: whether there were any. */
 bool ptpool_cache_drain(struct ptpool *pool, unsigned int cpu, unsigned long caller)
 {
-	struct detachment detachment;
+	struct pt_cache detached;
 	bool drained;
 
 	if (!pool->caching)
 		return false;
-	detachment.pool = pool;
 	mutex_lock(&pool->drain_mutex);
 	drained = !pt_cache_is_empty(&per_cpu_ptr(pool->cpus, cpu)->cache) &&
-		  !smp_call_function_single(cpu, detach_local, &detachment, true);
+		  call_on(cpu, (struct cache_call){ pool, detach, &detached });
 	if (drained)
-		return_all(pool, &detachment.cache, caller);
+		return_all(pool, &detached, caller);
 	mutex_unlock(&pool->drain_mutex);
 	return drained;
 }
@@ -187,24 +204,14 @@ size_t ptpool_cached_bytes(const struct ptpool *pool)
 	return bytes;
 }
 
-struct viewing {
-	struct ptpool *pool;
-	u32 size;
-	struct ptpool_cache_view *view;
-};
-
-static void view_local(void *data)
+static void fill_view(const struct pt_space *space, struct pt_cache *cache, void *data)
 {
-	const struct viewing *viewing = data;
-	const struct pt_space *space = &viewing->pool->space;
-	const struct pt_cache *cache = ptpool_local_cache(viewing->pool);
-	struct pt_chunk *chunk = cache->bins[viewing->size / PT_ALIGN], *next;
-	struct ptpool_cache_view *view = viewing->view;
+	struct ptpool_cache_view *view = data;
+	struct pt_chunk *chunk = pt_cache_bin(cache, view->size)->top, *next;
 
-	view->count = pt_cache_count(cache, viewing->size);
+	view->count = pt_cache_count(cache, view->size);
 	for (; chunk && view->listed < view->count; chunk = next) {
-		enum pt_fault fault = pt_stack_inspect(space, chunk, viewing->size, PT_CACHED,
-						       &next);
+		enum pt_fault fault = pt_stack_inspect(space, chunk, view->size, PT_CACHED, &next);
 
 		view->finding = pt_finding_of(space, (struct pt_damage){ fault, chunk });
 		if (fault)
@@ -218,17 +225,10 @@ static void view_local(void *data)
 }
 
 /* Return: whether the bin holds anything. Sleeps. */
-bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, u32 size,
-		       struct ptpool_cache_view *view)
+bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, struct ptpool_cache_view *view)
 {
-	struct viewing viewing = { .pool = pool, .size = size, .view = view };
-
-	view->count = 0;
-	view->listed = 0;
-	view->finding = (struct pt_finding){};
-	if (pt_cache_count(&per_cpu_ptr(pool->cpus, cpu)->cache, size))
-		smp_call_function_single(cpu, view_local, &viewing, true);
-	return view->count;
+	return pt_cache_count(&per_cpu_ptr(pool->cpus, cpu)->cache, view->size) &&
+	       call_on(cpu, (struct cache_call){ pool, fill_view, view }) && view->count;
 }
 
 int ptpool_caches_init(struct ptpool *pool)

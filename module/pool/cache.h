@@ -5,20 +5,50 @@
 #include "pool.h"
 
 /*
- * Call with interrupts off. That is what guards a cache, on PREEMPT_RT too: the
- * sections are short, and a local_lock there would not keep out the draining IPI.
+ * A cache is guarded by preemption off and a flag that interrupts respect: one
+ * that finds the flag set goes to the arenas instead. That is cheaper than turning
+ * interrupts off, and is the same on PREEMPT_RT, as the sections are short and
+ * take no lock. With preemption off, heaps can be looked up too.
  */
-static __always_inline struct pt_cache *ptpool_local_cache(struct ptpool *pool)
+static __always_inline bool ptpool_cache_trylock(struct ptpool_cpu *local)
 {
-	return &this_cpu_ptr(pool->cpus)->cache;
+	if (unlikely(local->busy))
+		return false;
+	local->busy = true;
+	barrier();
+	return true;
 }
 
-/* One bin of one CPU's cache, newest first. */
+static __always_inline void ptpool_cache_unlock(struct ptpool_cpu *local)
+{
+	barrier();
+	local->busy = false;
+}
+
+/* Return: this CPU's state with its cache locked, or NULL in an interrupt that must not touch it. */
+static __always_inline struct ptpool_cpu *ptpool_cache_get(struct ptpool *pool)
+{
+	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
+
+	if (ptpool_cache_trylock(local))
+		return local;
+	put_cpu_ptr(pool->cpus);
+	return NULL;
+}
+
+static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
+{
+	ptpool_cache_unlock(local);
+	preempt_enable();
+}
+
+/* One bin of one CPU's cache, newest first. The caller sets the first two and zeroes the rest. */
 struct ptpool_cache_view {
+	u32 size;
+	struct pt_place *places; /* NULL, or room for PT_CACHE_MAX_DEPTH */
 	unsigned int count;
 	unsigned int listed;
 	struct pt_finding finding; /* why fewer are listed than counted */
-	struct pt_place *places; /* NULL, or room for PT_CACHE_MAX_DEPTH from the caller */
 };
 
 bool ptpool_cache_open(struct ptpool *pool);
@@ -32,8 +62,7 @@ void ptpool_cache_return(struct ptpool *pool, struct pt_chunk *const *chunks, un
 bool ptpool_cache_drain(struct ptpool *pool, unsigned int cpu, unsigned long caller);
 void ptpool_caches_drain(struct ptpool *pool, unsigned long caller);
 size_t ptpool_cached_bytes(const struct ptpool *pool);
-bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, u32 size,
-		       struct ptpool_cache_view *view);
+bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, struct ptpool_cache_view *view);
 
 int ptpool_caches_init(struct ptpool *pool);
 void ptpool_caches_exit(struct ptpool *pool);

@@ -16,22 +16,20 @@
 static noinline void cache_with_flush(struct ptpool *pool, struct pt_chunk *chunk, u32 size,
 				      unsigned long caller)
 {
+	struct ptpool_cpu *local = ptpool_cache_get(pool);
 	struct pt_chunk *evicted[PT_CACHE_FLUSH];
 	unsigned int count = 0;
-	struct pt_cache *cache;
-	unsigned long flags;
 	bool stuck;
 
-	local_irq_save(flags);
-	cache = ptpool_local_cache(pool);
-	if (!pt_cache_has_room(cache, size))
-		count = pt_cache_evict(&pool->space, cache, size, evicted);
-	stuck = !pt_cache_has_room(cache, size);
+	if (local && !pt_cache_has_room(&local->cache, size))
+		count = pt_cache_evict(&pool->space, &local->cache, size, evicted);
+	stuck = !local || !pt_cache_has_room(&local->cache, size);
 	if (stuck)
 		evicted[count++] = chunk;
 	else
-		pt_cache_push(&pool->space, cache, chunk, size);
-	local_irq_restore(flags);
+		pt_cache_push(&pool->space, &local->cache, chunk, size);
+	if (local)
+		ptpool_cache_put(local);
 
 	if (stuck)
 		ptpool_cache_mend(pool, size, caller);
@@ -127,27 +125,42 @@ static noinline void free_uncached(struct ptpool *pool, struct pt_chunk *chunk,
 	release(pool, heap, chunk, caller, NULL);
 }
 
+static __always_inline bool try_to_cache(struct ptpool *pool, const struct pt_heap *heap,
+					 struct pt_chunk *chunk, u32 size)
+{
+	struct ptpool_cpu *local;
+
+	/* Preemption is off, so ptpool_cache_close() waits for whoever sees the old value. */
+	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) ||
+	    trace_ptpool_free_enabled() || want_init_on_free())
+		return false;
+	local = this_cpu_ptr(pool->cpus);
+	if (!ptpool_cache_trylock(local))
+		return false;
+	if (unlikely(!pt_cache_has_room(&local->cache, size))) {
+		ptpool_cache_unlock(local);
+		return false;
+	}
+	ptpool_kasan_freed(pt_chunk_block(chunk), size - PT_HEADER);
+	pt_cache_push(&pool->space, &local->cache, chunk, size);
+	ptpool_cache_unlock(local);
+	return true;
+}
+
 /* Whatever is not needed for a plain push to the cache is a tail call. */
 void ptpool_free(struct ptpool *pool, void *ptr)
 {
 	struct pt_chunk *chunk = pt_block_chunk(ptr);
-	struct pt_cache *cache;
 	struct pt_heap *heap;
-	unsigned long flags;
 	u32 size;
 
-	local_irq_save(flags);
+	preempt_disable();
 	heap = claim(pool, chunk, &size);
-	cache = ptpool_local_cache(pool);
-	if (likely(heap && size <= READ_ONCE(pool->cache_max_chunk) && heap->cacheable &&
-		   pt_cache_has_room(cache, size)) &&
-	    !trace_ptpool_free_enabled() && !want_init_on_free()) {
-		ptpool_kasan_freed(ptr, size - PT_HEADER);
-		pt_cache_push(&pool->space, cache, chunk, size);
-		local_irq_restore(flags);
+	if (likely(heap) && try_to_cache(pool, heap, chunk, size)) {
+		preempt_enable();
 		return;
 	}
-	local_irq_restore(flags);
+	preempt_enable();
 	free_uncached(pool, chunk, heap, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_free);

@@ -12,7 +12,7 @@
  *
  * Locking:
  *
- *   interrupts off  the CPU's cache. Others reach it only by IPI.
+ *   local->busy     the CPU's cache. Others reach it only by IPI.
  *   arena->lock     an arena. Never held with another arena's.
  *   pool->lock      the accounts of mapped memory, and rarely changed state.
  *   drain_mutex     chunks on their way from a cache to the arenas.
@@ -72,6 +72,7 @@ struct ptpool_request {
 
 struct ptpool_cpu {
 	struct pt_cache cache;
+	bool busy;
 	struct ptpool_arena *arena; /* the one it used last */
 	struct ptpool_arena *home;
 };
@@ -80,8 +81,8 @@ struct ptpool {
 	/* All that the cached paths read. */
 	struct pt_space space;
 	struct ptpool_cpu __percpu *cpus;
-	u32 cache_max_request; /* 0 sends every allocation down the slow path */
-	u32 cache_max_chunk; /* 0 does the same for frees: see ptpool_cache_open() */
+	size_t cache_max_request; /* 0 sends every allocation down the slow path */
+	size_t cache_max_chunk; /* 0 does the same for frees: see ptpool_cache_open() */
 
 	bool caching;
 	bool arenas_shared;

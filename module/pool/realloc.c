@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "alloc.h"
@@ -182,7 +181,7 @@ void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = _RET_IP_ };
 
-	might_alloc(gfp);
+	ptpool_might_alloc(gfp);
 	if (unlikely(!size)) {
 		if (!ZERO_OR_NULL_PTR(ptr))
 			ptpool_serve_free(pool, ptr, &request);
