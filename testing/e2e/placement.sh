@@ -5,8 +5,14 @@
 # shellcheck source=testing/e2e/lib/tap.sh
 . "$(dirname "$0")/lib/tap.sh"
 
+# Any heap that is large enough will do, and a KASAN kernel takes long to map 64 MiB.
 play() {
-	ptpoolctl run --classic --heap-size 64M --offsets "$1" >"$TMP/offsets"
+	case $1 in
+	*/mixed-*) heap=64M ;;
+	recorded/*) heap=1M ;;
+	*) heap=4M ;;
+	esac
+	ptpoolctl run --classic --heap-size $heap --offsets "$1" >"$TMP/offsets"
 }
 
 matches_offsets() {

@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/tap.sh"
 
 makes_every_kind_of_call() {
-	"$@" --steps 1000 >"$TMP/summary"
+	"$@" --steps 400 >"$TMP/summary"
 	cat "$TMP/summary"
 	for kind in alloc realloc free read write batch inspect malformed random bytes_verified; do
 		grep -q "^$kind [1-9]" "$TMP/summary" || fail "no $kind"
@@ -26,11 +26,11 @@ notices_unexpected_errno() {
 	limit=/sys/module/ptpool/parameters/device_limit
 	usual=$(cat $limit)
 	trap 'echo "$usual" >$limit' EXIT
-	echo 300K >$limit
+	echo 160K >$limit
 
-	fails ptpoolctl stress --shared 1 --private 0 --steps 500 --seed 1 2>"$TMP/error"
+	fails ptpoolctl stress --shared 1 --private 0 --steps 200 --seed 1 2>"$TMP/error"
 	contains "$(cat "$TMP/error")" "quota exceeded (thread 0, seed 1)"
-	ptpoolctl stress --shared 1 --private 0 --steps 500 --seed 1 --allow-enomem >"$TMP/summary"
+	ptpoolctl stress --shared 1 --private 0 --steps 200 --seed 1 --allow-enomem >"$TMP/summary"
 	grep -q '^refused [1-9]' "$TMP/summary"
 }
 

@@ -28,7 +28,8 @@ struct test_case {
 
 /* Each list ends with an empty entry. */
 extern const struct test_case abi_cases[], batch_cases[], contents_cases[], debugfs_cases[],
-	dump_cases[], error_cases[], lifetime_cases[], memory_cases[], step_cases[], trace_cases[];
+	dump_cases[], error_cases[], injection_cases[], lifetime_cases[], memory_cases[],
+	step_cases[], trace_cases[];
 
 /* main.c. A check that does not hold ends its case. */
 #define FAIL(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)

@@ -15,9 +15,16 @@ static const struct suite {
 	const char *name;
 	const struct test_case *cases;
 } suites[] = {
-	{ "abi", abi_cases },		{ "batch", batch_cases },   { "contents", contents_cases },
-	{ "debugfs", debugfs_cases },	{ "dumps", dump_cases },    { "errors", error_cases },
-	{ "lifetime", lifetime_cases }, { "memory", memory_cases }, { "steps", step_cases },
+	{ "abi", abi_cases },
+	{ "batch", batch_cases },
+	{ "contents", contents_cases },
+	{ "debugfs", debugfs_cases },
+	{ "dumps", dump_cases },
+	{ "errors", error_cases },
+	{ "injection", injection_cases },
+	{ "lifetime", lifetime_cases },
+	{ "memory", memory_cases },
+	{ "steps", step_cases },
 	{ "trace", trace_cases },
 };
 

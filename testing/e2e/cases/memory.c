@@ -215,6 +215,10 @@ const struct test_case memory_cases[] = {
 	{ "handles count towards device_limit", limit_counts_handles },
 	{ "the opener's cgroup pays, whoever allocates", opener_pays },
 	{ "ENOMEM when the opener's cgroup is full", cgroup_is_full },
+	{ 0 },
+};
+
+const struct test_case injection_cases[] = {
 	{ "ENOMEM when any of the kernel's allocations fails", kernel_has_no_memory },
 	{ 0 },
 };
