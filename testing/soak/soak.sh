@@ -96,7 +96,9 @@ stress() {
 
 	shift
 	"$@" --seconds "$length" --shared 2 --private 1 --seed $((seed + round)) --allow-enomem \
-		>"$TMP/$name" 2>>"$TMP/errors" || error "$name failed with status $?"
+		>"$TMP/$name" 2>>"$TMP/errors" &
+	renice -n 10 -p $!
+	wait $! || error "$name failed with status $?"
 	sed -n "s/^operations /${name}_operations /p" "$TMP/$name" >>"$TMP/counts"
 }
 

@@ -94,6 +94,8 @@ static int work(void *data)
 {
 	struct soak_worker *worker = data;
 
+	/* On a slow machine the script must still get its turn. */
+	set_user_nice(current, 10);
 	while (!kthread_should_stop()) {
 		/* Hotplug pushes the thread off its CPU; it returns as soon as it can. */
 		if (raw_smp_processor_id() != worker->cpu && cpu_active(worker->cpu))

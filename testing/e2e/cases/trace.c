@@ -19,6 +19,7 @@ static char *start_tracing(const struct pool *pool)
 
 	atexit(stop_tracing);
 	EQUAL(write_file(TRACING "/buffer_size_kb", "16"), 0);
+	EQUAL(write_file(TRACING "/trace", "\n"), 0);
 	EQUAL(write_file(EVENTS "/filter", text("pool == %" PRIu64, id)), 0);
 	EQUAL(write_file(EVENTS "/enable", "1"), 0);
 	return text(": pool=%" PRIu64 " ", id);
