@@ -22,7 +22,7 @@ static struct pt_chunk *cut_aligned(struct pt_arena *arena, struct pt_chunk *chu
 				    u32 size, u32 align)
 {
 	u32 lead = lead_for(chunk, align);
-	struct pt_chunk *aligned = pt_cut(arena, pt_chunk_at(chunk, lead), have - lead, size);
+	struct pt_chunk *aligned = pt_cut(arena, pt_chunk_at(chunk, lead), have - lead, size, size);
 
 	if (lead)
 		pt_unsorted_add(arena, chunk, lead);
@@ -40,22 +40,9 @@ static struct pt_chunk *take_aligned(struct pt_arena *arena, struct pt_chunk *ch
 	return cut_aligned(arena, chunk, have, size, align);
 }
 
-/* Return: the first chunk of the smallest binned size that is at least @size, or NULL. */
-static struct pt_chunk *first_at_least(struct pt_arena *arena, u32 size)
+static noinline struct pt_chunk *first_at_least(struct pt_arena *arena, u32 size)
 {
-	unsigned int index = pt_bin_index(size);
-
-	if (!pt_is_small(size)) {
-		struct pt_chunk *chunk = pt_large_at_least(arena, index++, size);
-
-		if (chunk)
-			return chunk;
-	}
-	index = pt_binmap_next(arena, index);
-	if (index == PT_NR_BINS)
-		return NULL;
-	return index < PT_FIRST_LARGE_BIN ? pt_list_oldest(arena, index) :
-					    pt_large_smallest(arena, index);
+	return pt_binned_at_least(arena, size);
 }
 
 /* Return: the next chunk of the same @size, or NULL. */

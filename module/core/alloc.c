@@ -1,28 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The six steps of allocation. Each returns a live chunk, or NULL to pass on the request. */
+/* The steps of allocation. Each returns a live chunk, or NULL to pass on the request. */
 #include "cut.h"
 
 /* glibc's limit on the unsorted chunks that one pass sorts. */
 #define SORT_LIMIT 10000
 
-static struct pt_chunk *take(struct pt_arena *arena, struct pt_chunk *chunk, enum pt_state state,
-			     u32 size, enum ptpool_step step)
+static __always_inline struct pt_chunk *take(struct pt_arena *arena, struct pt_chunk *chunk,
+					     enum pt_state state, u32 size, u32 request)
 {
 	u32 have = pt_claim_free(arena, chunk, state, size);
 
-	if (unlikely(!have))
-		return NULL;
-	arena->step = step;
-	return pt_cut(arena, chunk, have, size);
+	return likely(have) ? pt_cut(arena, chunk, have, size, request) : NULL;
 }
 
-/* Small requests that follow are cut from the same rest, and so lie side by side. */
-static struct pt_chunk *remember_rest(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
-				      u32 size)
+static noinline struct pt_chunk *take_unsorted(struct pt_arena *arena, struct pt_chunk *chunk,
+					       u32 size)
 {
-	if (chunk && pt_is_small(size) && have - size >= PT_MIN_CHUNK)
-		arena->last_remainder = pt_chunk_at(chunk, size);
-	return chunk;
+	return take(arena, chunk, PT_UNSORTED, size, 0);
 }
 
 static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 size)
@@ -39,11 +33,12 @@ static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 si
 
 static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 size)
 {
-	unsigned int index = size / PT_ALIGN;
+	struct pt_chunk *chunk = pt_list_oldest(arena, size / PT_ALIGN);
 
-	if (!arena->count[index])
+	if (!arena->count[size / PT_ALIGN] || !pt_claim_small(arena, chunk, size))
 		return NULL;
-	return take(arena, pt_list_oldest(arena, index), PT_BINNED, size, PTPOOL_STEP_SMALL_BIN);
+	arena->step = PTPOOL_STEP_SMALL_BIN;
+	return pt_cut(arena, chunk, size, size, size);
 }
 
 static bool is_last_remainder_for(const struct pt_arena *arena, const struct pt_chunk *chunk,
@@ -53,19 +48,29 @@ static bool is_last_remainder_for(const struct pt_arena *arena, const struct pt_
 	       arena->count[PT_UNSORTED_BIN] == 1 && have > size + PT_MIN_CHUNK;
 }
 
-static struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size, enum pt_effort effort)
+/* Small requests in a row are cut from the same rest, and so lie side by side. */
+static struct pt_chunk *take_last_remainder(struct pt_arena *arena, struct pt_chunk *chunk,
+					    u32 size)
+{
+	arena->step = PTPOOL_STEP_LAST_REMAINDER;
+	arena->last_remainder = pt_chunk_at(chunk, size);
+	return take_unsorted(arena, chunk, size);
+}
+
+static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
+					       enum pt_effort effort)
 {
 	for (unsigned int sorted = 0; arena->count[PT_UNSORTED_BIN];) {
 		struct pt_chunk *chunk = pt_list_oldest(arena, PT_UNSORTED_BIN);
 		u32 have = pt_chunk_size(chunk);
 
-		if (is_last_remainder_for(arena, chunk, have, size)) {
-			chunk = take(arena, chunk, PT_UNSORTED, size, PTPOOL_STEP_LAST_REMAINDER);
-			return remember_rest(arena, chunk, have, size);
+		if (is_last_remainder_for(arena, chunk, have, size))
+			return take_last_remainder(arena, chunk, size);
+		if (have == size) {
+			arena->step = PTPOOL_STEP_UNSORTED;
+			return take_unsorted(arena, chunk, size);
 		}
-		if (have == size)
-			return take(arena, chunk, PT_UNSORTED, size, PTPOOL_STEP_UNSORTED);
-		if (!pt_sort_oldest(arena) || !arena->count[PT_UNSORTED_BIN] ||
+		if (!pt_sort_oldest(arena) || likely(!arena->count[PT_UNSORTED_BIN]) ||
 		    ++sorted == SORT_LIMIT)
 			break;
 		if (sorted % PT_BATCH == 0)
@@ -74,51 +79,61 @@ static struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size, enum pt_
 	return NULL;
 }
 
-/* Return: a neighbour in the ring of equal sizes (@first itself if it is alone), or NULL. */
-static struct pt_chunk *equal_of(struct pt_arena *arena, struct pt_chunk *first,
-				 const struct list_head *link)
+/* In its own bin a request takes the second of a size, and in a higher bin the last. */
+static noinline struct pt_chunk *choose_equal(struct pt_arena *arena, struct pt_chunk *first)
 {
-	if (link != &first->link && !pt_links_sound(arena, first, &first->link))
+	if (!pt_links_sound(arena, first, &first->link))
 		return NULL;
-	return pt_link_chunk(link);
+	return pt_link_chunk(arena->step == PTPOOL_STEP_LARGE_BIN ? first->link.next :
+								    first->link.prev);
 }
 
-static struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size, unsigned int index)
+static __always_inline bool in_same_large_bin(const struct pt_arena *arena, u32 size, u32 have)
 {
-	struct pt_chunk *chunk;
+	const struct pt_shelves *shelves = arena->shelves;
 
-	if (pt_is_small(size) || !arena->count[index])
-		return NULL;
-	chunk = pt_large_at_least(arena, index, size);
-	/* The second of a size goes first, which leaves the trie alone. */
-	if (chunk)
-		chunk = equal_of(arena, chunk, chunk->link.next);
-	return chunk ? take(arena, chunk, PT_BINNED, size, PTPOOL_STEP_LARGE_BIN) : NULL;
+	return !pt_is_small(size) &&
+	       have <= shelves->bin_max[(size_t)shelves->bin[pt_shelf_of(size)] -
+					PT_FIRST_LARGE_BIN];
 }
 
-static struct pt_chunk *take_from_binmap(struct pt_arena *arena, u32 size, unsigned int index)
+/* A block in an empty heap keeps all of it mapped, so top is the better place. */
+static noinline bool should_spare(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
+				  u32 size)
 {
-	struct pt_chunk *chunk;
+	const struct pt_heap *heap = pt_heap_find(arena->space, chunk);
+	u32 top_size = pt_top_size(arena);
+
+	return !arena->config.classic && heap && have == heap->capacity && top_size < have &&
+	       pt_top_can_give(top_size, size);
+}
+
+/* The smallest chunk that fits: in the request's own large bin, or else by the binmap. */
+static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size)
+{
+	struct pt_chunk *chunk = pt_binned_at_least(arena, size);
 	u32 have;
 
-	index = pt_binmap_next(arena, index + 1);
-	if (index == PT_NR_BINS)
+	if (!chunk)
 		return NULL;
-	if (index < PT_FIRST_LARGE_BIN) {
-		chunk = pt_list_oldest(arena, index);
-	} else {
-		chunk = pt_large_smallest(arena, index);
-		if (chunk)
-			chunk = equal_of(arena, chunk, chunk->link.prev);
+	have = pt_chunk_size(chunk);
+	if (unlikely(IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN)) &&
+	    should_spare(arena, chunk, have, size))
+		return NULL;
+
+	arena->step = in_same_large_bin(arena, size, have) ? PTPOOL_STEP_LARGE_BIN :
+							     PTPOOL_STEP_BINMAP;
+	if (!pt_is_small(have) && chunk->link.next != &chunk->link) {
+		chunk = choose_equal(arena, chunk);
 		if (unlikely(!chunk))
 			return NULL;
 	}
-	have = pt_chunk_size(chunk);
-	chunk = take(arena, chunk, PT_BINNED, size, PTPOOL_STEP_BINMAP);
-	return remember_rest(arena, chunk, have, size);
+	if (pt_is_small(size) && have - size >= PT_MIN_CHUNK)
+		arena->last_remainder = pt_chunk_at(chunk, size);
+	return take(arena, chunk, PT_BINNED, size, size);
 }
 
-static struct pt_chunk *take_top(struct pt_arena *arena, u32 size)
+static noinline struct pt_chunk *take_top(struct pt_arena *arena, u32 size)
 {
 	u32 top_size = pt_top_size(arena);
 
@@ -137,33 +152,30 @@ static bool consolidate_if_any(struct pt_arena *arena, enum pt_effort effort)
 }
 
 /* Return: whether anything has changed, or is still unsorted, that could serve a request. */
-static bool worth_another_pass(struct pt_arena *arena, enum pt_effort effort)
+static noinline bool worth_another_pass(struct pt_arena *arena, enum pt_effort effort)
 {
 	return pt_arena_mend(arena) || consolidate_if_any(arena, effort) ||
 	       arena->count[PT_UNSORTED_BIN];
 }
 
-static __always_inline struct pt_chunk *take_exact(struct pt_arena *arena, u32 size)
+static noinline struct pt_chunk *take_exact(struct pt_arena *arena, u32 size)
 {
-	return take_fast(arena, size) ?: pt_is_small(size) ? take_small(arena, size) : NULL;
+	return take_fast(arena, size) ?: take_small(arena, size);
 }
 
 /* Return: a chunk of at least @size, or NULL if the arena needs another heap. */
 struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effort)
 {
-	unsigned int index = pt_bin_index(size);
 	struct pt_chunk *chunk;
 
 	if (!pt_is_small(size))
 		consolidate_if_any(arena, effort);
 	do {
-		chunk = take_exact(arena, size);
-		if (!chunk)
+		chunk = pt_is_small(size) ? take_exact(arena, size) : NULL;
+		if (!chunk && arena->count[PT_UNSORTED_BIN])
 			chunk = sort_unsorted(arena, size, effort);
 		if (!chunk)
-			chunk = take_best_fit(arena, size, index);
-		if (!chunk)
-			chunk = take_from_binmap(arena, size, index);
+			chunk = take_best_fit(arena, size);
 		if (!chunk)
 			chunk = take_top(arena, size);
 	} while (!chunk && worth_another_pass(arena, effort));
@@ -174,7 +186,7 @@ struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effor
 
 static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int *count)
 {
-	struct pt_chunk *chunk = take_exact(arena, size);
+	struct pt_chunk *chunk = pt_is_small(size) ? take_exact(arena, size) : NULL;
 	u32 have;
 
 	if (chunk) {
@@ -198,10 +210,7 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 	if (!is_last_remainder_for(arena, chunk, have, size))
 		return NULL;
 	*count = min(*count, (have - PT_MIN_CHUNK) / size);
-	chunk = take(arena, chunk, PT_UNSORTED, *count * size, PTPOOL_STEP_LAST_REMAINDER);
-	if (chunk)
-		arena->last_remainder = pt_chunk_at(chunk, *count * size);
-	return chunk;
+	return take_last_remainder(arena, chunk, *count * size);
 }
 
 /*

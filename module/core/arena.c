@@ -6,7 +6,8 @@ void pt_arena_clear_bins(struct pt_arena *arena)
 {
 	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
 		INIT_LIST_HEAD(&arena->lists[i]);
-	memset(arena->tries, 0, sizeof(arena->tries));
+	if (arena->shelves)
+		memset(arena->shelves->root, 0, sizeof(arena->shelves->root));
 	memset(arena->count, 0, sizeof(arena->count));
 	memset(arena->binmap, 0, sizeof(arena->binmap));
 	memset(arena->fastbins, 0, sizeof(arena->fastbins));
@@ -27,6 +28,7 @@ void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
 		arena->config.max_fast = 0;
 	arena->fast_cap = config->classic ? U32_MAX : PT_FAST_CAP;
 	arena->unsorted_cap = config->classic ? U32_MAX : PT_UNSORTED_CAP;
+	arena->unsorted_below = config->classic ? U32_MAX : PT_DIRECT_SIZE;
 	INIT_LIST_HEAD(&arena->heaps);
 	INIT_LIST_HEAD(&arena->emptied);
 	pt_arena_clear_bins(arena);
@@ -56,7 +58,8 @@ static void chain_heap(struct pt_arena *arena, struct pt_heap *heap)
 
 /*
  * Make @heap the new top, and free the old one into the bins. The heap is in the
- * map, has the highest id so far, and is poisoned if the arena poisons.
+ * map, has the highest id so far, and is poisoned if the arena poisons. The arena
+ * has its shelves.
  */
 void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
@@ -141,12 +144,11 @@ bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap)
 
 static u32 largest_binned(struct pt_arena *arena)
 {
-	const struct pt_chunk *chunk;
+	const struct pt_chunk *chunk = pt_large_at_most(arena, U32_MAX);
 
-	if (!arena->binmap[1])
-		return arena->binmap[0] ? (fls64(arena->binmap[0]) - 1) * PT_ALIGN : 0;
-	chunk = pt_large_largest(arena, 64 + fls64(arena->binmap[1]) - 1);
-	return chunk ? pt_chunk_size(chunk) : 0;
+	if (chunk)
+		return pt_chunk_size(chunk);
+	return arena->binmap[0] ? (fls64(arena->binmap[0]) - 1) * PT_ALIGN : 0;
 }
 
 /* The largest chunk that could be had now. Of a long unsorted bin it sees a batch. */

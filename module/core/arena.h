@@ -31,8 +31,22 @@
 #define PT_LAST_BIN 126U
 #define PT_NR_BINS (PT_LAST_BIN + 1)
 
+/* Shelves divide the large bins: see large.h. From 8 MiB up there is one for a power of two. */
+#define PT_LARGE_ORDER 10U
+#define PT_COARSE_ORDER 23U
+#define PT_SHELF_BITS 5U
+#define PT_NR_FINE_SHELVES ((PT_COARSE_ORDER - PT_LARGE_ORDER) << PT_SHELF_BITS)
+#define PT_NR_SHELVES (PT_NR_FINE_SHELVES + 32 - PT_COARSE_ORDER)
+
+/* One for each small bin, and then one for each shelf. */
+#define PT_BINMAP_BITS (PT_FIRST_LARGE_BIN + PT_NR_SHELVES)
+#define PT_BINMAP_WORDS (PT_BINMAP_BITS / 64 + 1)
+
+static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
+
 #define PT_FAST_CAP 4U
 #define PT_UNSORTED_CAP 1U
+#define PT_DIRECT_SIZE 2048U
 
 /* Chunks that are handled between two calls of relax(). */
 #define PT_BATCH 64U
@@ -52,16 +66,25 @@ struct pt_arena_config {
 	void (*relax)(struct pt_arena *arena, bool may_sleep);
 };
 
+/* Apart from the arena, so that one with no heap is small. */
+struct pt_shelves {
+	struct pt_chunk *root[PT_NR_SHELVES];
+	u8 bin[PT_NR_SHELVES]; /* the large bin that each is a part of */
+	u32 bin_max[PT_NR_BINS - PT_FIRST_LARGE_BIN]; /* the largest size of each large bin */
+};
+
 struct pt_arena {
 	const struct pt_space *space;
 	u64 tag_key; /* a copy, one load nearer */
 	struct pt_arena_config config;
 	u32 fast_cap;
 	u32 unsorted_cap;
+	u32 unsorted_below; /* see pt_file() */
 
 	struct pt_chunk *top; /* NULL, or the end of the newest heap */
 	struct pt_chunk *last_remainder; /* only ever compared */
-	u64 binmap[2];
+	struct pt_shelves *shelves; /* lent by the caller for as long as there is a heap */
+	u64 binmap[PT_BINMAP_WORDS];
 	bool have_fast;
 	u32 fast_chunks;
 
@@ -83,8 +106,25 @@ struct pt_arena {
 	u32 fast_count[PT_NR_FASTBINS];
 	u32 count[PT_NR_BINS];
 	struct list_head lists[PT_FIRST_LARGE_BIN]; /* oldest first */
-	struct pt_chunk *tries[PT_NR_BINS - PT_FIRST_LARGE_BIN];
 };
+
+static __always_inline void pt_binmap_flip(struct pt_arena *arena, size_t bit)
+{
+	arena->binmap[bit / 64] ^= 1ULL << (bit % 64);
+}
+
+/* Return: the first bit that is set from @bit up, or PT_BINMAP_BITS. */
+static __always_inline size_t pt_binmap_next(const struct pt_arena *arena, size_t bit)
+{
+	u64 bits = arena->binmap[bit / 64] >> (bit % 64);
+
+	if (bits)
+		return bit + __ffs64(bits);
+	for (size_t word = bit / 64 + 1; word < PT_BINMAP_WORDS; word++)
+		if (arena->binmap[word])
+			return word * 64 + __ffs64(arena->binmap[word]);
+	return PT_BINMAP_BITS;
+}
 
 static inline size_t pt_arena_free_bytes(const struct pt_arena *arena)
 {
@@ -111,6 +151,9 @@ static inline void pt_blame(struct pt_arena *arena, enum pt_fault fault, struct 
 	if (!arena->damage.fault)
 		arena->damage = (struct pt_damage){ .fault = fault, .chunk = chunk };
 }
+
+/* large.c */
+void pt_shelves_init(struct pt_shelves *shelves);
 
 /* arena.c */
 void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,

@@ -13,6 +13,22 @@ void pt_blame_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chu
 	pt_blame(arena, PT_FAULT_LINK, chunk);
 }
 
+bool pt_list_unlink(struct pt_arena *arena, struct pt_chunk *chunk, const struct list_head *home)
+{
+	struct list_head *next = chunk->link.next, *prev = chunk->link.prev;
+
+	/* After INIT_LIST_HEAD() on a freed block, its links vouch for each other. */
+	if (unlikely(next == &chunk->link)) {
+		pt_blame(arena, PT_FAULT_LINK, chunk);
+		return false;
+	}
+	if (!pt_links_sound(arena, chunk, home))
+		return false;
+	next->prev = prev;
+	prev->next = next;
+	return true;
+}
+
 /* Move the oldest unsorted chunk, which must exist, to its small or large bin. */
 bool pt_sort_oldest(struct pt_arena *arena)
 {
@@ -23,17 +39,11 @@ bool pt_sort_oldest(struct pt_arena *arena)
 		pt_blame(arena, PT_FAULT_HEADER, chunk);
 		return false;
 	}
-	if (!pt_list_remove(arena, chunk, &arena->lists[PT_UNSORTED_BIN]))
+	if (!pt_unsorted_remove(arena, chunk))
 		return false;
-	arena->count[PT_UNSORTED_BIN]--;
 
 	pt_chunk_change(chunk, PT_UNSORTED, PT_BINNED);
-	if (pt_is_small(size)) {
-		pt_list_append(arena, size / PT_ALIGN, chunk);
-		pt_bin_gained(arena, size / PT_ALIGN);
-	} else {
-		pt_large_insert(arena, chunk, size);
-	}
+	pt_bin_insert(arena, chunk, size);
 	return true;
 }
 

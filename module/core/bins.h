@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Putting free chunks into bins and taking them out. The lists are list_heads,
- * but list_add() and list_del() would follow a damaged link, or BUG() on one.
- */
+/* Putting free chunks into bins and taking them out. */
 #ifndef PTPOOL_CORE_BINS_H
 #define PTPOOL_CORE_BINS_H
 
-#include "arena.h"
+#include "large.h"
 #include "stack.h"
 
 static inline bool pt_is_small(u32 size)
@@ -14,130 +11,52 @@ static inline bool pt_is_small(u32 size)
 	return size < PT_MIN_LARGE;
 }
 
-static inline unsigned int pt_large_index(u32 size)
-{
-	if (size >> 6 <= 48)
-		return 48 + (size >> 6);
-	if (size >> 9 <= 20)
-		return 91 + (size >> 9);
-	if (size >> 12 <= 10)
-		return 110 + (size >> 12);
-	if (size >> 15 <= 4)
-		return 119 + (size >> 15);
-	return min(124 + (size >> 18), PT_LAST_BIN);
-}
-
 static inline unsigned int pt_bin_index(u32 size)
 {
 	return pt_is_small(size) ? size / PT_ALIGN : pt_large_index(size);
 }
 
-/* Return: the first bin from @index up that holds a chunk, or PT_NR_BINS. */
-static inline unsigned int pt_binmap_next(const struct pt_arena *arena, unsigned int index)
+static __always_inline void pt_small_insert(struct pt_arena *arena, struct pt_chunk *chunk,
+					    u32 size)
 {
-	u64 bits = arena->binmap[index / 64] >> (index % 64);
-
-	if (bits)
-		return index + __ffs64(bits);
-	if (index < 64 && arena->binmap[1])
-		return 64 + __ffs64(arena->binmap[1]);
-	return PT_NR_BINS;
+	pt_list_append(arena, size / PT_ALIGN, chunk);
+	arena->count[size / PT_ALIGN]++;
+	arena->binmap[0] |= 1ULL << (size / PT_ALIGN);
 }
 
-static inline void pt_bin_gained(struct pt_arena *arena, unsigned int index)
+static __always_inline bool pt_small_remove(struct pt_arena *arena, struct pt_chunk *chunk,
+					    u32 size)
 {
-	arena->count[index]++;
-	arena->binmap[index / 64] |= 1ULL << (index % 64);
-}
-
-static inline void pt_bin_lost(struct pt_arena *arena, unsigned int index)
-{
-	u64 emptied = !--arena->count[index];
-
-	arena->binmap[index / 64] ^= emptied << (index % 64);
-}
-
-static inline struct pt_chunk *pt_link_chunk(const struct list_head *link)
-{
-	return pt_block_chunk(link);
-}
-
-/* The oldest chunk of the unsorted bin or of a small bin, which must have one. */
-static inline struct pt_chunk *pt_list_oldest(const struct pt_arena *arena, unsigned int index)
-{
-	return pt_link_chunk(arena->lists[index].next);
-}
-
-void pt_blame_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chunk *target);
-
-/* Whether @link, read from @chunk, is @home or lies in the arena. */
-static __always_inline bool pt_link_readable(struct pt_arena *arena, struct pt_chunk *chunk,
-					     const struct list_head *link,
-					     const struct list_head *home)
-{
-	if (link == home || likely(pt_arena_heap(arena, pt_link_chunk(link))))
-		return true;
-	pt_blame(arena, PT_FAULT_LINK, chunk);
-	return false;
-}
-
-/* Whether both neighbours of @chunk link back to it. @home is the list's head. */
-static __always_inline bool pt_links_sound(struct pt_arena *arena, struct pt_chunk *chunk,
-					   const struct list_head *home)
-{
-	const struct list_head *next = chunk->link.next, *prev = chunk->link.prev;
-
-	if (!pt_link_readable(arena, chunk, next, home) ||
-	    !pt_link_readable(arena, chunk, prev, home))
+	if (!pt_list_remove(arena, chunk, &arena->lists[size / PT_ALIGN]))
 		return false;
-	if (likely(next->prev == &chunk->link && prev->next == &chunk->link))
-		return true;
-	pt_blame_link(arena, chunk, pt_link_chunk(next->prev != &chunk->link ? next : prev));
-	return false;
-}
-
-static inline void pt_list_insert(struct pt_chunk *chunk, struct list_head *prev,
-				  struct list_head *next)
-{
-	chunk->link.next = next;
-	chunk->link.prev = prev;
-	prev->next = &chunk->link;
-	next->prev = &chunk->link;
-}
-
-static __always_inline bool pt_list_remove(struct pt_arena *arena, struct pt_chunk *chunk,
-					   const struct list_head *home)
-{
-	struct list_head *next = chunk->link.next, *prev = chunk->link.prev;
-
-	if (!pt_links_sound(arena, chunk, home))
-		return false;
-	next->prev = prev;
-	prev->next = next;
+	arena->binmap[0] ^= (u64) !--arena->count[size / PT_ALIGN] << (size / PT_ALIGN);
 	return true;
 }
 
-static inline void pt_list_append(struct pt_arena *arena, unsigned int index,
-				  struct pt_chunk *chunk)
+static __always_inline bool pt_unsorted_remove(struct pt_arena *arena, struct pt_chunk *chunk)
 {
-	struct list_head *home = &arena->lists[index];
-
-	pt_list_insert(chunk, home->prev, home);
+	if (!pt_list_remove(arena, chunk, &arena->lists[PT_UNSORTED_BIN]))
+		return false;
+	arena->count[PT_UNSORTED_BIN]--;
+	return true;
 }
 
-/* large.c */
-void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size);
-bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size);
-struct pt_chunk *pt_large_at_least(struct pt_arena *arena, unsigned int index, u32 size);
-struct pt_chunk *pt_large_at_most(struct pt_arena *arena, unsigned int index, u32 size);
-struct pt_chunk *pt_large_smallest(struct pt_arena *arena, unsigned int index);
-struct pt_chunk *pt_large_largest(struct pt_arena *arena, unsigned int index);
-bool pt_large_sound(struct pt_arena *arena, struct pt_chunk *chunk, u32 size);
-
-/* Whether @chunk is the first of its size in a large bin. */
-static inline bool pt_large_is_first(const struct pt_chunk *chunk)
+/* Return: the first chunk of the smallest binned size that is at least @size, or NULL. */
+static __always_inline struct pt_chunk *pt_binned_at_least(struct pt_arena *arena, u32 size)
 {
-	return chunk->slot != (struct pt_chunk **)&chunk->slot;
+	size_t own = pt_is_small(size) ? size / PT_ALIGN : PT_FIRST_LARGE_BIN + pt_shelf_of(size);
+	size_t bit = pt_binmap_next(arena, own);
+
+	if (bit < PT_FIRST_LARGE_BIN)
+		return pt_list_oldest(arena, bit);
+	if (bit == own) {
+		struct pt_chunk *chunk = pt_shelf_at_least(arena, bit - PT_FIRST_LARGE_BIN, size);
+
+		if (chunk)
+			return chunk;
+		bit = pt_binmap_next(arena, own + 1);
+	}
+	return bit < PT_BINMAP_BITS ? pt_shelf_smallest(arena, bit - PT_FIRST_LARGE_BIN) : NULL;
 }
 
 /* bins.c */
@@ -162,17 +81,10 @@ static __always_inline bool pt_footer_sound(struct pt_arena *arena, const struct
 static __always_inline bool pt_unlink(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
 				      enum pt_state state)
 {
-	if (state == PT_UNSORTED) {
-		if (!pt_list_remove(arena, chunk, &arena->lists[PT_UNSORTED_BIN]))
-			return false;
-		arena->count[PT_UNSORTED_BIN]--;
-	} else if (pt_is_small(size)) {
-		if (!pt_list_remove(arena, chunk, &arena->lists[size / PT_ALIGN]))
-			return false;
-		pt_bin_lost(arena, size / PT_ALIGN);
-	} else if (!pt_large_remove(arena, chunk, size)) {
+	if (state == PT_UNSORTED ? !pt_unsorted_remove(arena, chunk) :
+	    pt_is_small(size)	 ? !pt_small_remove(arena, chunk, size) :
+				   !pt_large_remove(arena, chunk, size))
 		return false;
-	}
 
 	/* Stale links must not vouch for a damaged one. */
 	chunk->link.next = NULL;
@@ -192,6 +104,32 @@ static __always_inline void pt_unsorted_add(struct pt_arena *arena, struct pt_ch
 	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
 	pt_list_append(arena, PT_UNSORTED_BIN, chunk);
 	arena->count[PT_UNSORTED_BIN]++;
+}
+
+static __always_inline void pt_bin_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+{
+	if (pt_is_small(size))
+		pt_small_insert(arena, chunk, size);
+	else
+		pt_large_insert(arena, chunk, size);
+}
+
+/*
+ * File the free chunk that a call for @request bytes has left. Waiting in the unsorted
+ * bin pays where the chunk is about to be cut or merged again, as in a run of small
+ * calls. After a large call it does not, so only a classic arena makes that detour.
+ */
+static __always_inline enum ptpool_step pt_file(struct pt_arena *arena, struct pt_chunk *chunk,
+						u32 size, u32 request)
+{
+	if (request < arena->unsorted_below) {
+		pt_unsorted_add(arena, chunk, size);
+		return PTPOOL_STEP_UNSORTED;
+	}
+	pt_chunk_init(arena->tag_key, chunk, size, PT_BINNED);
+	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
+	pt_bin_insert(arena, chunk, size);
+	return pt_is_small(size) ? PTPOOL_STEP_SMALL_BIN : PTPOOL_STEP_LARGE_BIN;
 }
 
 /* The header of @chunk has become the inside of a larger chunk. */

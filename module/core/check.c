@@ -32,7 +32,7 @@ static void check_boundary(struct pt_arena *arena, const struct pt_visit *visit)
 		return; /* the walk reports it next */
 	else if (pt_state_in_bin(visit->state))
 		pt_footer_sound(arena, visit->heap, visit->chunk, visit->size);
-	else if (visit->state != PT_TOP && !pt_prev_in_use(next))
+	else if (!pt_prev_in_use(next))
 		pt_blame(arena, PT_FAULT_HEADER, next);
 }
 
@@ -140,8 +140,13 @@ static bool check_bins(struct pt_arena *arena, struct pt_check *check)
 
 static void check_binmap(const struct pt_arena *arena, struct pt_check *check)
 {
-	for (unsigned int index = PT_UNSORTED_BIN + 1; index < PT_NR_BINS; index++) {
-		if ((pt_binmap_next(arena, index) == index) != !!arena->count[index]) {
+	for (size_t bit = PT_UNSORTED_BIN + 1; bit < PT_BINMAP_BITS; bit++) {
+		bool holds = bit < PT_FIRST_LARGE_BIN ?
+				     arena->count[bit] :
+				     arena->shelves &&
+					     arena->shelves->root[bit - PT_FIRST_LARGE_BIN];
+
+		if ((arena->binmap[bit / 64] >> (bit % 64) & 1) != holds) {
 			complain(check, "wrong binmap", NULL);
 			return;
 		}

@@ -21,12 +21,22 @@ static __always_inline u32 pt_claim_free(struct pt_arena *arena, struct pt_chunk
 	return have;
 }
 
-/* Make @size of the @have unlinked bytes at @chunk live. A usable rest becomes unsorted. */
+/* The same for the oldest chunk of the small bin for @size, which must have just that size. */
+static __always_inline bool pt_claim_small(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+{
+	if (unlikely(pt_chunk_size(chunk) != size)) {
+		pt_blame(arena, PT_FAULT_HEADER, chunk);
+		return false;
+	}
+	return pt_claim_free(arena, chunk, PT_BINNED, size);
+}
+
+/* Make @size of the @have unlinked bytes at @chunk live. A usable rest stays free. */
 static __always_inline struct pt_chunk *pt_cut(struct pt_arena *arena, struct pt_chunk *chunk,
-					       u32 have, u32 size)
+					       u32 have, u32 size, u32 request)
 {
 	if (have - size >= PT_MIN_CHUNK) {
-		pt_unsorted_add(arena, pt_chunk_at(chunk, size), have - size);
+		pt_file(arena, pt_chunk_at(chunk, size), have - size, request);
 		arena->effects |= PTPOOL_DID_SPLIT;
 	} else {
 		pt_mark_prev_in_use(pt_chunk_at(chunk, have));

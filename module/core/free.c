@@ -2,7 +2,10 @@
 /* Freeing, merging and consolidation. A damaged neighbour is left unmerged. */
 #include "bins.h"
 
-/* A merged chunk of this size suggests that the fastbins are what fragments the heap. */
+/*
+ * A merged chunk of this size suggests that the fastbins are what fragments the heap.
+ * That cannot be so where they are capped, and there a free stays a single merge.
+ */
 #define CONSOLIDATE_SIZE 65536U
 
 /* Unlink the free chunk that ends at @chunk. Return: its size, or 0. */
@@ -31,6 +34,7 @@ static __always_inline u32 merge(struct pt_arena *arena, struct pt_heap *heap,
 				 struct pt_chunk *chunk, u32 size, enum pt_state state)
 {
 	struct pt_chunk *next = pt_chunk_at(chunk, size);
+	u32 freed = size;
 	u32 prev_size = pt_prev_in_use(chunk) ? 0 : unlink_prev(arena, heap, chunk);
 	u32 next_size = pt_chunk_size(next);
 	enum pt_state next_state = pt_chunk_state(arena->tag_key, next, next_size);
@@ -46,6 +50,7 @@ static __always_inline u32 merge(struct pt_arena *arena, struct pt_heap *heap,
 		pt_retire_header(arena, next, PT_TOP);
 		size += next_size;
 		pt_set_top(arena, chunk, size);
+		arena->step = PTPOOL_STEP_TOP;
 	} else {
 		if (unlikely(!pt_state_is_chunk(next_state))) {
 			pt_blame(arena, PT_FAULT_HEADER, next);
@@ -56,10 +61,9 @@ static __always_inline u32 merge(struct pt_arena *arena, struct pt_heap *heap,
 			size += next_size;
 			arena->effects |= PTPOOL_DID_MERGE_NEXT;
 		}
-		pt_unsorted_add(arena, chunk, size);
+		arena->step = pt_file(arena, chunk, size, freed);
 	}
 
-	arena->step = next_state == PT_TOP ? PTPOOL_STEP_TOP : PTPOOL_STEP_UNSORTED;
 	if (unlikely(size == heap->capacity))
 		pt_arena_heap_emptied(arena, heap);
 	return size;
@@ -96,9 +100,7 @@ void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chun
 {
 	u32 size = pt_chunk_size(chunk);
 
-	/* The header may have been overwritten since the caller verified it. */
-	if (unlikely(!pt_chunk_is(arena->tag_key, chunk, size, PT_CACHED) ||
-		     !pt_heap_holds(heap, chunk, size))) {
+	if (unlikely(!pt_heap_holds(heap, chunk, size))) {
 		pt_blame(arena, PT_FAULT_HEADER, chunk);
 		pt_salvage(arena);
 		return;
@@ -110,7 +112,8 @@ void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chun
 		arena->step = PTPOOL_STEP_FASTBIN;
 		return;
 	}
-	if (merge(arena, heap, chunk, size, PT_CACHED) >= CONSOLIDATE_SIZE && arena->have_fast)
+	if (merge(arena, heap, chunk, size, PT_CACHED) >= CONSOLIDATE_SIZE && arena->have_fast &&
+	    arena->config.classic)
 		pt_consolidate(arena, false);
 	pt_arena_mend(arena);
 }

@@ -17,6 +17,7 @@
 
 /* A heap ends in a fencepost: a header that is never free. */
 #define PT_FENCE_SIZE 16U
+#define PT_HEAP_ALIGN 4096U
 #define PT_GRANULE_SHIFT 15
 
 struct pt_arena;

@@ -1,44 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/**
- * DOC: Large bins
- *
- * glibc keeps a large bin sorted, and walks a list of its distinct sizes, of
- * which there can be thousands. Here that size list is a bitwise trie, so a
- * search visits no more nodes than a size has bits. Unlike an rbtree it needs no
- * rebalancing, and each link can be verified as it is followed.
- *
- * The first chunk of each size is a node. Its slot is the address of the pointer
- * to it, in the arena or in its parent. Chunks of equal size form a ring with it,
- * in glibc's order; in the others, slot points to itself.
- */
-#include "bins.h"
+/* The tries of the shelves that hold more than one size. */
+#include "large.h"
 
 #define KEY_BITS 32
 
-static struct pt_chunk **trie_root(struct pt_arena *arena, unsigned int index)
+void pt_shelves_init(struct pt_shelves *shelves)
 {
-	return &arena->tries[index - PT_FIRST_LARGE_BIN];
+	for (u32 size = PT_MIN_LARGE, next; size; size = next) {
+		unsigned int bin = pt_large_index(size);
+
+		next = size + (1U << pt_shelf_width(size));
+		shelves->root[pt_shelf_of(size)] = NULL;
+		shelves->bin[pt_shelf_of(size)] = bin;
+		shelves->bin_max[bin - PT_FIRST_LARGE_BIN] = next - 1;
+	}
 }
 
-/* The bits in which the sizes of a bin differ, highest first. Keys sort as sizes do. */
-static inline u32 trie_key(unsigned int index, u32 size)
+/* The bits in which the sizes of a shelf differ, highest first. */
+static __always_inline u32 trie_key(u32 size)
 {
-	unsigned int exponent;
-
-	if (index <= 96)
-		return size << (KEY_BITS - 6);
-	if (index <= 111)
-		return size << (KEY_BITS - 9);
-	if (index <= 119)
-		return size << (KEY_BITS - 12);
-	if (index <= 123)
-		return size << (KEY_BITS - 15);
-	if (index < PT_LAST_BIN)
-		return size << (KEY_BITS - 18);
-
-	/* Thirteen powers of two share the last bin: spend four levels on them, not 13. */
-	exponent = fls(size);
-	return (exponent - 20) << (KEY_BITS - 4) | (size << (KEY_BITS - exponent) << 1) >> 4;
+	return size << (KEY_BITS - pt_shelf_width(size));
 }
 
 /* Return: the node in @slot, a child slot of @parent that is not empty, or NULL. */
@@ -53,7 +34,7 @@ static __always_inline struct pt_chunk *child_in(struct pt_arena *arena, struct 
 	return NULL;
 }
 
-/* Return: the root of a bin's trie, or NULL. Its slot must match, or a cycle could pass. */
+/* Return: the root of a shelf, or NULL. Its slot must match, or a cycle could pass. */
 static __always_inline struct pt_chunk *root_in(struct pt_arena *arena, struct pt_chunk **slot)
 {
 	struct pt_chunk *root = *slot;
@@ -64,7 +45,8 @@ static __always_inline struct pt_chunk *root_in(struct pt_arena *arena, struct p
 	return NULL;
 }
 
-static void insert_second(struct pt_arena *arena, struct pt_chunk *first, struct pt_chunk *chunk)
+static noinline void insert_second(struct pt_arena *arena, struct pt_chunk *first,
+				   struct pt_chunk *chunk)
 {
 	if (!pt_links_sound(arena, first, &first->link))
 		return;
@@ -72,46 +54,33 @@ static void insert_second(struct pt_arena *arena, struct pt_chunk *first, struct
 	pt_list_insert(chunk, &first->link, first->link.next);
 }
 
-/* Damage leaves @chunk out of the bin, for the salvage to find. */
-void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+void pt_trie_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
+		    struct pt_chunk **root)
 {
-	unsigned int index = pt_large_index(size);
-	struct pt_chunk **slot = trie_root(arena, index);
+	struct pt_chunk *node = root_in(arena, root);
 
-	pt_bin_gained(arena, index);
-	chunk->child[0] = NULL;
-	chunk->child[1] = NULL;
+	for (u32 key = trie_key(size); likely(node); key <<= 1) {
+		struct pt_chunk **slot = &node->child[key >> (KEY_BITS - 1)];
 
-	if (*slot) {
-		struct pt_chunk *node = root_in(arena, slot);
-
-		for (u32 key = trie_key(index, size);; key <<= 1) {
-			if (unlikely(!node))
-				return;
-			if (pt_chunk_size(node) == size) {
-				insert_second(arena, node, chunk);
-				return;
-			}
-			slot = &node->child[key >> (KEY_BITS - 1)];
-			if (!*slot)
-				break;
-			node = child_in(arena, node, slot);
+		if (pt_chunk_size(node) == size) {
+			insert_second(arena, node, chunk);
+			return;
 		}
+		if (!*slot) {
+			pt_large_plant(chunk, slot);
+			return;
+		}
+		node = child_in(arena, node, slot);
 	}
-	chunk->link.next = &chunk->link;
-	chunk->link.prev = &chunk->link;
-	chunk->slot = slot;
-	*slot = chunk;
 }
 
-static __always_inline bool slot_sound(struct pt_arena *arena, struct pt_chunk *node,
-				       unsigned int index)
+static __always_inline bool slot_sound(struct pt_arena *arena, struct pt_chunk *node, size_t shelf)
 {
 	struct pt_chunk **slot = node->slot;
 	/* A parent is large, so its slots are within a lookup's reach. */
 	const struct pt_chunk *near = (void *)((unsigned long)slot & ~(PT_ALIGN - sizeof(*slot)));
 
-	if (unlikely(slot != trie_root(arena, index) && !pt_arena_heap(arena, near))) {
+	if (unlikely(slot != &arena->shelves->root[shelf] && !pt_arena_heap(arena, near))) {
 		pt_blame(arena, PT_FAULT_LINK, node);
 		return false;
 	}
@@ -127,17 +96,12 @@ static __always_inline bool children_sound(struct pt_arena *arena, struct pt_chu
 	       (!node->child[1] || child_in(arena, node, &node->child[1]));
 }
 
-static bool has_child(const struct pt_chunk *node)
-{
-	return (unsigned long)node->child[0] | (unsigned long)node->child[1];
-}
-
 /* Detach a leaf below @node, whose own children are verified. Any leaf can take its place. */
 static struct pt_chunk *detach_leaf(struct pt_arena *arena, struct pt_chunk *node)
 {
 	struct pt_chunk *leaf = node->child[!!node->child[1]];
 
-	while (has_child(leaf)) {
+	while (pt_large_has_child(leaf)) {
 		leaf = child_in(arena, leaf, &leaf->child[!!leaf->child[1]]);
 		if (unlikely(!leaf))
 			return NULL;
@@ -157,7 +121,7 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 		heir = detach_leaf(arena, node);
 		if (!heir)
 			return false;
-	} else if (!pt_list_remove(arena, node, &node->link)) {
+	} else if (!pt_list_unlink(arena, node, &node->link)) {
 		return false;
 	}
 
@@ -171,28 +135,33 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 	return true;
 }
 
-bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
-	unsigned int index = pt_large_index(size);
+	size_t shelf = pt_shelf_of(size);
+	struct pt_chunk **root = &arena->shelves->root[shelf];
 	bool alone = chunk->link.next == &chunk->link;
 
-	if (unlikely(alone != (chunk->link.prev == &chunk->link))) {
+	/* Roots are followed without a lookup, so none may leave as if it were not one. */
+	if (unlikely(alone != (chunk->link.prev == &chunk->link) ||
+		     (*root == chunk) != (chunk->slot == root))) {
 		pt_blame(arena, PT_FAULT_LINK, chunk);
 		return false;
 	}
 
 	if (!pt_large_is_first(chunk)) {
-		if (!pt_list_remove(arena, chunk, &chunk->link))
+		if (!pt_list_unlink(arena, chunk, &chunk->link))
 			return false;
-	} else if (!slot_sound(arena, chunk, index)) {
+	} else if (!slot_sound(arena, chunk, shelf)) {
 		return false;
-	} else if (alone && !has_child(chunk)) {
+	} else if (alone && !pt_large_has_child(chunk)) {
 		*chunk->slot = NULL;
+		if (chunk->slot == root)
+			pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + shelf);
 	} else if (!replace_node(arena, chunk)) {
 		return false;
 	}
 	chunk->slot = NULL;
-	pt_bin_lost(arena, index);
+	arena->count[arena->shelves->bin[shelf]]--;
 	return true;
 }
 
@@ -214,7 +183,7 @@ static __always_inline struct pt_chunk *extreme(struct pt_arena *arena, struct p
 	while (likely(node)) {
 		if (!best || further(pt_chunk_size(node), pt_chunk_size(best), side))
 			best = node;
-		if (!has_child(node))
+		if (!pt_large_has_child(node))
 			return best;
 		node = child_in(arena, node, &node->child[node->child[side] ? side : !side]);
 	}
@@ -222,13 +191,13 @@ static __always_inline struct pt_chunk *extreme(struct pt_arena *arena, struct p
 }
 
 /* The node of @size, or else the nearest one on its @side. */
-static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, unsigned int index,
-						u32 size, enum side side)
+static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, size_t shelf, u32 size,
+						enum side side)
 {
-	struct pt_chunk *node = root_in(arena, trie_root(arena, index));
+	struct pt_chunk *node = root_in(arena, &arena->shelves->root[shelf]);
 	struct pt_chunk *best = NULL, *fork = NULL;
 
-	for (u32 key = trie_key(index, size);; key <<= 1) {
+	for (u32 key = trie_key(size);; key <<= 1) {
 		unsigned int way = key >> (KEY_BITS - 1);
 		u32 node_size;
 
@@ -250,43 +219,44 @@ static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, unsigned
 	return fork ? extreme(arena, child_in(arena, fork, &fork->child[side]), best, !side) : best;
 }
 
-/*
- * Searches return the first chunk of a size, or NULL. They verify the links but
- * not the header. @size must belong to bin @index.
- */
-struct pt_chunk *pt_large_at_least(struct pt_arena *arena, unsigned int index, u32 size)
+struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t shelf, u32 size)
 {
-	return nearest(arena, index, size, LARGER);
+	return nearest(arena, shelf, size, LARGER);
 }
 
-struct pt_chunk *pt_large_at_most(struct pt_arena *arena, unsigned int index, u32 size)
+struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t shelf)
 {
-	return nearest(arena, index, size, SMALLER);
+	return extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL, SMALLER);
 }
 
-struct pt_chunk *pt_large_smallest(struct pt_arena *arena, unsigned int index)
+/* Return: the first chunk of the largest size that is large and at most @size, or NULL. */
+struct pt_chunk *pt_large_at_most(struct pt_arena *arena, u32 size)
 {
-	return extreme(arena, root_in(arena, trie_root(arena, index)), NULL, SMALLER);
-}
+	struct pt_chunk *chunk;
+	size_t shelf;
 
-struct pt_chunk *pt_large_largest(struct pt_arena *arena, unsigned int index)
-{
-	return extreme(arena, root_in(arena, trie_root(arena, index)), NULL, LARGER);
+	if (!arena->shelves || size < PT_MIN_LARGE)
+		return NULL;
+	shelf = pt_shelf_of(size);
+	chunk = nearest(arena, shelf, size, SMALLER);
+	while (!chunk && shelf-- && !pt_arena_damaged(arena))
+		chunk = extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL, LARGER);
+	return chunk;
 }
 
 /* Whether the links of @chunk hold, and a search for its size leads to it or to its ring. */
 bool pt_large_sound(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
-	unsigned int index = pt_large_index(size);
+	size_t shelf = pt_shelf_of(size);
 	bool first = pt_large_is_first(chunk);
 	struct pt_chunk *found;
 
 	if (!pt_links_sound(arena, chunk, &chunk->link))
 		return false;
-	if (first && (!slot_sound(arena, chunk, index) || !children_sound(arena, chunk)))
+	if (first && (!slot_sound(arena, chunk, shelf) || !children_sound(arena, chunk)))
 		return false;
 
-	found = pt_large_at_least(arena, index, size);
+	found = pt_trie_at_least(arena, shelf, size);
 	if (found && pt_chunk_size(found) == size && (found == chunk) == first)
 		return true;
 	pt_blame(arena, PT_FAULT_LINK, chunk);

@@ -122,19 +122,24 @@ static struct pt_chunk *next_listed(struct pt_arena *arena, const struct pt_bin_
 static struct pt_chunk *next_large(struct pt_arena *arena, const struct pt_bin_cursor *cursor)
 {
 	struct pt_chunk *chunk = cursor->chunk, *next;
-	u32 smaller;
+	u32 most = U32_MAX;
 
-	if (!chunk)
-		return pt_large_largest(arena, cursor->index);
-	if (!pt_links_sound(arena, chunk, &chunk->link))
+	if (chunk) {
+		if (!pt_links_sound(arena, chunk, &chunk->link))
+			return NULL;
+		next = pt_link_chunk(chunk->link.next);
+		if (!pt_large_is_first(next))
+			return next;
+		most = cursor->size - PT_ALIGN;
+	} else if (cursor->index < PT_LAST_BIN) {
+		most = pt_bin_min_size(cursor->index + 1) - PT_ALIGN;
+	}
+	next = pt_large_at_most(arena, most);
+	/* A chunk with a damaged size stays on its shelf, and is counted in its bin. */
+	if (next && pt_bin_index(pt_chunk_size(next)) != cursor->index &&
+	    cursor->seen == arena->count[cursor->index])
 		return NULL;
-	next = pt_link_chunk(chunk->link.next);
-	if (!pt_large_is_first(next))
-		return next;
-	smaller = pt_chunk_size(chunk) - PT_ALIGN;
-	if (pt_bin_index(smaller) != cursor->index)
-		return NULL;
-	return pt_large_at_most(arena, cursor->index, smaller);
+	return next;
 }
 
 static bool belongs(const struct pt_arena *arena, const struct pt_bin_cursor *cursor,

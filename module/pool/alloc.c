@@ -35,7 +35,8 @@ void ptpool_fail_nth(struct ptpool *pool, unsigned int n)
 }
 EXPORT_SYMBOL_GPL(ptpool_fail_nth);
 
-static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *request)
+/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
+bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
 {
 	if (unlikely(request->size > pool->max_request)) {
 		request->error = -EFBIG;
@@ -49,12 +50,6 @@ static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *re
 	}
 	request->chunk_size = pt_request_to_size(request->size);
 	return true;
-}
-
-/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
-bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
-{
-	return admit(pool, request);
 }
 
 static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
@@ -104,25 +99,42 @@ static bool refill(struct ptpool *pool, struct ptpool_arena *arena, u32 size)
 	return empty;
 }
 
-static __always_inline struct pt_chunk *take_from_arenas(struct ptpool *pool,
-							 struct ptpool_request *request)
+static __always_inline enum pt_effort effort_for(gfp_t gfp)
 {
-	enum pt_effort effort = gfpflags_allow_blocking(request->gfp) ? PT_THOROUGH : PT_BOUNDED;
-	struct ptpool_arena *arena = ptpool_arena_lock_local(pool);
-	struct pt_chunk *chunk = ptpool_alloc_locked(arena, request, effort);
-	bool stuck = is_cacheable(pool, request) &&
-		     (!chunk || !refill(pool, arena, request->chunk_size));
+	return gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
+}
 
-	ptpool_arena_unlock(arena, request->caller);
+/* Unlock @arena, which has just served a size that the cache had missed, or failed to. */
+static noinline void unlock_and_refill(struct ptpool_arena *arena, u32 size, bool served,
+				       unsigned long caller) __releases(&arena->lock)
+{
+	bool stuck = !served || !refill(arena->pool, arena, size);
+
+	ptpool_arena_unlock(arena, caller);
 	if (unlikely(stuck))
-		ptpool_cache_mend(pool, request->chunk_size, request->caller);
-	if (likely(chunk))
-		return chunk;
+		ptpool_cache_mend(arena->pool, size, caller);
+}
 
-	chunk = ptpool_search(arena, request);
+static struct pt_chunk *search_and_report(struct ptpool_arena *failed,
+					  struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = ptpool_search(failed, request);
+
 	if (!chunk)
-		ptpool_report_failure(pool, request);
+		ptpool_report_failure(failed->pool, request);
 	return chunk;
+}
+
+static struct pt_chunk *take_from_arenas(struct ptpool *pool, struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_lock_local(pool);
+	struct pt_chunk *chunk = ptpool_alloc_locked(arena, request, effort_for(request->gfp));
+
+	if (is_cacheable(pool, request))
+		unlock_and_refill(arena, request->chunk_size, chunk, request->caller);
+	else
+		ptpool_arena_unlock(arena, request->caller);
+	return chunk ?: search_and_report(arena, request);
 }
 
 /* Return: a live chunk for an admitted request, or NULL after reporting why not. */
@@ -148,7 +160,7 @@ void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
 {
 	void *block;
 
-	if ((request->align && !admit_alignment(pool, request)) || !admit(pool, request))
+	if ((request->align && !admit_alignment(pool, request)) || !ptpool_admit(pool, request))
 		return finish(pool, NULL, request);
 	if (!ptpool_is_debugged(pool))
 		return finish(pool, ptpool_get_chunk(pool, request), request);
@@ -158,42 +170,81 @@ void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
 	return block;
 }
 
-static noinline void *alloc_uncached(struct ptpool *pool, size_t size, gfp_t gfp,
-				     unsigned long caller)
+/*
+ * What follows is ptpool_serve_alloc() again for the common cases, without the cost
+ * of a request. Each hands on what it cannot do by a tail call.
+ */
+
+static noinline void *alloc_unusual(struct ptpool *pool, size_t size, gfp_t gfp,
+				    unsigned long caller)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	if (unlikely(!size))
-		return ZERO_SIZE_PTR;
-	if (unlikely(READ_ONCE(pool->fail_nth)) || ptpool_is_debugged(pool))
-		return ptpool_serve_alloc(pool, &request);
-	return finish(pool, admit(pool, &request) ? take_from_arenas(pool, &request) : NULL,
-		      &request);
+	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
 }
 
-static noinline void *finish_cached(struct ptpool *pool, size_t size, gfp_t gfp,
-				    struct pt_chunk *chunk)
+static noinline void *alloc_elsewhere(struct ptpool_arena *failed, size_t size, gfp_t gfp,
+				      unsigned long caller)
+{
+	struct ptpool_request request = {
+		.size = size,
+		.gfp = gfp,
+		.caller = caller,
+		.chunk_size = pt_request_to_size(size),
+	};
+
+	return finish(failed->pool, search_and_report(failed, &request), &request);
+}
+
+static noinline void *finish_with_hooks(struct ptpool *pool, size_t size, gfp_t gfp,
+					struct pt_chunk *chunk)
 {
 	const struct ptpool_request request = { .size = size, .gfp = gfp };
 
 	return finish(pool, chunk, &request);
 }
 
-/* Whatever is not needed for a plain hit in the cache is a tail call. */
+static __always_inline void *finish_plain(struct ptpool *pool, size_t size, gfp_t gfp,
+					  struct pt_chunk *chunk)
+{
+	if (trace_ptpool_alloc_enabled() || unlikely(want_init_on_alloc(gfp)) ||
+	    IS_ENABLED(CONFIG_KASAN))
+		return finish_with_hooks(pool, size, gfp, chunk);
+	return pt_chunk_block(chunk);
+}
+
+static noinline void *alloc_uncached(struct ptpool *pool, size_t size, gfp_t gfp,
+				     unsigned long caller)
+{
+	u32 chunk_size = pt_request_to_size(size);
+	struct ptpool_arena *arena;
+	struct pt_chunk *chunk;
+
+	if (unlikely(size - 1 >= READ_ONCE(pool->plain_max_request)))
+		return alloc_unusual(pool, size, gfp, caller);
+
+	arena = ptpool_arena_lock_local(pool);
+	chunk = pt_alloc(&arena->core, chunk_size, effort_for(gfp));
+	if (chunk_size <= PT_CACHE_MAX_CHUNK && pool->caching)
+		unlock_and_refill(arena, chunk_size, chunk, caller);
+	else
+		ptpool_arena_unlock(arena, caller);
+	if (unlikely(!chunk))
+		return alloc_elsewhere(arena, size, gfp, caller);
+	return finish_plain(pool, size, gfp, chunk);
+}
+
 static __always_inline void *alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 {
-	struct pt_chunk *chunk = NULL;
-
 	ptpool_might_alloc(gfp);
 	/* A stale value is harmless, and READ_ONCE() would cost an instruction. */
-	if (likely(size - 1 < data_race(pool->cache_max_request)))
-		chunk = take_cached(pool, pt_request_to_size(size));
-	if (unlikely(!chunk))
-		return alloc_uncached(pool, size, gfp, _RET_IP_);
-	if (trace_ptpool_alloc_enabled() || unlikely(want_init_on_alloc(gfp)))
-		return finish_cached(pool, size, gfp, chunk);
-	ptpool_kasan_live(pt_chunk_block(chunk), size, pt_request_to_size(size) - PT_HEADER);
-	return pt_chunk_block(chunk);
+	if (likely(size - 1 < data_race(pool->cache_max_request))) {
+		struct pt_chunk *chunk = take_cached(pool, pt_request_to_size(size));
+
+		if (likely(chunk))
+			return finish_plain(pool, size, gfp, chunk);
+	}
+	return alloc_uncached(pool, size, gfp, _RET_IP_);
 }
 
 void *ptpool_alloc(struct ptpool *pool, size_t size, gfp_t gfp)

@@ -52,6 +52,60 @@ static void relax(struct pt_arena *core, bool may_sleep) __must_hold(&arena->loc
 	ptpool_arena_lock(arena);
 }
 
+/* Make sure that the arena has shelves until ptpool_arena_unfurnish(), so a heap can be added. */
+int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp)
+{
+	struct pt_shelves *shelves;
+	bool furnished;
+
+	ptpool_arena_lock_reading(arena);
+	arena->joining++;
+	furnished = arena->core.shelves;
+	ptpool_arena_unlock(arena, _RET_IP_);
+	if (furnished)
+		return 0;
+
+	shelves = kmalloc_node(sizeof(*shelves), ptpool_backing_gfp(arena->pool, gfp), arena->node);
+	if (shelves)
+		pt_shelves_init(shelves);
+	ptpool_arena_lock_reading(arena);
+	if (!arena->core.shelves)
+		swap(arena->core.shelves, shelves);
+	furnished = arena->core.shelves;
+	arena->joining -= !furnished;
+	ptpool_arena_unlock(arena, _RET_IP_);
+	kfree(shelves);
+	return furnished ? 0 : -ENOMEM;
+}
+
+static void drop_idle_shelves(struct ptpool_arena *arena)
+{
+	lockdep_assert_held(&arena->lock);
+	if (arena->joining || arena->core.nr_heaps)
+		return;
+	kfree(arena->core.shelves);
+	arena->core.shelves = NULL;
+}
+
+void ptpool_arena_unfurnish(struct ptpool_arena *arena)
+{
+	ptpool_arena_lock_reading(arena);
+	arena->joining--;
+	drop_idle_shelves(arena);
+	ptpool_arena_unlock(arena, _RET_IP_);
+}
+
+/* Take an empty heap out of the arena, which is locked. Return: false for damage. */
+bool ptpool_arena_remove_heap(struct ptpool_arena *arena, struct pt_heap *heap)
+{
+	bool removed;
+
+	ptpool_arena_begin_change(arena);
+	removed = pt_arena_remove_heap(&arena->core, heap);
+	drop_idle_shelves(arena);
+	return removed;
+}
+
 /* Call @visit, under the lock, for up to PT_BATCH chunks. Return: whether there are more. */
 bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 		       void (*visit)(const struct pt_visit *visit, void *data), void *data)
@@ -176,6 +230,7 @@ void ptpool_arenas_exit(struct ptpool *pool)
 {
 	for (unsigned int i = 0; i <= pool->nr_arenas && pool->arenas[i]; i++) {
 		ptpool_unmap_all(pool->arenas[i]);
+		kfree(pool->arenas[i]->core.shelves);
 		kmem_cache_free(arena_slab, pool->arenas[i]);
 	}
 	kfree(pool->arenas);

@@ -12,6 +12,7 @@ struct ptpool_arena {
 	struct pt_arena core;
 
 	struct ptpool *pool;
+	unsigned int joining; /* heaps on their way in, for which it keeps its shelves */
 	unsigned int index; /* in pool->arenas */
 	int node;
 	unsigned int cpu; /* the first whose home it is */
@@ -108,6 +109,9 @@ static __always_inline struct ptpool_arena *ptpool_arena_lock_local(struct ptpoo
 	return arena;
 }
 
+int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp);
+void ptpool_arena_unfurnish(struct ptpool_arena *arena);
+bool ptpool_arena_remove_heap(struct ptpool_arena *arena, struct pt_heap *heap);
 bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 		       void (*visit)(const struct pt_visit *visit, void *data), void *data);
 void ptpool_walk(struct ptpool *pool, void (*visit)(const struct pt_visit *visit, void *data),

@@ -53,9 +53,11 @@ void ptpool_starve(struct ptpool *pool)
 /* Allocations take the slow path while fail_nth is counting them. */
 void ptpool_cache_update_gate(struct ptpool *pool)
 {
-	size_t max_request = min_t(size_t, pool->max_request, PT_CACHE_MAX_REQUEST);
+	size_t plain = pool->fail_nth || ptpool_is_debugged(pool) ? 0 : pool->max_request;
 
-	WRITE_ONCE(pool->cache_max_request, pool->caching && !pool->fail_nth ? max_request : 0);
+	WRITE_ONCE(pool->plain_max_request, plain);
+	WRITE_ONCE(pool->cache_max_request,
+		   pool->caching ? min_t(size_t, plain, PT_CACHE_MAX_REQUEST) : 0);
 }
 
 /* A chunk that we own keeps its heap in the map and in its arena. */

@@ -74,7 +74,7 @@ static struct pt_heap *take_suitable(struct ptpool_arena *arena, const struct pl
 	list_for_each_entry_safe(heap, next, &arena->core.emptied, emptied_link) {
 		if (pt_arena_confirm_empty(&arena->core, heap) &&
 		    pt_heap_bytes(heap) >= plan->least && pt_heap_bytes(heap) <= most) {
-			if (pt_arena_remove_heap(&arena->core, heap)) {
+			if (ptpool_arena_remove_heap(arena, heap)) {
 				ptpool_transit_begin(arena->pool);
 				trace_ptpool_trim(arena->pool, heap);
 				found = heap;
@@ -95,8 +95,7 @@ static struct pt_heap *adopt(struct ptpool_arena *arena, const struct plan *plan
 		struct ptpool_arena *other = ptpool_arena_after(arena, i);
 		struct pt_heap *heap;
 
-		if (other->node != arena->node ||
-		    ptpool_arena_emptied_hint(other) < plan->least)
+		if (other->node != arena->node || ptpool_arena_emptied_hint(other) < plan->least)
 			continue;
 		heap = take_suitable(other, plan);
 		if (heap)
@@ -105,45 +104,57 @@ static struct pt_heap *adopt(struct ptpool_arena *arena, const struct plan *plan
 	return NULL;
 }
 
-/* Return: a heap in transit, or an ERR_PTR(). */
+/* Return: a heap in transit, to be added and followed by arrived(); or an ERR_PTR(). */
 static struct pt_heap *obtain(struct ptpool_arena *arena, const struct plan *plan, gfp_t gfp)
 {
-	struct pt_heap *heap = adopt(arena, plan);
+	struct pt_heap *heap;
 
+	if (ptpool_arena_furnish(arena, gfp))
+		return ERR_PTR(-ENOMEM);
+	heap = ptpool_is_reserve(arena) ? NULL : adopt(arena, plan);
 	if (heap)
 		return heap;
+
 	/* The arena's empty heaps have just proved too small. */
 	ptpool_release_empty(arena, PTPOOL_RELEASE_SPARE);
-	return ptpool_map_heap(arena->pool, plan->least, plan->wanted, gfp);
+	heap = ptpool_map_heap(arena->pool, plan->least, plan->wanted, gfp);
+	if (IS_ERR(heap))
+		ptpool_arena_unfurnish(arena);
+	return heap;
 }
 
-static void arrived(struct ptpool *pool)
+static void arrived(struct ptpool_arena *arena)
 {
-	ptpool_transit_end(pool, true);
-	WRITE_ONCE(pool->starved, false);
+	ptpool_arena_unfurnish(arena);
+	ptpool_transit_end(arena->pool, true);
+	WRITE_ONCE(arena->pool->starved, false);
+	/* The heap may stay empty: a request can be served from elsewhere after all. */
+	ptpool_tidy_soon(arena->pool);
 }
 
-/* Add a heap in transit that nobody is waiting to allocate from. */
-void ptpool_add_heap(struct ptpool_arena *arena, struct pt_heap *heap)
+/* Add a heap of @least to @wanted bytes for callers that cannot sleep. */
+int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted)
 {
+	struct plan plan = { .least = least, .wanted = wanted };
+	struct pt_heap *heap = obtain(arena, &plan, GFP_KERNEL);
+
+	if (IS_ERR(heap))
+		return PTR_ERR(heap);
 	ptpool_arena_lock(arena);
+	heap->permanent = ptpool_is_reserve(arena) && !arena->core.nr_heaps;
 	ptpool_enrol_heap(arena, heap);
 	pt_arena_add_heap(&arena->core, heap);
 	ptpool_arena_unlock(arena, _RET_IP_);
-	arrived(arena->pool);
+	arrived(arena);
+	return 0;
 }
 
 /* Give @arena a free chunk of @span, for callers that cannot sleep. */
 int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span)
 {
 	struct plan plan = plan_shared(arena, span);
-	struct pt_heap *heap = obtain(arena, &plan, GFP_KERNEL);
 
-	if (IS_ERR(heap))
-		return PTR_ERR(heap);
-	ptpool_add_heap(arena, heap);
-	ptpool_tidy_soon(arena->pool);
-	return 0;
+	return ptpool_grow_by(arena, plan.least, plan.wanted);
 }
 
 /* New pages come from this CPU's node, so they must go to an arena of that node. */
@@ -183,8 +194,6 @@ struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *req
 		chunk = ptpool_alloc_locked(arena, request, PT_THOROUGH);
 	}
 	ptpool_arena_unlock(arena, request->caller);
-	arrived(pool);
-	/* The request may have been served from elsewhere after all. */
-	ptpool_tidy_soon(pool);
+	arrived(arena);
 	return chunk;
 }

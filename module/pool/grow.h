@@ -7,6 +7,6 @@
 size_t ptpool_heap_to_hold(u32 span);
 struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *request);
 int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span);
-void ptpool_add_heap(struct ptpool_arena *arena, struct pt_heap *heap);
+int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted);
 
 #endif

@@ -26,7 +26,7 @@ static void vmalloc_unmap(struct ptpool_backing *backing, void *memory, size_t b
 struct ptpool_backing ptpool_vmalloc_backing = { .map = vmalloc_map, .unmap = vmalloc_unmap };
 
 /* Keep the caller's limits on reclaim. A heap is never worth waking the OOM killer for. */
-static gfp_t backing_gfp(const struct ptpool *pool, gfp_t gfp)
+gfp_t ptpool_backing_gfp(const struct ptpool *pool, gfp_t gfp)
 {
 	gfp &= __GFP_RECLAIM | __GFP_IO | __GFP_FS | __GFP_HIGH | __GFP_NORETRY | __GFP_NOMEMALLOC;
 	if (!(gfp & __GFP_NORETRY))
@@ -152,7 +152,7 @@ static void shrink_map(struct ptpool *pool)
 	struct pt_map *map = current_map(pool);
 
 	if (pt_map_bits_for(map, NULL) + 3 <= 32 - map->shift)
-		resize_map(pool, NULL, backing_gfp(pool, GFP_NOWAIT | __GFP_NOMEMALLOC));
+		resize_map(pool, NULL, ptpool_backing_gfp(pool, GFP_NOWAIT | __GFP_NOMEMALLOC));
 }
 
 static struct pt_heap *create_heap(struct ptpool *pool, size_t bytes, gfp_t gfp)
@@ -192,7 +192,7 @@ struct pt_heap *ptpool_map_heap(struct ptpool *pool, size_t least, size_t wanted
 	if (!bytes)
 		return ERR_PTR(-ENOSPC);
 
-	gfp = backing_gfp(pool, gfp);
+	gfp = ptpool_backing_gfp(pool, gfp);
 	heap = create_heap(pool, bytes, gfp);
 	if (IS_ERR(heap) && bytes > least && !ptpool_is_fixed(pool)) {
 		uncharge(pool, bytes - least, 0);

@@ -24,6 +24,7 @@ void ptpool_transit_begin(struct ptpool *pool);
 void ptpool_transit_end(struct ptpool *pool, bool fruitful);
 bool ptpool_await_transits(struct ptpool *pool, unsigned long arrivals, gfp_t gfp);
 
+gfp_t ptpool_backing_gfp(const struct ptpool *pool, gfp_t gfp);
 struct pt_heap *ptpool_map_heap(struct ptpool *pool, size_t least, size_t wanted, gfp_t gfp);
 void ptpool_enrol_heap(struct ptpool_arena *arena, struct pt_heap *heap);
 size_t ptpool_unmap_heaps(struct ptpool *pool, struct list_head *heaps);

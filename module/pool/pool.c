@@ -92,12 +92,17 @@ struct ptpool *ptpool_create_backed(const struct ptpool_config *config,
 	err = ptpool_arenas_init(pool);
 	if (err)
 		goto free_caches;
-	err = ptpool_reserve_init(pool) ?: ptpool_reclaim_init(pool);
+	err = ptpool_reclaim_init(pool);
 	if (err)
 		goto free_arenas;
+	err = ptpool_reserve_init(pool);
+	if (err)
+		goto stop_reclaim;
 	ptpool_register(pool);
 	return pool;
 
+stop_reclaim:
+	ptpool_reclaim_exit(pool);
 free_arenas:
 	ptpool_arenas_exit(pool);
 free_caches:

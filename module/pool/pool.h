@@ -81,8 +81,9 @@ struct ptpool {
 	/* All that the cached paths read. */
 	struct pt_space space;
 	struct ptpool_cpu __percpu *cpus;
-	size_t cache_max_request; /* 0 sends every allocation down the slow path */
-	size_t cache_max_chunk; /* 0 does the same for frees: see ptpool_cache_open() */
+	size_t plain_max_request; /* 0 while every allocation needs a closer look */
+	size_t cache_max_request; /* 0 then too, and without caches */
+	size_t cache_max_chunk; /* 0 while frees must not be cached: see ptpool_cache_open() */
 
 	bool caching;
 	bool arenas_shared;

@@ -43,13 +43,11 @@ static void take_empty(struct ptpool_arena *arena, enum ptpool_release which,
 		unseen = heap ? unseen - pt_heap_bytes(heap) : 0;
 		if (heap && pt_arena_confirm_empty(core, heap)) {
 			list_move_tail(&heap->emptied_link, &core->emptied);
-			if (should_go(arena, heap, which)) {
-				ptpool_arena_begin_change(arena);
-				if (pt_arena_remove_heap(core, heap)) {
-					if (list_empty(leaving))
-						ptpool_transit_begin(arena->pool);
-					list_add(&heap->link, leaving);
-				}
+			if (should_go(arena, heap, which) &&
+			    ptpool_arena_remove_heap(arena, heap)) {
+				if (list_empty(leaving))
+					ptpool_transit_begin(arena->pool);
+				list_add(&heap->link, leaving);
 			}
 		}
 		ptpool_arena_unlock(arena, _RET_IP_);
@@ -185,7 +183,7 @@ static unsigned long shrinker_count(struct shrinker *shrinker, struct shrink_con
 				     ptpool_arena_emptied_hint(arena);
 	if (unsettled)
 		bytes += ptpool_cached_bytes(pool);
-	bytes = min(bytes, READ_ONCE(pool->mapped) - pool->reserve_size);
+	bytes = min(bytes, max(READ_ONCE(pool->mapped), pool->reserve_size) - pool->reserve_size);
 	return DIV_ROUND_UP(bytes, PAGE_SIZE) ?: SHRINK_EMPTY;
 }
 

@@ -70,19 +70,13 @@ static void top_up_worker(struct work_struct *work)
 {
 	struct ptpool *pool = container_of(work, struct ptpool_arena, grow_work)->pool;
 	size_t bytes = reserve_shortfall(pool);
-	struct pt_heap *heap;
 
 	if (!bytes)
 		return;
 	if (ptpool_room(pool) < bytes)
 		ptpool_release_all_empty(pool, PTPOOL_RELEASE_SPARE);
 	/* Crumbs are worth having only when the limit allows no more. */
-	heap = ptpool_map_heap(pool, clamp_t(size_t, ptpool_room(pool), PAGE_SIZE, bytes), bytes,
-			       GFP_KERNEL);
-	if (IS_ERR(heap))
-		return;
-	ptpool_add_heap(pool->reserve, heap);
-	ptpool_tidy_soon(pool);
+	ptpool_grow_by(pool->reserve, clamp_t(size_t, ptpool_room(pool), PAGE_SIZE, bytes), bytes);
 }
 
 void ptpool_grow_worker(struct work_struct *work)
@@ -110,18 +104,11 @@ void ptpool_grow_worker(struct work_struct *work)
 
 int ptpool_reserve_init(struct ptpool *pool)
 {
-	struct pt_heap *heap;
-
 	if (!pool->reserve)
 		return 0;
-	heap = ptpool_map_heap(pool, pool->reserve_size, pool->reserve_size, GFP_KERNEL);
-	if (IS_ERR(heap))
-		return PTR_ERR(heap);
-	heap->permanent = true;
 	INIT_WORK(&pool->reserve->grow_work, top_up_worker);
-	ptpool_add_heap(pool->reserve, heap);
-	pool->reserve_lowest = heap->capacity;
-	return 0;
+	pool->reserve_lowest = pool->reserve_size - PT_FENCE_SIZE;
+	return ptpool_grow_by(pool->reserve, pool->reserve_size, pool->reserve_size);
 }
 
 void ptpool_reserve_exit(struct ptpool *pool)

@@ -82,6 +82,8 @@ void native_init(struct native_pool *pool, const struct native_config *config)
 	resize_map(pool, NULL);
 	pt_cache_init(&pool->cache);
 	pt_arena_init(&pool->arena, &pool->space, &arena);
+	pt_shelves_init(&pool->shelves);
+	pool->arena.shelves = &pool->shelves;
 }
 
 static void destroy_heap(struct native_pool *pool, struct pt_heap *heap)

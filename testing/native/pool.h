@@ -37,6 +37,7 @@ struct native_pool {
 	u32 cache_max_chunk;
 	struct pt_cache cache;
 	struct pt_arena arena;
+	struct pt_shelves shelves;
 
 	struct native_config config;
 	enum pt_effort effort; /* of every allocation; PT_THOROUGH at first */

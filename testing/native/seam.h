@@ -71,6 +71,11 @@ static inline int fls(u32 word)
 	return word ? 32 - __builtin_clz(word) : 0;
 }
 
+static inline unsigned int __fls(unsigned long word)
+{
+	return 63 ^ __builtin_clzl(word);
+}
+
 static inline int fls64(u64 word)
 {
 	return word ? 64 - __builtin_clzll(word) : 0;

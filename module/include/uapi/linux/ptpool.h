@@ -83,10 +83,10 @@ enum ptpool_step {
 	PTPOOL_STEP_NONE = 0,
 	PTPOOL_STEP_CACHE = 1, /* alloc, free */
 	PTPOOL_STEP_FASTBIN = 2, /* alloc, free */
-	PTPOOL_STEP_SMALL_BIN = 3,
+	PTPOOL_STEP_SMALL_BIN = 3, /* alloc, free */
 	PTPOOL_STEP_LAST_REMAINDER = 4,
 	PTPOOL_STEP_UNSORTED = 5, /* alloc (an exact fit), free */
-	PTPOOL_STEP_LARGE_BIN = 6,
+	PTPOOL_STEP_LARGE_BIN = 6, /* alloc, free */
 	PTPOOL_STEP_BINMAP = 7,
 	PTPOOL_STEP_TOP = 8, /* alloc, free */
 	PTPOOL_STEP_OWN_HEAP = 9, /* an oversized request */
