@@ -176,7 +176,7 @@ struct pt_chunk *native_grow_for(struct native_pool *pool, u32 size, u32 align, 
 	bool own;
 
 	native_release_empty(pool);
-	room = (pool->config.limit - pool->mapped) & ~(NATIVE_PAGE - 1);
+	room = (max(pool->config.limit, pool->mapped) - pool->mapped) & ~(NATIVE_PAGE - 1);
 	own = align <= PT_ALIGN && least > min(usual, room);
 	wanted = own ? whole_pages((size_t)span + PT_FENCE_SIZE + headroom) : max(least, usual);
 	if (own)

@@ -105,7 +105,7 @@ static struct pt_chunk *get_chunk(struct native_pool *pool, u32 size, u32 align,
 	struct pt_chunk *chunk = NULL;
 
 	if (size <= pool->cache_max_chunk && align <= PT_ALIGN)
-		chunk = native_take_cached(pool, size);
+		chunk = pt_cache_take(&pool->space, &pool->cache, size);
 	while (!chunk) {
 		chunk = take_from_arena(pool, size, align, headroom);
 		if (!chunk || !pool->config.poison || poison_intact(chunk))

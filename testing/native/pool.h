@@ -84,21 +84,12 @@ static __always_inline void native_leave(struct native_pool *pool)
 	}
 }
 
-static __always_inline struct pt_chunk *native_take_cached(struct native_pool *pool, u32 size)
-{
-	struct pt_chunk *chunk = pt_cache_pop(&pool->space, &pool->cache, size);
-
-	if (likely(chunk))
-		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
-	return chunk;
-}
-
 static __always_inline void *native_alloc(struct native_pool *pool, size_t size)
 {
 	struct pt_chunk *chunk = NULL;
 
 	if (likely(size - 1 < pool->cache_max_request))
-		chunk = native_take_cached(pool, pt_request_to_size(size));
+		chunk = pt_cache_take(&pool->space, &pool->cache, pt_request_to_size(size));
 	return likely(chunk) ? pt_chunk_block(chunk) : native_alloc_uncached(pool, size);
 }
 

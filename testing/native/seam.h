@@ -23,8 +23,6 @@ typedef __u64 u64;
 #define GOLDEN_RATIO_32 0x61c88647
 #define POISON_FREE 0x6b
 
-#undef __always_inline
-#define __always_inline inline __attribute__((__always_inline__))
 #define noinline __attribute__((__noinline__))
 #define __cold __attribute__((__cold__))
 #define ____cacheline_aligned __attribute__((__aligned__(64)))
@@ -36,9 +34,9 @@ typedef __u64 u64;
 
 #define READ_ONCE(x) (*(const volatile typeof(x) *)&(x))
 #define WRITE_ONCE(x, value) ((void)(*(volatile typeof(x) *)&(x) = (value)))
-/* With one thread there is nothing to order, and nothing races. */
+/* With one thread there is nothing to order. */
 #define smp_store_release(p, value) WRITE_ONCE(*(p), value)
-#define data_race(x) (x)
+#define data_race(x) (x) /* nor does anything race */
 #define pt_rcu_dereference(p) READ_ONCE(p)
 #define __rcu
 

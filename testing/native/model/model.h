@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Random calls on a native pool, beside a record of the blocks that it owes. Every call
+ * is checked for contents, alignment and overlap; an audited one for much more.
+ */
+#ifndef PTPOOL_NATIVE_MODEL_H
+#define PTPOOL_NATIVE_MODEL_H
+
+#include "dice.h"
+#include "expect.h"
+#include "survey.h"
+
+#define MODEL_SLOTS 512U
+
+struct model_config {
+	struct native_config pool;
+	unsigned int slots;
+	unsigned int size_bits; /* requests stay under 1 << size_bits */
+	bool intruders; /* other calls come in whenever a long one pauses */
+};
+
+struct block {
+	u8 *data;
+	u32 size; /* as requested */
+	u32 usable;
+	u32 written; /* from the start; the rest keeps whatever the heap held */
+	u8 pattern;
+	bool busy; /* a call that has paused is working on it */
+	u64 serial;
+};
+
+struct model {
+	struct native_pool pool;
+	struct model_config config;
+	struct dice dice;
+	struct block blocks[MODEL_SLOTS];
+	u64 serials;
+	bool audited; /* set by model_audit(); the survey is then current between calls */
+	unsigned int damaged; /* times; findings and refusals are then no longer failures */
+	bool intruding;
+	unsigned long intrusions;
+	unsigned long findings; /* that bad pointers have caused */
+	u32 steps_seen; /* a bit for each enum ptpool_step */
+	struct survey survey;
+};
+
+/* What was asked of the pool, and the pool's counters before. */
+struct attempt {
+	u32 size; /* of the chunk */
+	u32 align;
+	u64 heap_maps;
+	unsigned long intrusions;
+};
+
+/* model.c */
+struct model *model_begin(const struct model_config *config, struct dice dice);
+void model_step(struct model *model);
+void model_run(struct model *model, unsigned int steps);
+void model_free_all(struct model *model);
+void model_end(struct model *model);
+
+/* audit.c */
+void model_audit(struct model *model);
+void audit_placement(const struct model *model, const struct attempt *attempt, const void *block);
+
+#endif

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "expect.h"
+#include "survey.h"
+
+void survey_take(struct survey *survey, const struct native_pool *pool)
+{
+	struct pt_cursor cursor = {};
+	enum pt_walk_result result;
+
+	survey->count = 0;
+	do {
+		EXPECT(survey->count < SURVEY_CHUNKS);
+		result = pt_walk_next(&pool->arena, &cursor, &survey->chunks[survey->count]);
+		survey->count += result == PT_WALK_CHUNK;
+	} while (result != PT_WALK_END);
+}
+
+unsigned int survey_count(const struct survey *survey, unsigned int states)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < survey->count; i++)
+		count += !!(states & STATE(survey->chunks[i].state));
+	return count;
+}
+
+size_t survey_bytes(const struct survey *survey, unsigned int states)
+{
+	size_t bytes = 0;
+
+	for (unsigned int i = 0; i < survey->count; i++)
+		if (states & STATE(survey->chunks[i].state))
+			bytes += survey->chunks[i].size;
+	return bytes;
+}
+
+/*
+ * Find the next chunk from @index on that there would be if all in @states were merged.
+ * It has the state of its last part.
+ */
+bool survey_next_run(const struct survey *survey, unsigned int *index, unsigned int states,
+		     struct pt_visit *run)
+{
+	run->size = 0;
+	for (; *index < survey->count; ++*index) {
+		const struct pt_visit *part = &survey->chunks[*index];
+		bool wanted = states & STATE(part->state);
+
+		if (run->size && (!wanted || part->heap != run->heap))
+			break;
+		if (run->size) {
+			run->size += part->size;
+			run->state = part->state;
+		} else if (wanted) {
+			*run = *part;
+		}
+	}
+	return run->size;
+}
+
+static void note(struct pt_check *check, const char *what, const struct pt_place *place)
+{
+	struct verdict *verdict = container_of(check, struct verdict, check);
+
+	if (!strcmp(what, "memory set aside")) {
+		verdict->set_aside++;
+		/* This lets the checker go on to the bins and the totals. */
+		check->problems--;
+	} else if (!verdict->problems++) {
+		verdict->what = what;
+		verdict->place = place ? *place : (struct pt_place){};
+	}
+}
+
+static void check_cache_bin(struct native_pool *pool, struct verdict *verdict, u32 size)
+{
+	struct pt_chunk *chunk = pt_cache_bin(&pool->cache, size)->top, *next;
+	unsigned int left = pt_cache_count(&pool->cache, size);
+
+	for (; chunk && left; chunk = next, left--) {
+		enum pt_fault fault = pt_stack_inspect(&pool->space, chunk, size, PT_CACHED, &next);
+
+		if (fault) {
+			struct pt_finding finding =
+				pt_finding_of(&pool->space, (struct pt_damage){ fault, chunk });
+
+			note(&verdict->check, pt_fault_name(fault), &finding.place);
+			return;
+		}
+	}
+	if (chunk || left)
+		note(&verdict->check, "wrong cache count", NULL);
+}
+
+struct verdict verdict_begin(void)
+{
+	return (struct verdict){ .check.problem = note };
+}
+
+struct verdict verdict_on(struct native_pool *pool)
+{
+	struct verdict verdict = verdict_begin();
+
+	while (pt_check_batch(&pool->arena, &verdict.check))
+		;
+	for (u32 size = PT_MIN_CHUNK; size <= pool->cache_max_chunk; size += PT_ALIGN)
+		check_cache_bin(pool, &verdict, size);
+	EXPECT(!pt_arena_damaged(&pool->arena));
+	return verdict;
+}
+
+static void print_heap(const struct native_pool *pool, u64 id)
+{
+	static struct survey survey;
+
+	survey_take(&survey, pool);
+	for (const struct pt_visit *at = survey.chunks; at < survey.chunks + survey.count; at++)
+		if (at->heap->id == id)
+			fprintf(stderr,
+				"%llu+%#lx: size %#x, state %d, head %#x, prev_size %#llx\n", id,
+				pt_heap_offset(at->heap, at->chunk), at->size, at->state,
+				at->chunk->head, at->chunk->prev_size);
+}
+
+void expect_no_problem(const struct native_pool *pool, const struct verdict *verdict)
+{
+	if (!verdict->problems)
+		return;
+	fprintf(stderr, "%s at %llu+%#x\n", verdict->what, verdict->place.heap,
+		verdict->place.offset);
+	print_heap(pool, verdict->place.heap);
+	FAIL("the checker has found %u problems", verdict->problems);
+}
+
+void expect_sound(struct native_pool *pool)
+{
+	struct verdict verdict = verdict_on(pool);
+
+	expect_no_problem(pool, &verdict);
+	EXPECT_EQ(verdict.set_aside, 0);
+}

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The placement oracle is compiled to call these in place of glibc, and so plays a classic pool. */
+#include <malloc.h>
+
+#include "model/survey.h"
+
+#define CALLS_PER_CHECK 500
+
+int player_mallopt(int parameter, int value);
+void *player_malloc(size_t size);
+void *player_realloc(void *block, size_t size);
+void player_free(void *block);
+
+static struct native_pool pool;
+
+static struct native_pool *checked_pool(void)
+{
+	static unsigned int calls;
+
+	if (++calls % CALLS_PER_CHECK == 0)
+		expect_sound(&pool);
+	return &pool;
+}
+
+int player_mallopt(int parameter, int value)
+{
+	if (parameter == M_TOP_PAD)
+		native_init(&pool, &(struct native_config){ .classic = true, .heap_size = value });
+	return 1;
+}
+
+void *player_malloc(size_t size)
+{
+	return native_alloc(checked_pool(), size ?: 1);
+}
+
+void *player_realloc(void *block, size_t size)
+{
+	return native_realloc(checked_pool(), block, size ?: 1);
+}
+
+void player_free(void *block)
+{
+	native_free(checked_pool(), block);
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The checker against faults of the allocator itself. damage.c tries it on those of users. */
+#include "core/bins.h"
+#include "tests.h"
+
+static struct pt_arena *const arena = &pool.arena;
+static struct pt_chunk *fast, *unsorted, *small, *large, *live;
+
+static void begin_with_every_bin(void)
+{
+	begin((struct native_config){ .classic = true });
+	fast = take_pinned(64);
+	unsorted = take_pinned(512);
+	small = take_pinned(256);
+	large = take_pinned(2048);
+	live = take_pinned(128);
+	give(small);
+	give(large);
+	sort_unsorted();
+	give(unsorted);
+	give(fast);
+	expect_sound(&pool);
+}
+
+/* The pool is then set up afresh for the next fault. */
+static void expect_problem(const char *what, const struct pt_chunk *chunk)
+{
+	struct verdict verdict = verdict_on(&pool);
+
+	if (!verdict.problems || strcmp(verdict.what, what))
+		FAIL("the checker says '%s', not '%s'", verdict.what ?: "", what);
+	if (chunk)
+		EXPECT_EQ(verdict.place.offset, pt_heap_offset(pt_arena_heap(arena, chunk), chunk));
+	begin_with_every_bin();
+}
+
+static void wrong_counters(void)
+{
+	begin_with_every_bin();
+	arena->used += PT_ALIGN;
+	expect_problem("wrong counter", NULL);
+	arena->set_aside += PT_ALIGN;
+	expect_problem("wrong counter", NULL);
+	arena->capacity -= PT_ALIGN;
+	expect_problem("wrong counter", NULL);
+	arena->fast_chunks++;
+	expect_problem("wrong counter", NULL);
+	arena->fast_cap = 0;
+	expect_problem("wrong counter", NULL);
+	arena->unsorted_cap = 0;
+	expect_problem("wrong counter", NULL);
+}
+
+static void wrong_lengths_of_bins(void)
+{
+	begin_with_every_bin();
+	arena->count[pt_bin_index(256)]++;
+	expect_problem("damaged link", small);
+	arena->count[pt_bin_index(2048)]++;
+	expect_problem("damaged link", large);
+	arena->count[PT_UNSORTED_BIN]--;
+	expect_problem("damaged link", unsorted);
+	arena->fast_count[64 / PT_ALIGN]--;
+	expect_problem("damaged link", fast);
+}
+
+static void wrong_binmap(void)
+{
+	begin_with_every_bin();
+	arena->binmap[0] = 0;
+	expect_problem("wrong binmap", NULL);
+	arena->binmap[1] |= 1ULL << (PT_LAST_BIN - 64);
+	expect_problem("wrong binmap", NULL);
+}
+
+static void chunks_in_the_wrong_place(void)
+{
+	begin_with_every_bin();
+	EXPECT(pt_fast_pop(arena, 64));
+	expect_problem("damaged link", fast);
+
+	list_del_init(&small->link);
+	pt_bin_lost(arena, pt_bin_index(256));
+	expect_problem("free chunk in no bin", NULL);
+
+	pt_chunk_change(live, PT_LIVE, PT_TOP);
+	expect_problem("damaged header", live);
+
+	list_del_init(&large->link);
+	arena->tries[pt_bin_index(2048) - PT_FIRST_LARGE_BIN] = NULL;
+	expect_problem("damaged link", large);
+}
+
+static void free_neighbours_left_unmerged(void)
+{
+	struct pt_chunk *pin;
+
+	begin_with_every_bin();
+	pin = pt_chunk_at(small, 256);
+	pt_chunk_change(pin, PT_LIVE, PT_UNSORTED);
+	pt_list_append(arena, PT_UNSORTED_BIN, pin);
+	pt_mark_prev_free(large, PT_MIN_CHUNK);
+	expect_problem("damaged header", pin);
+}
+
+static void empty_heap_left_unlisted(void)
+{
+	begin((struct native_config){ .classic = true });
+	give(take(256));
+	list_del_init(arena->emptied.next);
+	expect_problem("unlisted empty heap", NULL);
+}
+
+const struct test checker_tests[] = {
+	TEST(wrong_counters),
+	TEST(wrong_lengths_of_bins),
+	TEST(wrong_binmap),
+	TEST(chunks_in_the_wrong_place),
+	TEST(free_neighbours_left_unmerged),
+	TEST(empty_heap_left_unlisted),
+	{},
+};

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Particular bugs of a driver: what is reported, and how much memory each costs. */
+#include "core/bins.h"
+#include "tests.h"
+
+static void expect_salvaged(size_t set_aside)
+{
+	struct verdict verdict = verdict_on(&pool);
+
+	expect_no_problem(&pool, &verdict);
+	EXPECT_EQ(verdict.set_aside, !!set_aside);
+	EXPECT_EQ(pool.arena.set_aside, set_aside);
+}
+
+static void overflow_into_a_live_block(void)
+{
+	struct pt_chunk *victim;
+
+	begin((struct native_config){ .classic = true });
+	take(64);
+	victim = take_pinned(20000);
+	memset(&victim->head, 'A', PT_HEADER);
+	give(victim);
+	expect_finding(PT_FAULT_HEADER, victim);
+	expect_salvaged(20000);
+	give(victim);
+	expect_finding(PT_FAULT_HEADER, victim);
+}
+
+static void overflow_into_top_costs_a_page(void)
+{
+	struct pt_chunk *top;
+
+	begin((struct native_config){ .classic = true });
+	top = pt_chunk_at(take(64), 64);
+	top->head = U32_MAX;
+	EXPECT(take(64) == pt_chunk_at(top, NATIVE_PAGE));
+	expect_finding(PT_FAULT_HEADER, top);
+	expect_salvaged(NATIVE_PAGE);
+}
+
+static void write_to_a_large_free_block_costs_a_page(void)
+{
+	struct pt_chunk *victim;
+
+	begin((struct native_config){ .classic = true });
+	victim = take_pinned(100000);
+	give(victim);
+	victim->link.next = NULL;
+	take(64);
+	expect_finding(PT_FAULT_LINK, victim);
+	expect_salvaged(NATIVE_PAGE);
+}
+
+static void header_overwritten_during_a_free(void)
+{
+	struct pt_chunk *chunk;
+
+	begin((struct native_config){ .classic = true });
+	chunk = take_pinned(256);
+	pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
+	chunk->head += PT_MIN_CHUNK;
+	native_free_uncached(&pool, chunk, pt_arena_heap(&pool.arena, chunk));
+	expect_finding(PT_FAULT_HEADER, chunk);
+	expect_salvaged(256);
+}
+
+static void list_initialised_in_a_free_block(void)
+{
+	struct pt_chunk *victim;
+
+	begin((struct native_config){ .classic = true });
+	victim = take_pinned(512);
+	give(victim);
+	INIT_LIST_HEAD(&victim->link);
+	EXPECT(take(512) != victim);
+	expect_finding(PT_FAULT_LINK, victim);
+	expect_salvaged(512);
+}
+
+static void root_of_a_trie_made_to_look_like_a_second(void)
+{
+	struct pt_chunk *root, *second;
+
+	begin((struct native_config){ .classic = true });
+	root = take_pinned(2048);
+	take(PT_MIN_CHUNK);
+	second = take_pinned(2048);
+	give(root);
+	give(second);
+	sort_unsorted();
+	root->slot = (struct pt_chunk **)&root->slot;
+	give(pt_chunk_at(root, 2048));
+	pt_consolidate(&pool.arena, true);
+	native_leave(&pool);
+	expect_finding(PT_FAULT_LINK, root);
+	expect_salvaged(2048);
+}
+
+static void chunks_cut_off_from_a_trie_are_found_again(void)
+{
+	struct pt_chunk *root, *child;
+
+	begin((struct native_config){ .classic = true });
+	root = take_pinned(2048);
+	child = take_pinned(2064);
+	give(root);
+	give(child);
+	sort_unsorted();
+	memset(root->child, 0, sizeof(root->child));
+	EXPECT(take(2048) == root);
+	take(64);
+	EXPECT_EQ(pool.findings, 1);
+	EXPECT(take(1024) < pool.arena.top && state_of(child) == PT_LIVE);
+	expect_salvaged(0);
+}
+
+static void write_to_poison(void)
+{
+	struct pt_chunk *victim;
+
+	begin((struct native_config){ .poison = true });
+	victim = take_pinned(512);
+	give(victim);
+	((u8 *)victim)[300] = 0;
+	EXPECT(take(512) != victim);
+	expect_finding(PT_FAULT_POISON, victim);
+	expect_salvaged(512);
+}
+
+static void foreign_pointers_are_not_read(void)
+{
+	void *pointers[] = { (void *)1, (void *)NATIVE_PAGE, (void *)-NATIVE_PAGE, &pool, NULL };
+
+	begin((struct native_config){});
+	/* One whose heap has gone. */
+	pointers[4] = pt_chunk_block(take(2 << 20));
+	take(64);
+	native_free(&pool, pointers[4]);
+	EXPECT(native_trim(&pool));
+	for (size_t i = 0; i < ARRAY_SIZE(pointers); i++) {
+		native_free(&pool, pointers[i]);
+		EXPECT_EQ(pool.findings, i + 1);
+		EXPECT_EQ(pool.finding.fault, PT_FAULT_FOREIGN);
+	}
+	expect_sound(&pool);
+}
+
+const struct test salvage_tests[] = {
+	TEST(overflow_into_a_live_block),
+	TEST(overflow_into_top_costs_a_page),
+	TEST(write_to_a_large_free_block_costs_a_page),
+	TEST(header_overwritten_during_a_free),
+	TEST(list_initialised_in_a_free_block),
+	TEST(root_of_a_trie_made_to_look_like_a_second),
+	TEST(chunks_cut_off_from_a_trie_are_found_again),
+	TEST(write_to_poison),
+	TEST(foreign_pointers_are_not_read),
+	{},
+};
