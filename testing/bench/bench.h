@@ -25,5 +25,15 @@ int bench_load_init(struct bench_load *load, const struct bench_params *params);
 /* A measurement prints lines of KEY=VALUE words, with times in nanoseconds. */
 int bench_load(struct seq_file *out, const struct bench_params *params);
 int bench_trace(struct seq_file *out, const struct bench_params *params);
+int bench_copy(struct seq_file *out, const struct bench_params *params);
+int bench_phases(struct seq_file *out, const struct bench_params *params);
+int bench_overlapping_phases(struct seq_file *out, const struct bench_params *params);
+int bench_parallel(struct seq_file *out, const struct bench_params *params);
+int bench_handover(struct seq_file *out, const struct bench_params *params);
+int bench_shuffled(struct seq_file *out, const struct bench_params *params);
+int bench_one_bin(struct seq_file *out, const struct bench_params *params);
+int bench_many_heaps(struct seq_file *out, const struct bench_params *params);
+int bench_churn(struct seq_file *out, const struct bench_params *params);
+int bench_tries(struct seq_file *out, const struct bench_params *params);
 
 #endif

@@ -25,7 +25,7 @@ MODULE_PARM_DESC(warm_up, "Steps before the clock starts");
 module_param_named(steps, params.steps, uint, 0600);
 MODULE_PARM_DESC(steps, "Steps that are timed");
 module_param_named(threads, params.threads, uint, 0600);
-MODULE_PARM_DESC(threads, "CPUs that run a load side by side");
+MODULE_PARM_DESC(threads, "CPUs that take part");
 module_param_named(seed, params.seed, uint, 0600);
 MODULE_PARM_DESC(seed, "For the random numbers");
 
@@ -35,6 +35,16 @@ static const struct measurement {
 } measurements[] = {
 	{ "load", bench_load },
 	{ "trace", bench_trace },
+	{ "copy", bench_copy },
+	{ "phases", bench_phases },
+	{ "overlapping_phases", bench_overlapping_phases },
+	{ "parallel", bench_parallel },
+	{ "handover", bench_handover },
+	{ "shuffled", bench_shuffled },
+	{ "one_bin", bench_one_bin },
+	{ "many_heaps", bench_many_heaps },
+	{ "churn", bench_churn },
+	{ "tries", bench_tries },
 };
 
 static struct dentry *directory;

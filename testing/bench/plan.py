@@ -32,8 +32,22 @@ LOADS = (
     Load("large", "64K to 1M", 128, 64 * KIB, 4, 0.15),
 )
 KERNEL_PEERS = ("kmalloc", "kvmalloc", "gen_pool")
-MALLOCS = ("glibc, no tcache", "glibc", "mimalloc")
 TRACES = [ROOT / f"testing/bench/traces/{name}.txt.xz" for name in ("sqlite", "lua", "python")]
+
+# One block's way to 10 MiB.
+GROWTH = {
+    "pages": range(4 * KIB, 10 * MIB + 1, 4 * KIB),
+    "doubling": [10 * MIB >> shift for shift in range(16, -1, -1)],
+}
+
+# The patterns of bound.c, and those of bound_tries.c as (size of the free chunks, arenas).
+PATTERNS = {
+    "shuffled": "100,000 small frees in random order, then 2 KiB",
+    "one_bin": "2,048 distinct sizes in one bin",
+    "many_heaps": "30,000 blocks in heaps of one page",
+    "churn": "Random atomic calls from a cold pool up to its limit",
+}
+TRIES = ((512 * KIB, 1), (8 * MIB, 1), (512 * KIB, 8), (2 * MIB, 8))
 
 TRACE_GOAL = 0.5
 TENFOLD_GOAL = 1.3

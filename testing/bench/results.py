@@ -1,18 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """Raw results: a line for each, "SECTION CASE SUBJECT KEY=VALUE...", with integer values."""
-from pathlib import Path
-
 Row = dict[str, int]
 
 
 class Results:
-    def __init__(self, directory: Path) -> None:
+    """Those of one part of the benchmark."""
+
+    def __init__(self, text: str = "") -> None:
         self.rows: dict[tuple[str, str, str], list[Row]] = {}
-        for path in sorted(directory.glob("*.results")):
-            for line in path.read_text().splitlines():
-                section, case, subject, *words = line.split()
-                row = {key: int(value) for key, value in (word.split("=") for word in words)}
-                self.rows.setdefault((section, case, subject), []).append(row)
+        for line in text.splitlines():
+            section, case, subject, *words = line.split()
+            row = {key: int(value) for key, value in (word.split("=") for word in words)}
+            self.rows.setdefault((section, case, subject), []).append(row)
 
     def cases(self, section: str) -> list[str]:
         return list(dict.fromkeys(key[1] for key in self.rows if key[0] == section))
@@ -26,10 +25,17 @@ class Results:
     def one(self, section: str, case: str, subject: str = "ptpool") -> Row:
         return self.all(section, case, subject)[0]
 
+    def fastest(self, section: str, case: str, subject: str = "ptpool") -> float:
+        """The cost of a step in the best run, with the loop."""
+        return min(row["total"] / row["steps"] for row in self.all(section, case, subject))
+
     def mean(self, section: str, case: str, subject: str = "ptpool") -> float:
         """The cost of a step, less that of the empty loop."""
-        row, empty = self.one(section, case, subject), self.one(section, case, "empty")
-        return row["total"] / row["steps"] - empty["total"] / empty["steps"]
+        return self.fastest(section, case, subject) - self.fastest(section, case, "empty")
+
+    def best_peer(self, section: str, case: str) -> float | None:
+        return min((self.mean(section, case, subject) for subject in self.subjects(section, case)
+                    if subject != "ptpool"), default=None)
 
     def spread(self, section: str, case: str, subject: str) -> list[int]:
         """The median, 99.9th percentile and worst step, less the loop and the clock."""

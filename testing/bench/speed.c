@@ -260,3 +260,25 @@ int bench_trace(struct seq_file *out, const struct bench_params *params)
 	vfree(trace.ops);
 	return error;
 }
+
+/* What the clock makes of the copying in a realloc, and of the zeroing of init_on_alloc. */
+int bench_copy(struct seq_file *out, const struct bench_params *params)
+{
+	size_t bytes = SZ_64K;
+	u64 start, copied, zeroed;
+	char *buffer = kvzalloc(2 * bytes, GFP_KERNEL);
+
+	if (!buffer)
+		return -ENOMEM;
+	OPTIMIZER_HIDE_VAR(bytes);
+	local_irq_disable();
+	start = ktime_get_ns();
+	memcpy(buffer, buffer + bytes, bytes);
+	copied = ktime_get_ns();
+	memset(buffer, 0, bytes);
+	zeroed = ktime_get_ns();
+	local_irq_enable();
+	seq_printf(out, "bytes=%zu copy=%llu zero=%llu\n", bytes, copied - start, zeroed - copied);
+	kvfree(buffer);
+	return 0;
+}

@@ -12,7 +12,13 @@ no_builtins := $(addprefix -fno-builtin-,malloc realloc free)
 headers := $(wildcard *.h) ../loops.h ../op.h Makefile
 parser := $(patsubst %,$(TOOL)/%.c,blocks message mtrace progress reader syntax text workload)
 
-all: $(addprefix $(BUILD)/,pack span)
+include $(ROOT)/testing/native/core.mk
+
+programs := device pack span wallclock
+
+all: $(programs)
+
+$(programs): %: $(BUILD)/%
 
 $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*.h) ../op.h | $(BUILD)
 	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0)
@@ -20,7 +26,16 @@ $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*.h) ../op.h | $(BUILD)
 $(BUILD)/span: span.c $(headers) | $(BUILD)
 	$(CC) $(CFLAGS) $(no_builtins) -o $@ $<
 
+$(BUILD)/device: device.c $(headers) $(ROOT)/module/include/uapi/linux/ptpool.h | $(BUILD)
+	$(CC) $(CFLAGS) -I$(ROOT)/module/include/uapi -o $@ $<
+
+$(BUILD)/wallclock.o: wallclock.c $(headers) | $(BUILD)
+	$(CC) $(CFLAGS) $(no_builtins) -c -o $@ $<
+
+$(BUILD)/wallclock: $(BUILD)/wallclock.o core.c $(NATIVE_SOURCES) $(NATIVE_HEADERS)
+	$(CC) $(CFLAGS) $(NATIVE_CPPFLAGS) $(NATIVE_CFLAGS) -o $@ $(filter %.c %.o,$^)
+
 $(BUILD):
 	mkdir -p $@
 
-.PHONY: all
+.PHONY: all $(programs)

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Single atomic calls, timed with interrupts off. */
+#ifndef BENCH_BOUND_H
+#define BENCH_BOUND_H
+
+#include "bench.h"
+
+enum call {
+	CALL_ALLOC,
+	CALL_ALIGNED,
+	CALL_FREE,
+	NR_CALLS
+};
+
+struct stopwatch {
+	u64 overhead;
+	u64 worst[NR_CALLS];
+	unsigned long calls;
+	unsigned long failures;
+};
+
+int stopwatch_init(struct stopwatch *watch);
+void *stopwatch_alloc(struct stopwatch *watch, struct ptpool *pool, size_t size, size_t align);
+void stopwatch_free(struct stopwatch *watch, struct ptpool *pool, void *ptr);
+void stopwatch_print(const struct stopwatch *watch, struct seq_file *out);
+
+#endif
