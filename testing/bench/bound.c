@@ -100,8 +100,8 @@ static void churn(struct scene *scene, u32 slots, u32 min_size, u32 octaves, u32
 		u32 align = step % 4 ? 0 : 32 << bench_below(&scene->random, 12);
 
 		free_slot(scene, slot);
-		scene->blocks[slot] =
-			stopwatch_alloc(&scene->watch, scene->pool, bench_size(&sizes), align);
+		scene->blocks[slot] = stopwatch_alloc(&scene->watch, scene->pool,
+						      bench_size(&sizes), align);
 	}
 }
 
@@ -131,7 +131,8 @@ static bool play_one_bin(struct scene *scene)
 	u32 sizes = scene->slots / 2;
 
 	for (u32 i = 0; i < sizes; i++)
-		if (!fill_slot(scene, i, SZ_64K + 16 * i - 8) || !fill_slot(scene, sizes + i, SZ_2K))
+		if (!fill_slot(scene, i, SZ_64K + 16 * i - 8) ||
+		    !fill_slot(scene, sizes + i, SZ_2K))
 			return false;
 	free_shuffled(scene, sizes);
 	churn(scene, 64, SZ_64K, 1, 4000);

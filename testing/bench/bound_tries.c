@@ -14,7 +14,7 @@
  *
  * Only public functions are called; the core's header gives the caps to aim at.
  */
-#include <linux/cpu.h>
+#include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
@@ -133,8 +133,8 @@ static long fill_heap(void *data)
 		if (!layout->giants[i])
 			layout->giants[i] = place_pinned(layout, layout->giant + i * PT_ALIGN);
 	for (unsigned int i = 0; i < TWINS; i++)
-		layout->twins[i] = place_pinned(
-			layout, 2 * layout->giant + SPREAD - (TWINS - i) * 2 * PT_ALIGN);
+		layout->twins[i] = place_pinned(layout, 2 * layout->giant + SPREAD -
+								(TWINS - i) * 2 * PT_ALIGN);
 	for (unsigned int i = 0; i <= pt_cache_depth(CACHED_GLUE); i++)
 		layout->cached_spares[i] = place_pinned(layout, CACHED_GLUE);
 	for (unsigned int i = 0; i <= pt_cache_depth(FAST_GLUE); i++)
@@ -194,7 +194,8 @@ static int time_flush(struct plot *plot, struct stopwatch *watch)
 /* A plain request is just above every free chunk. An aligned one has many near misses. */
 static int time_alloc(struct plot *plot, struct stopwatch *watch, size_t align)
 {
-	size_t size = 2 * plot->reserve.giant + (align ? SPREAD / 2 : SPREAD);
+	size_t size = 2 * plot->reserve.giant +
+		      (align ? SPREAD / 2 : SPREAD - PT_ALIGN - PT_HEADER);
 
 	msleep(IDLE_MS);
 	ptpool_free(plot->pool, stopwatch_alloc(watch, plot->pool, size, align));
@@ -229,30 +230,12 @@ static int lay_out(struct plot *plot)
 	return error ?: free_giants_and_fast_glue(&plot->reserve);
 }
 
-/*
- * An instruction clock counts every CPU, so such a guest boots with one online,
- * and the others come up only for as long as it takes to fill their arenas.
- */
-static int lay_out_with_helpers(struct plot *plot)
+/* The helpers are the last CPUs, so that a search has to pass empty arenas to find theirs. */
+static void choose_cpus(struct plot *plot)
 {
-	bool alone = num_online_cpus() == 1;
-	const struct cpumask *cpus = alone ? cpu_present_mask : cpu_online_mask;
-	unsigned int count = cpumask_weight(cpus), up = 1;
-	int error = 0;
-
-	if (count < plot->nr_arenas)
-		return -ENODEV;
-	/* The last ones, so that a search has to pass empty arenas to find theirs. */
 	plot->cpus[0] = cpumask_first(cpu_online_mask);
 	for (unsigned int i = 1; i < plot->nr_arenas; i++)
-		plot->cpus[i] = cpumask_nth(count - i, cpus);
-
-	while (alone && up < plot->nr_arenas && !error)
-		error = add_cpu(plot->cpus[up++]);
-	error = error ?: lay_out(plot);
-	while (--up)
-		error = remove_cpu(plot->cpus[up]) ?: error;
-	return error;
+		plot->cpus[i] = cpumask_nth(num_online_cpus() - i, cpu_online_mask);
 }
 
 static void clear(struct layout *layout)
@@ -289,7 +272,8 @@ static int run_trial(struct trial *trial, u32 giant, unsigned int nr_arenas)
 		layout->nr_fast = PT_FAST_CAP;
 	}
 
-	error = lay_out_with_helpers(plot) ?: work_on_cpu(plot->cpus[0], time_call, trial);
+	choose_cpus(plot);
+	error = lay_out(plot) ?: work_on_cpu(plot->cpus[0], time_call, trial);
 	for (unsigned int i = 0; i < nr_arenas; i++)
 		clear(&plot->layouts[i]);
 	clear(&plot->reserve);
@@ -306,8 +290,9 @@ int bench_tries(struct seq_file *out, const struct bench_params *params)
 
 	if (error)
 		return error;
-	if (!params->threads || params->threads > MAX_ARENAS || params->min_size < SZ_512K ||
-	    params->min_size > SZ_16M || !is_power_of_2(params->min_size))
+	if (!params->threads || params->threads > min(MAX_ARENAS, num_online_cpus()) ||
+	    params->min_size < SZ_512K || params->min_size > SZ_16M ||
+	    !is_power_of_2(params->min_size))
 		return -EINVAL;
 	trial.plot = kvmalloc(sizeof(*trial.plot), GFP_KERNEL);
 	if (!trial.plot)

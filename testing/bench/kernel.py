@@ -63,11 +63,13 @@ class Script:
             self.measure("phases", name, "ptpool", name, slots=20000, steps=200000, min_size=16,
                          octaves=0)
 
-    def bound(self, tries: tuple[tuple[int, int], ...] = TRIES) -> None:
+    def patterns(self) -> None:
         for name in PATTERNS:
             self.measure("bound", name, "ptpool", name)
+
+    def tries(self, tries: list[tuple[int, int]]) -> None:
         for size, arenas in tries:
-            self.measure("tries", f"{size}/{arenas}", "ptpool", "tries", min_size=size,
+            self.measure("tries", f"{size}x{arenas}", "ptpool", "tries", min_size=size,
                          threads=arenas)
 
     def ioctls(self) -> None:
@@ -110,8 +112,13 @@ def plan_guest(part: str, script: Script, peers: bool) -> list[str]:
         return ["--icount", "--append", "init_on_alloc=1 mitigations=off"]
     elif part == "bound":
         script.device("idle", "idle")
-        script.bound()
-        return ["--icount", "--cpus", "17", "--append", f"{COUNTED} maxcpus=1"]
+        script.patterns()
+        script.tries([pattern for pattern in TRIES if pattern[1] == 1])
+        # The clock counts every CPU's instructions, so the others come late and are kept idle.
+        script.text += "for cpu in /sys/devices/system/cpu/cpu1?; do echo 1 >$cpu/online; done\n"
+        script.tries([pattern for pattern in TRIES if pattern[1] > 1])
+        return ["--icount", "--cpus", "17", "--append",
+                f"{COUNTED} maxcpus=1 isolcpus=1-16 nowatchdog lpj=4000000"]
     elif part == "threads":
         script.throughput(100000)
         return ["--cpus", "2", "--append", COUNTED]
@@ -125,8 +132,9 @@ def plan_hardware(script: Script, cpus: int) -> None:
     script.tenfold(200000)
     script.footprint()
     if "PREEMPT_RT" not in os.uname().version:
-        script.bound(tuple((size, arenas) for size, arenas in TRIES
-                           if size == 512 * KIB and arenas <= cpus))
+        script.patterns()
+        script.tries([(size, arenas) for size, arenas in TRIES
+                      if size == 512 * KIB and arenas <= cpus])
     if cpus > 1:
         script.throughput(2000000)
 

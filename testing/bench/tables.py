@@ -128,7 +128,7 @@ def bound(results: Results, goals: bool = True) -> str:
     patterns = [(plan.PATTERNS[case], results.one("bound", case))
                 for case in results.cases("bound")]
     for case in results.cases("tries"):
-        size, arenas = map(int, case.split("/"))
+        size, arenas = map(int, case.split("x"))
         patterns.append((f"Deepest tries of {size / MIB:g} MiB chunks, in {arenas} "
                          f"arena{'s' * (arenas > 1)}", results.one("tries", case)))
     rows: list[list[Cell]] = []

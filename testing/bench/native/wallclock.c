@@ -49,7 +49,8 @@ static __always_inline void time_rounds(struct subject *subject, enum subject_ki
 	}
 	if (!served)
 		error(EXIT_FAILURE, 0, "out of memory");
-	printf("steps=%zu total=%" PRIu64 "\n", job->trace.ops ? job->trace.count : LOAD_STEPS, best);
+	printf("steps=%zu total=%" PRIu64 "\n", job->trace.ops ? job->trace.count : LOAD_STEPS,
+	       best);
 }
 
 /* A preload that fails is only a warning, and would have glibc timed under another name. */
