@@ -3,12 +3,32 @@
 
 /* Searches of the bins in one refill, which bound its time. */
 #define REFILL_RUNS 8
+/* The part of an arena that its CPU's cache may hold beyond the first depths. */
+#define EXTRA_DIVISOR 2
+
+static void reset_bin(struct pt_cache *cache, u32 size, unsigned int extra)
+{
+	unsigned int depth = pt_cache_depth(size) + extra;
+
+	*pt_cache_bin(cache, size) = (struct pt_cache_bin){ .room = depth, .depth = depth };
+	cache->extra_bytes += extra * size;
+}
 
 void pt_cache_init(struct pt_cache *cache)
 {
 	memset(cache, 0, sizeof(*cache));
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		pt_cache_bin(cache, size)->room = pt_cache_depth(size);
+		reset_bin(cache, size, 0);
+}
+
+/* Move all chunks to @detached. The bins lose half their extra depth, so that new sizes can gain it. */
+void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached)
+{
+	*detached = *cache;
+	cache->extra_bytes = 0;
+	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
+		reset_bin(cache, size,
+			  (pt_cache_bin(cache, size)->depth - pt_cache_depth(size)) / 2);
 }
 
 bool pt_cache_is_empty(const struct pt_cache *cache)
@@ -46,7 +66,7 @@ struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_ca
 	} else {
 		loss.bytes = pt_cache_count(cache, size) * size;
 		bin->top = NULL;
-		bin->room = pt_cache_depth(size);
+		bin->room = bin->depth;
 	}
 	return loss;
 }
@@ -55,9 +75,11 @@ struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_ca
 unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache, u32 size,
 			    struct pt_chunk *chunks[PT_CACHE_FLUSH])
 {
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
 	unsigned int count;
 
-	pt_cache_bin(cache, size)->misses = 0;
+	bin->misses = 0;
+	bin->spilled = min(bin->spilled + PT_CACHE_FLUSH, PT_CACHE_MAX_DEPTH);
 	for (count = 0; count < PT_CACHE_FLUSH; count++) {
 		chunks[count] = pt_cache_pop(space, cache, size);
 		if (!chunks[count])
@@ -67,16 +89,36 @@ unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache
 }
 
 /*
+ * A bin that misses after it has spilled serves a size that comes and goes in
+ * bursts, and gets the depth that would have held the last one. One burst of frees,
+ * or a CPU that only frees, earns nothing.
+ */
+static void deepen(struct pt_cache *cache, const struct pt_arena *arena, u32 size)
+{
+	u32 budget = min_t(size_t, arena->capacity / EXTRA_DIVISOR, PT_CACHE_MAX_EXTRA);
+	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
+	unsigned int extra = min_t(unsigned int, bin->spilled, PT_CACHE_MAX_DEPTH - bin->depth);
+
+	extra = min(extra, (budget - min(budget, cache->extra_bytes)) / size);
+	bin->depth += extra;
+	bin->room += extra;
+	bin->spilled = 0;
+	cache->extra_bytes += extra * size;
+}
+
+/*
  * The cache has just missed and @arena has served @size. Each miss in a row
  * fetches twice as many chunks ahead, so a size that is rare wastes nothing.
  */
 void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 {
 	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
-	unsigned int wanted = min_t(unsigned int, (1U << bin->misses) / 4, bin->room / 2);
+	unsigned int wanted = min((1U << bin->misses) / 4, pt_cache_depth(size) / 2);
 
-	if (1U << bin->misses < 2 * PT_CACHE_MAX_DEPTH)
+	if (1U << bin->misses < 2 * PT_CACHE_FIRST_DEPTH)
 		bin->misses++;
+	if (bin->spilled)
+		deepen(cache, arena, size);
 
 	for (unsigned int runs = 0; wanted && runs < REFILL_RUNS; runs++) {
 		unsigned int count = wanted;

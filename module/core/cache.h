@@ -16,18 +16,23 @@
 #define PT_CACHE_MAX_CHUNK 1040U
 #define PT_CACHE_MAX_REQUEST (PT_CACHE_MAX_CHUNK - PT_HEADER)
 #define PT_CACHE_BINS (PT_CACHE_MAX_CHUNK / PT_ALIGN + 1)
-#define PT_CACHE_MAX_DEPTH 64U
+#define PT_CACHE_FIRST_DEPTH 64U
+#define PT_CACHE_MAX_DEPTH 8192U
+#define PT_CACHE_MAX_EXTRA (1U << 20)
 /* Chunks that go back to the arenas when a bin overflows. */
 #define PT_CACHE_FLUSH 8U
 
 struct pt_cache_bin {
 	struct pt_chunk *top;
-	u8 room;
-	u8 misses; /* since the bin last overflowed */
+	u16 room;
+	u16 depth;
+	u16 spilled; /* chunks evicted since the bin last missed */
+	u8 misses; /* since it last overflowed */
 };
 
 struct pt_cache {
 	struct pt_cache_bin bins[PT_CACHE_BINS];
+	u32 extra_bytes; /* what the bins may hold beyond their first depth */
 };
 
 /* Written so that the compiler can use the size as the offset, where pointers have 64 bits. */
@@ -43,16 +48,18 @@ struct pt_cache_loss {
 	u32 bytes;
 };
 
-/* A bin holds about a page, which bounds what an idle cache keeps from the arenas. */
+/* At first a bin holds about a page, which bounds what an idle cache keeps from the arenas. */
 static inline unsigned int pt_cache_depth(u32 size)
 {
-	return clamp(4096 / size, PT_CACHE_FLUSH, PT_CACHE_MAX_DEPTH);
+	return clamp(4096 / size, PT_CACHE_FLUSH, PT_CACHE_FIRST_DEPTH);
 }
 
 static inline unsigned int pt_cache_count(const struct pt_cache *cache, u32 size)
 {
+	const struct pt_cache_bin *bin = pt_cache_bin(cache, size);
+
 	/* Other CPUs ask too, for an estimate. */
-	return pt_cache_depth(size) - data_race(cache->bins[size / PT_ALIGN].room);
+	return data_race(max(bin->depth - bin->room, 0));
 }
 
 static inline bool pt_cache_has_room(const struct pt_cache *cache, u32 size)
@@ -101,6 +108,7 @@ static inline bool pt_cache_holds(const struct pt_cache *cache, u32 size)
 }
 
 void pt_cache_init(struct pt_cache *cache);
+void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached);
 bool pt_cache_is_empty(const struct pt_cache *cache);
 size_t pt_cache_bytes(const struct pt_cache *cache);
 struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_cache *cache,

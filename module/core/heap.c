@@ -1,11 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The heap map: open addressing with linear probing, at most half full. */
+/* The sizes of heaps, and their map: open addressing with linear probing, at most half full. */
 #include "heap.h"
+
+#define FIRST_HEAP (128UL << 10)
+#define LARGEST_USUAL_HEAP (64UL << 20)
+/* The last heap is half unused on average, and each wastes a tail: this balances the two. */
+#define GROWTH_DIVISOR 16
 
 #define MIN_MAP_BITS 4U
 
 struct pt_heap pt_no_heap;
 static struct pt_heap tombstone;
+
+/* The smallest heap whose top can give a chunk of @span. */
+size_t pt_heap_to_hold(u32 span, size_t page)
+{
+	return ((size_t)span + PT_MIN_CHUNK + PT_FENCE_SIZE + page - 1) & ~(page - 1);
+}
+
+/* The next heap of an arena of @capacity that lacks a chunk of @span, which may not fit in it. */
+size_t pt_heap_usual_size(size_t capacity, u32 span, size_t page)
+{
+	u32 bytes = min_t(size_t, capacity / GROWTH_DIVISOR & ~(page - 1), LARGEST_USUAL_HEAP);
+
+	bytes = max_t(u32, bytes, FIRST_HEAP);
+	/* More requests like this one tend to follow, so leave no tail that they cannot use. */
+	return span > page && span <= bytes ? pt_heap_to_hold(bytes - bytes % span, page) : bytes;
+}
 
 void pt_heap_init(struct pt_heap *heap, void *memory, size_t bytes)
 {

@@ -125,6 +125,8 @@ static inline struct pt_place pt_place_in(const struct pt_heap *heap, const stru
 	return (struct pt_place){ .heap = heap->id, .offset = pt_heap_offset(heap, chunk) };
 }
 
+size_t pt_heap_to_hold(u32 span, size_t page);
+size_t pt_heap_usual_size(size_t capacity, u32 span, size_t page);
 void pt_heap_init(struct pt_heap *heap, void *memory, size_t bytes);
 
 size_t pt_map_bytes(unsigned int bits);

@@ -8,7 +8,7 @@
 #include "../pool/report.h"
 #include "debugfs.h"
 
-#define CHUNKS_LISTED PT_CACHE_MAX_DEPTH
+#define CHUNKS_LISTED 64
 
 enum kind {
 	CACHE,
@@ -66,7 +66,11 @@ static struct line *line_at(struct line *line, loff_t position)
 
 static void copy_cache(struct line *line)
 {
-	struct ptpool_cache_view view = { .size = line->index * PT_ALIGN, .places = line->places };
+	struct ptpool_cache_view view = {
+		.size = line->index * PT_ALIGN,
+		.most = CHUNKS_LISTED,
+		.places = line->places,
+	};
 
 	if (view.size < PT_MIN_CHUNK || !cpu_online(line->owner) ||
 	    !ptpool_cache_view(line->pool, line->owner, &view))

@@ -64,19 +64,6 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 	return false;
 }
 
-static __always_inline struct pt_chunk *take_cached(struct ptpool *pool, u32 size)
-{
-	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
-	struct pt_chunk *chunk = NULL;
-
-	if (ptpool_cache_trylock(local)) {
-		chunk = pt_cache_take(&pool->space, &local->cache, size);
-		ptpool_cache_unlock(local);
-	}
-	put_cpu_ptr(pool->cpus);
-	return chunk;
-}
-
 static __always_inline bool is_cacheable(const struct ptpool *pool,
 					 const struct ptpool_request *request)
 {
@@ -142,7 +129,7 @@ struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *re
 {
 	struct pt_chunk *chunk;
 
-	chunk = is_cacheable(pool, request) ? take_cached(pool, request->chunk_size) : NULL;
+	chunk = is_cacheable(pool, request) ? ptpool_cache_take(pool, request->chunk_size) : NULL;
 	if (!chunk)
 		return take_from_arenas(pool, request);
 	request->step = PTPOOL_STEP_CACHE;
@@ -207,8 +194,7 @@ static noinline void *finish_with_hooks(struct ptpool *pool, size_t size, gfp_t 
 static __always_inline void *finish_plain(struct ptpool *pool, size_t size, gfp_t gfp,
 					  struct pt_chunk *chunk)
 {
-	if (trace_ptpool_alloc_enabled() || unlikely(want_init_on_alloc(gfp)) ||
-	    IS_ENABLED(CONFIG_KASAN))
+	if (trace_ptpool_alloc_enabled() || ptpool_has_hooks(gfp))
 		return finish_with_hooks(pool, size, gfp, chunk);
 	return pt_chunk_block(chunk);
 }
@@ -239,7 +225,7 @@ static __always_inline void *alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 	ptpool_might_alloc(gfp);
 	/* A stale value is harmless, and READ_ONCE() would cost an instruction. */
 	if (likely(size - 1 < data_race(pool->cache_max_request))) {
-		struct pt_chunk *chunk = take_cached(pool, pt_request_to_size(size));
+		struct pt_chunk *chunk = ptpool_cache_take(pool, pt_request_to_size(size));
 
 		if (likely(chunk))
 			return finish_plain(pool, size, gfp, chunk);

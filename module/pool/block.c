@@ -49,9 +49,9 @@ struct ptpool_location ptpool_locate(const struct ptpool *pool, const void *bloc
 	const struct pt_chunk *chunk = pt_block_chunk(block);
 	struct ptpool_location location = { .chunk_size = pt_chunk_size(chunk) };
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	location.place = pt_place_in(pt_heap_find(&pool->space, chunk), chunk);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return location;
 }
 

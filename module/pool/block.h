@@ -26,12 +26,18 @@ static __always_inline struct pt_heap *ptpool_live_heap(const struct ptpool *poo
 	const struct pt_chunk *chunk = pt_block_chunk(block);
 	struct pt_heap *heap;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	heap = pt_chunk_heap(&pool->space, chunk);
 	if (heap && !pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE))
 		heap = NULL;
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return heap;
+}
+
+/* Whether ptpool_hand_out() has anything to do. */
+static __always_inline bool ptpool_has_hooks(gfp_t gfp)
+{
+	return IS_ENABLED(CONFIG_KASAN) || unlikely(want_init_on_alloc(gfp));
 }
 
 /* As krealloc() does, zero up to the usable size: a block may later grow into it unasked. */

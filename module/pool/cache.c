@@ -65,9 +65,9 @@ static struct pt_heap *heap_of(struct ptpool *pool, const struct pt_chunk *chunk
 {
 	struct pt_heap *heap;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	heap = pt_heap_find(&pool->space, chunk);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return heap;
 }
 
@@ -143,8 +143,7 @@ static bool call_on(unsigned int cpu, struct cache_call call)
 
 static void detach(const struct pt_space *space, struct pt_cache *cache, void *detached)
 {
-	*(struct pt_cache *)detached = *cache;
-	pt_cache_init(cache);
+	pt_cache_detach(cache, detached);
 }
 
 static void return_bin(struct ptpool *pool, struct pt_cache *cache, u32 size, unsigned long caller)
@@ -161,29 +160,29 @@ static void return_bin(struct ptpool *pool, struct pt_cache *cache, u32 size, un
 		rcu_read_unlock();
 		ptpool_cache_return(pool, chunks, count, caller);
 		write_off(pool, &loss, caller);
+		cond_resched();
 	}
 }
 
-static void return_all(struct ptpool *pool, struct pt_cache *cache, unsigned long caller)
+static void return_detached(struct ptpool *pool, unsigned long caller)
 {
 	lockdep_assert_held(&pool->drain_mutex);
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		return_bin(pool, cache, size, caller);
+		return_bin(pool, &pool->detached, size, caller);
 }
 
 /* The IPI only takes the lists away, so this needs no worker. Return: whether there were any. */
 bool ptpool_cache_drain(struct ptpool *pool, unsigned int cpu, unsigned long caller)
 {
-	struct pt_cache detached;
 	bool drained;
 
 	if (!pool->caching)
 		return false;
 	mutex_lock(&pool->drain_mutex);
 	drained = !pt_cache_is_empty(&per_cpu_ptr(pool->cpus, cpu)->cache) &&
-		  call_on(cpu, (struct cache_call){ pool, detach, &detached });
+		  call_on(cpu, (struct cache_call){ pool, detach, &pool->detached });
 	if (drained)
-		return_all(pool, &detached, caller);
+		return_detached(pool, caller);
 	mutex_unlock(&pool->drain_mutex);
 	return drained;
 }
@@ -212,7 +211,7 @@ static void fill_view(const struct pt_space *space, struct pt_cache *cache, void
 	struct pt_chunk *chunk = pt_cache_bin(cache, view->size)->top, *next;
 
 	view->count = pt_cache_count(cache, view->size);
-	for (; chunk && view->listed < view->count; chunk = next) {
+	for (; chunk && view->listed < min(view->count, view->most); chunk = next) {
 		enum pt_fault fault = pt_stack_inspect(space, chunk, view->size, PT_CACHED, &next);
 
 		view->finding = pt_finding_of(space, (struct pt_damage){ fault, chunk });
@@ -222,7 +221,7 @@ static void fill_view(const struct pt_space *space, struct pt_cache *cache, void
 			view->places[view->listed] = view->finding.place;
 		view->listed++;
 	}
-	if (chunk || view->listed < view->count)
+	if (!!chunk != (view->listed < view->count))
 		view->finding.fault = PT_FAULT_LINK;
 }
 
@@ -258,7 +257,8 @@ static int cpu_dead(unsigned int cpu, struct hlist_node *node)
 	struct ptpool *pool = hlist_entry(node, struct ptpool, hotplug_node);
 
 	mutex_lock(&pool->drain_mutex);
-	return_all(pool, &per_cpu_ptr(pool->cpus, cpu)->cache, _THIS_IP_);
+	pt_cache_detach(&per_cpu_ptr(pool->cpus, cpu)->cache, &pool->detached);
+	return_detached(pool, _THIS_IP_);
 	mutex_unlock(&pool->drain_mutex);
 	ptpool_tidy_soon(pool);
 	return 0;

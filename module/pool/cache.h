@@ -42,13 +42,28 @@ static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
 	preempt_enable();
 }
 
-/* One bin of one CPU's cache, newest first. The caller sets the first two and zeroes the rest. */
+/* Return: a live chunk from this CPU's cache, or NULL. */
+static __always_inline struct pt_chunk *ptpool_cache_take(struct ptpool *pool, u32 size)
+{
+	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
+	struct pt_chunk *chunk = NULL;
+
+	if (ptpool_cache_trylock(local)) {
+		chunk = pt_cache_take(&pool->space, &local->cache, size);
+		ptpool_cache_unlock(local);
+	}
+	put_cpu_ptr(pool->cpus);
+	return chunk;
+}
+
+/* One bin of one CPU's cache, newest first. The caller sets the first three and zeroes the rest. */
 struct ptpool_cache_view {
 	u32 size;
-	struct pt_place *places; /* NULL, or room for PT_CACHE_MAX_DEPTH */
+	unsigned int most; /* chunks to follow */
+	struct pt_place *places; /* NULL, or room for as many */
 	unsigned int count;
 	unsigned int listed;
-	struct pt_finding finding; /* why fewer are listed than counted */
+	struct pt_finding finding; /* the damage that ended the list */
 };
 
 bool ptpool_cache_open(struct ptpool *pool);

@@ -57,7 +57,7 @@ static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 static void check_cache(struct checker *checker, unsigned int cpu)
 {
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN) {
-		struct ptpool_cache_view view = { .size = size };
+		struct ptpool_cache_view view = { .size = size, .most = PT_CACHE_MAX_DEPTH };
 
 		if (ptpool_cache_view(checker->pool, cpu, &view) && view.finding.fault)
 			pass_on(&checker->core, pt_fault_name(view.finding.fault),

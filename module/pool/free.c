@@ -90,9 +90,9 @@ static void claim_and_release(struct ptpool *pool, void *block, struct ptpool_re
 	struct pt_heap *heap;
 	u32 size;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	heap = claim(pool, chunk, &size);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	if (!heap) {
 		ptpool_refuse(pool, block, request->caller);
 		return;

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Growing an arena: how large a heap, and whether it is new or an idle one of another arena. */
-#include <linux/sizes.h>
-
 #include "alloc.h"
 #include "grow.h"
 #include "heaps.h"
 #include "reclaim.h"
 #include "trace.h"
 
-#define FIRST_HEAP SZ_128K
-#define LARGEST_USUAL_HEAP SZ_64M
-/* The last heap is half unused on average, and each wastes a tail: this balances the two. */
-#define GROWTH_DIVISOR 8
 /* Empty heaps of one arena that are considered for adoption. */
 #define ADOPTION_TRIES 16
 
@@ -21,24 +15,12 @@ struct plan {
 	bool own; /* the request gets the whole heap */
 };
 
-/* The smallest heap whose top can give a chunk of @span. */
-size_t ptpool_heap_to_hold(u32 span)
-{
-	return PAGE_ALIGN((size_t)span + PT_MIN_CHUNK + PT_FENCE_SIZE);
-}
-
 static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
 {
 	/* Another CPU may be growing the arena too, which does no harm. */
-	size_t bytes = data_race(arena->core.capacity) / GROWTH_DIVISOR;
+	size_t capacity = data_race(arena->core.capacity);
 
-	if (arena->pool->heap_size)
-		return arena->pool->heap_size;
-	bytes = clamp_t(size_t, round_down(bytes, PAGE_SIZE), FIRST_HEAP, LARGEST_USUAL_HEAP);
-	/* More requests like this one tend to follow, so leave no tail that they cannot use. */
-	if (span > PAGE_SIZE && span <= bytes)
-		bytes = ptpool_heap_to_hold(rounddown((u32)bytes, span));
-	return bytes;
+	return arena->pool->heap_size ?: pt_heap_usual_size(capacity, span, PAGE_SIZE);
 }
 
 static struct plan plan_shared(const struct ptpool_arena *arena, u32 span)

@@ -4,7 +4,11 @@
 
 #include "arena.h"
 
-size_t ptpool_heap_to_hold(u32 span);
+static inline size_t ptpool_heap_to_hold(u32 span)
+{
+	return pt_heap_to_hold(span, PAGE_SIZE);
+}
+
 struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *request);
 int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span);
 int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted);

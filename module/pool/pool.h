@@ -116,6 +116,7 @@ struct ptpool {
 	wait_queue_head_t transit_wait;
 	struct mutex map_mutex; /* see above */
 	struct mutex drain_mutex; /* see above */
+	struct pt_cache detached; /* under it */
 	atomic64_t next_heap_id;
 	size_t reserve_lowest; /* under the reserve's lock */
 	atomic_long_t lost; /* cached bytes that a damaged link has cut off */

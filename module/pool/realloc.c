@@ -3,6 +3,7 @@
 
 #include "alloc.h"
 #include "block.h"
+#include "cache.h"
 #include "debug.h"
 #include "reclaim.h"
 #include "reserve.h"
@@ -12,7 +13,8 @@
 #define HEADROOM_DIVISOR 8
 
 /* Whether the chunk can stay as it is. One with a heap to itself keeps its headroom. */
-static bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap, u32 have, u32 size)
+static __always_inline bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap,
+				       u32 have, u32 size)
 {
 	if (size > have)
 		return false;
@@ -22,8 +24,8 @@ static bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap, u3
 }
 
 /* A glance that saves the lock. It can be wrong only about a neighbour that is changing. */
-static bool may_grow_in_place(const struct ptpool *pool, const struct pt_heap *heap,
-			      struct pt_chunk *chunk, gfp_t gfp)
+static __always_inline bool may_grow_in_place(const struct ptpool *pool, const struct pt_heap *heap,
+					      struct pt_chunk *chunk, gfp_t gfp)
 {
 	const struct pt_chunk *next = pt_chunk_at(chunk, pt_chunk_size(chunk));
 
@@ -177,11 +179,11 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 	return stay(pool, chunk, usable, request);
 }
 
-void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
+static noinline void *realloc_unusual(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
+				      unsigned long caller)
 {
-	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = _RET_IP_ };
+	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	ptpool_might_alloc(gfp);
 	if (unlikely(!size)) {
 		if (!ZERO_OR_NULL_PTR(ptr))
 			ptpool_serve_free(pool, ptr, &request);
@@ -190,5 +192,39 @@ void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
 	if (ZERO_OR_NULL_PTR(ptr))
 		return ptpool_serve_alloc(pool, &request);
 	return ptpool_serve_realloc(pool, ptr, &request);
+}
+
+/* What needs no lock. Return: the block, or NULL if the call takes more. */
+static __always_inline void *realloc_plain(struct ptpool *pool, void *block, size_t size, gfp_t gfp)
+{
+	const struct pt_heap *heap = ptpool_live_heap(pool, block);
+	struct pt_chunk *chunk = pt_block_chunk(block), *new;
+	u32 have, wanted = pt_request_to_size(size);
+
+	if (unlikely(!heap))
+		return NULL;
+	have = pt_chunk_size(chunk);
+	if (wanted <= have)
+		return fits_as_is(pool, heap, have, wanted) ? block : NULL;
+	if (size > READ_ONCE(pool->cache_max_request) || may_grow_in_place(pool, heap, chunk, gfp))
+		return NULL;
+
+	new = ptpool_cache_take(pool, wanted);
+	if (!new)
+		return NULL;
+	memcpy(pt_chunk_block(new), block, have - PT_HEADER);
+	ptpool_free(pool, block);
+	return pt_chunk_block(new);
+}
+
+void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
+{
+	void *block = NULL;
+
+	ptpool_might_alloc(gfp);
+	if (likely(size - 1 < READ_ONCE(pool->plain_max_request)) && !ptpool_has_hooks(gfp) &&
+	    !trace_ptpool_realloc_enabled() && !trace_ptpool_free_enabled())
+		block = realloc_plain(pool, ptr, size, gfp);
+	return block ?: realloc_unusual(pool, ptr, size, gfp, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_realloc);

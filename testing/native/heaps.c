@@ -7,10 +7,6 @@
 
 #include "pool.h"
 
-#define FIRST_HEAP (128UL << 10)
-#define LARGEST_USUAL_HEAP (64UL << 20)
-#define GROWTH_DIVISOR 8
-
 static void *guarded_map(size_t bytes)
 {
 	char *area = mmap(NULL, bytes + 2 * NATIVE_PAGE, PROT_NONE,
@@ -150,26 +146,13 @@ static size_t whole_pages(size_t bytes)
 	return (bytes + NATIVE_PAGE - 1) & ~(NATIVE_PAGE - 1);
 }
 
-static size_t heap_to_hold(size_t span)
-{
-	return whole_pages(span + PT_MIN_CHUNK + PT_FENCE_SIZE);
-}
-
-static size_t usual_heap(const struct native_pool *pool, u32 span)
-{
-	size_t bytes = pool->arena.capacity / GROWTH_DIVISOR & ~(NATIVE_PAGE - 1);
-
-	if (pool->config.heap_size)
-		return pool->config.heap_size;
-	bytes = clamp(bytes, FIRST_HEAP, LARGEST_USUAL_HEAP);
-	return span > NATIVE_PAGE && span <= bytes ? heap_to_hold(bytes - bytes % span) : bytes;
-}
-
 /* Add a heap for a request that the arena has failed, and serve it. */
 struct pt_chunk *native_grow_for(struct native_pool *pool, u32 size, u32 align, u32 headroom)
 {
 	u32 span = pt_aligned_span(size, align);
-	size_t least = heap_to_hold(span), usual = usual_heap(pool, span), wanted, room;
+	size_t usual = pool->config.heap_size ?:
+			       pt_heap_usual_size(pool->arena.capacity, span, NATIVE_PAGE);
+	size_t least = pt_heap_to_hold(span, NATIVE_PAGE), wanted, room;
 	struct pt_arena *arena;
 	struct pt_chunk *chunk;
 	struct pt_heap *heap;

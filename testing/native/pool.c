@@ -10,13 +10,13 @@ static void set_aside(struct native_pool *pool, struct pt_damage damage)
 	native_leave(pool);
 }
 
-static void mend_cache(struct native_pool *pool, u32 size)
+static void mend_cache(struct native_pool *pool, struct pt_cache *cache, u32 size)
 {
 	struct pt_cache_loss loss;
 
-	if (!pt_cache_holds(&pool->cache, size))
+	if (!pt_cache_holds(cache, size))
 		return;
-	loss = pt_cache_unstick(&pool->space, &pool->cache, size);
+	loss = pt_cache_unstick(&pool->space, cache, size);
 	pool->lost += loss.bytes;
 	if (loss.damage.fault)
 		set_aside(pool, loss.damage);
@@ -35,21 +35,22 @@ static void return_chunks(struct native_pool *pool, struct pt_chunk *const *chun
 /* Empty the cache. Return: whether it held anything. */
 bool native_drain(struct native_pool *pool)
 {
+	struct pt_cache detached;
+
 	if (pt_cache_is_empty(&pool->cache))
 		return false;
+	pt_cache_detach(&pool->cache, &detached);
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN) {
-		while (pt_cache_holds(&pool->cache, size)) {
+		while (pt_cache_holds(&detached, size)) {
 			struct pt_chunk *chunks[PT_CACHE_FLUSH];
-			unsigned int count = pt_cache_evict(&pool->space, &pool->cache, size,
-							    chunks);
+			unsigned int count = pt_cache_evict(&pool->space, &detached, size, chunks);
 
 			if (count)
 				return_chunks(pool, chunks, count);
 			else
-				mend_cache(pool, size);
+				mend_cache(pool, &detached, size);
 		}
 	}
-	pt_cache_init(&pool->cache);
 	return true;
 }
 
@@ -87,7 +88,7 @@ static __always_inline struct pt_chunk *take_from_arena(struct native_pool *pool
 		pt_cache_refill(&pool->cache, &pool->arena, size);
 	native_leave(pool);
 	if (unlikely(stuck))
-		mend_cache(pool, size);
+		mend_cache(pool, &pool->cache, size);
 	return likely(chunk) ? chunk : search(pool, size, align, headroom);
 }
 
@@ -160,7 +161,7 @@ static noinline void cache_with_flush(struct native_pool *pool, struct pt_chunk 
 		pt_cache_push(&pool->space, &pool->cache, chunk, size);
 	} else {
 		evicted[count++] = chunk;
-		mend_cache(pool, size);
+		mend_cache(pool, &pool->cache, size);
 	}
 	return_chunks(pool, evicted, count);
 }
