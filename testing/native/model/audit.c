@@ -144,14 +144,20 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 	bool consolidated = model->pool.arena.effects & PTPOOL_DID_CONSOLIDATE;
 	unsigned int states = MERGEABLE | (consolidated ? STATE(PT_FAST) : 0), index = 0;
 	struct pt_visit run, source = {};
-	u32 best = U32_MAX;
+	u32 best = U32_MAX, smallest_empty_heap = U32_MAX;
 
 	while (survey_next_run(&model->survey, &index, states, &run)) {
 		if (run.state != PT_TOP && run.size >= size)
 			best = min(best, run.size);
+		if (run.state != PT_TOP && run.size >= size && run.size == run.heap->capacity)
+			smallest_empty_heap = min(smallest_empty_heap, run.size);
 		if (run.chunk == chunk)
 			source = run;
 	}
+	/* A default arena leaves a heap empty if a smaller top will do. */
+	if (!model->config.pool.classic && best == smallest_empty_heap && source.state == PT_TOP &&
+	    source.size < best)
+		best = U32_MAX;
 	EXPECT(source.chunk);
 	EXPECT_EQ(source.state == PT_TOP ? U32_MAX : source.size, best);
 	EXPECT_EQ(pt_chunk_size(chunk), source.size - size < PT_MIN_CHUNK ? source.size : size);

@@ -175,8 +175,8 @@ static void touch_everything(struct model *model)
 		}
 	}
 	pool->config.limit = limit;
-	/* Top keeps room for a header, and may keep too little more for a chunk. */
-	if (model->damaged <= 1)
+	/* Only damage that no call has met can hide free memory. Top keeps a smallest chunk. */
+	if (!verdict_on(pool).problems)
 		EXPECT_LE(pt_arena_free_bytes(&pool->arena), 2 * PT_MIN_CHUNK - PT_ALIGN);
 	while ((block = blocks)) {
 		blocks = *(void **)block;

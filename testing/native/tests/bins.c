@@ -37,28 +37,46 @@ static void indices_are_those_of_glibc(void)
 	EXPECT_EQ(pt_bin_index(-PT_ALIGN), PT_LAST_BIN);
 }
 
-static void binmap_finds_the_next_bin(void)
+static void shelves_divide_the_bins(void)
+{
+	struct pt_shelves shelves;
+	size_t shelf = 0;
+
+	pt_shelves_init(&shelves);
+	for (u32 first = PT_MIN_LARGE, last; first; first = last + 1, shelf++) {
+		unsigned int bin = pt_bin_index(first);
+
+		last = first + (1U << pt_shelf_width(first)) - 1;
+		EXPECT_EQ(pt_shelf_of(first), shelf);
+		EXPECT_EQ(pt_shelf_of(last), shelf);
+		EXPECT_EQ(pt_bin_index(last), bin);
+		EXPECT_EQ(shelves.bin[shelf], bin);
+		EXPECT_EQ(shelves.bin_max[bin - PT_FIRST_LARGE_BIN],
+			  bin < PT_LAST_BIN ? pt_bin_min_size(bin + 1) - 1 : U32_MAX);
+	}
+	EXPECT_EQ(shelf, PT_NR_SHELVES);
+}
+
+static void binmap_finds_the_next_bit(void)
 {
 	struct pt_arena *arena = &pool.arena;
 
-	begin((struct native_config){});
-	for (unsigned int low = 2; low < PT_NR_BINS; low++) {
-		for (unsigned int high = low; high < PT_NR_BINS; high++) {
-			pt_bin_gained(arena, low);
-			pt_bin_gained(arena, high);
+	for (size_t low = 0; low < PT_BINMAP_BITS; low++) {
+		for (size_t high = low + 1; high < PT_BINMAP_BITS; high++) {
+			pt_binmap_flip(arena, low);
+			pt_binmap_flip(arena, high);
 			EXPECT_EQ(pt_binmap_next(arena, 0), low);
+			EXPECT_EQ(pt_binmap_next(arena, low + 1), high);
 			EXPECT_EQ(pt_binmap_next(arena, high), high);
-			EXPECT_EQ(pt_binmap_next(arena, low + 1), high > low ? high : PT_NR_BINS);
-			pt_bin_lost(arena, low);
-			EXPECT_EQ(pt_binmap_next(arena, 0), high);
-			pt_bin_lost(arena, high);
+			EXPECT_EQ(pt_binmap_next(arena, high + 1), PT_BINMAP_BITS);
+			pt_binmap_flip(arena, low);
+			pt_binmap_flip(arena, high);
 		}
 	}
-	EXPECT_EQ(pt_binmap_next(arena, 0), PT_NR_BINS);
 }
 
 static struct pt_chunk *nodes[MOST_SIZES];
-static bool present[MOST_SIZES];
+static u32 sizes[MOST_SIZES]; /* 0 for a node that is in no bin */
 
 /* A trie reads only a chunk's first bytes, so a small chunk can pose as one of any size. */
 static struct pt_chunk *posing_as(u32 size)
@@ -79,90 +97,73 @@ static u32 size_of(const struct pt_chunk *chunk)
 	return chunk ? pt_chunk_size(chunk) : 0;
 }
 
-static void expect_searches(unsigned int index, unsigned int count, u32 size)
+static void expect_searches(unsigned int count, u32 size)
 {
-	u32 above = 0, below = 0, smallest = 0, largest = 0;
-	struct pt_arena *arena = &pool.arena;
+	u32 above = 0, below = 0;
 
 	for (unsigned int i = 0; i < count; i++) {
-		u32 have = nodes[i]->head;
+		u32 have = sizes[i];
 
-		if (!present[i])
-			continue;
 		above = have >= size && (!above || have < above) ? have : above;
 		below = have <= size ? max(below, have) : below;
-		smallest = smallest ? min(smallest, have) : have;
-		largest = max(largest, have);
 	}
-	EXPECT_EQ(size_of(pt_large_at_least(arena, index, size)), above);
-	EXPECT_EQ(size_of(pt_large_at_most(arena, index, size)), below);
-	if (largest) {
-		EXPECT_EQ(size_of(pt_large_smallest(arena, index)), smallest);
-		EXPECT_EQ(size_of(pt_large_largest(arena, index)), largest);
-	}
-	EXPECT(!pt_arena_damaged(arena));
+	EXPECT_EQ(size_of(pt_binned_at_least(&pool.arena, size)), above);
+	EXPECT_EQ(size_of(pt_large_at_most(&pool.arena, size)), below);
+	EXPECT(!pt_arena_damaged(&pool.arena));
 }
 
-static u32 size_in(unsigned int index, struct dice *dice)
-{
-	u32 first = pt_bin_min_size(index);
-	u32 range = index < PT_LAST_BIN ? pt_bin_min_size(index + 1) - first :
-					  -first >> dice_below(dice, 16);
-
-	return first + dice_below(dice, range / PT_ALIGN) * PT_ALIGN;
-}
-
-static void churn_trie(unsigned int index, unsigned int count)
+/* Insert and remove @count chunks whose sizes lie in the @range from @first. */
+static void churn(u32 first, u32 range, unsigned int count)
 {
 	struct dice dice = next_dice();
 
 	begin((struct native_config){ .classic = true });
-	for (unsigned int i = 0; i < count; i++) {
-		nodes[i] = posing_as(size_in(index, &dice));
-		present[i] = false;
-	}
-	for (unsigned int step = 0; step < 3 * count; step++) {
+	memset(sizes, 0, sizeof(sizes));
+	for (unsigned int i = 0; i < count; i++)
+		nodes[i] = posing_as(first + (dice_below(&dice, range) & -PT_ALIGN));
+	for (unsigned int step = 0; step < 2 * count; step++) {
 		unsigned int i = step < count ? step : dice_below(&dice, count);
+		u32 size = nodes[i]->head;
 
-		if (present[i]) {
-			EXPECT(pt_large_sound(&pool.arena, nodes[i], nodes[i]->head));
-			EXPECT(pt_large_remove(&pool.arena, nodes[i], nodes[i]->head));
+		if (sizes[i]) {
+			EXPECT(pt_large_sound(&pool.arena, nodes[i], size));
+			EXPECT(pt_large_remove(&pool.arena, nodes[i], size));
 		} else {
-			pt_large_insert(&pool.arena, nodes[i], nodes[i]->head);
+			pt_large_insert(&pool.arena, nodes[i], size);
 		}
-		present[i] = !present[i];
-		expect_searches(index, count, step % 2 ? size_in(index, &dice) : nodes[i]->head);
+		sizes[i] ^= size;
+		expect_searches(count,
+				step % 2 ? first + (dice_below(&dice, range) & -PT_ALIGN) : size);
 	}
 }
 
-static void every_trie_finds_the_nearest_size(void)
+static void searches_find_the_nearest_size(void)
 {
-	for (unsigned int index = PT_FIRST_LARGE_BIN; index < PT_NR_BINS; index++)
-		churn_trie(index, 150);
+	for (u32 power = PT_MIN_LARGE; power; power *= 2) {
+		churn(power, power / 32, 150);
+		churn(power, power, 150);
+	}
+	churn(PT_MIN_LARGE, -PT_MIN_LARGE, 150);
 }
 
-static void tries_hold_thousands_of_sizes(void)
+static void shelf_holds_thousands_of_sizes(void)
 {
-	churn_trie(PT_LAST_BIN - 1, MOST_SIZES);
-	churn_trie(PT_LAST_BIN, MOST_SIZES);
+	churn(4U << 20, 128U << 10, MOST_SIZES);
+	churn(1U << 31, 1U << 31, MOST_SIZES);
 }
 
 /* Sizes in order would make a list of a plain search tree. */
 static void tries_stay_shallow(void)
 {
-	static const u32 deepest[][2] = {
-		{ 64, 3 }, { 98, 6 }, { 113, 9 }, { 121, 12 }, { 125, 15 }, { 126, 20 },
-	};
-
-	for (size_t row = 0; row < ARRAY_SIZE(deepest); row++) {
-		unsigned int index = deepest[row][0];
-		u32 size = pt_bin_min_size(index);
+	for (u32 power = PT_MIN_LARGE; power; power *= 2) {
+		size_t shelf = pt_shelf_of(power);
+		u32 size = power;
 
 		begin((struct native_config){ .classic = true });
-		for (int i = 0; i < MOST_SIZES && pt_bin_index(size) == index;
-		     i++, size += PT_ALIGN)
+		for (int i = 0; i < MOST_SIZES && pt_shelf_of(size) == shelf; i++, size += PT_ALIGN)
 			pt_large_insert(&pool.arena, posing_as(size), size);
-		EXPECT_LE(depth_of(pool.arena.tries[index - PT_FIRST_LARGE_BIN]), deepest[row][1]);
+		/* A level for each bit in which the sizes differ, and the root. */
+		EXPECT_LE(depth_of(pool.arena.shelves->root[shelf]), pt_shelf_width(power) - 4 + 1);
 	}
 }
 
@@ -186,8 +187,13 @@ static void equal_sizes_keep_the_order_of_glibc(void)
 }
 
 const struct test bins_tests[] = {
-	TEST(requests_round_up_to_chunks),	   TEST(indices_are_those_of_glibc),
-	TEST(binmap_finds_the_next_bin),	   TEST(every_trie_finds_the_nearest_size),
-	TEST(tries_hold_thousands_of_sizes),	   TEST(tries_stay_shallow),
-	TEST(equal_sizes_keep_the_order_of_glibc), {},
+	TEST(requests_round_up_to_chunks),
+	TEST(indices_are_those_of_glibc),
+	TEST(shelves_divide_the_bins),
+	TEST(binmap_finds_the_next_bit),
+	TEST(searches_find_the_nearest_size),
+	TEST(shelf_holds_thousands_of_sizes),
+	TEST(tries_stay_shallow),
+	TEST(equal_sizes_keep_the_order_of_glibc),
+	{},
 };

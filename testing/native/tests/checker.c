@@ -69,7 +69,7 @@ static void wrong_binmap(void)
 	begin_with_every_bin();
 	arena->binmap[0] = 0;
 	expect_problem("wrong binmap", NULL);
-	arena->binmap[1] |= 1ULL << (PT_LAST_BIN - 64);
+	pt_binmap_flip(arena, PT_BINMAP_BITS - 1);
 	expect_problem("wrong binmap", NULL);
 }
 
@@ -79,15 +79,15 @@ static void chunks_in_the_wrong_place(void)
 	EXPECT(pt_fast_pop(arena, 64));
 	expect_problem("damaged link", fast);
 
-	list_del_init(&small->link);
-	pt_bin_lost(arena, pt_bin_index(256));
+	EXPECT(pt_small_remove(arena, small, 256));
+	INIT_LIST_HEAD(&small->link);
 	expect_problem("free chunk in no bin", NULL);
 
 	pt_chunk_change(live, PT_LIVE, PT_TOP);
 	expect_problem("damaged header", live);
 
 	list_del_init(&large->link);
-	arena->tries[pt_bin_index(2048) - PT_FIRST_LARGE_BIN] = NULL;
+	arena->shelves->root[pt_shelf_of(2048)] = NULL;
 	expect_problem("damaged link", large);
 }
 

@@ -59,7 +59,7 @@ static void header_overwritten_during_a_free(void)
 	begin((struct native_config){ .classic = true });
 	chunk = take_pinned(256);
 	pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
-	chunk->head += PT_MIN_CHUNK;
+	chunk->head += 1U << 20;
 	native_free_uncached(&pool, chunk, pt_arena_heap(&pool.arena, chunk));
 	expect_finding(PT_FAULT_HEADER, chunk);
 	expect_salvaged(256);
@@ -97,7 +97,41 @@ static void root_of_a_trie_made_to_look_like_a_second(void)
 	expect_salvaged(2048);
 }
 
-static void chunks_cut_off_from_a_trie_are_found_again(void)
+static void stale_slot_in_the_root_of_a_trie(void)
+{
+	struct pt_chunk *parent, *child, **slot;
+
+	begin((struct native_config){ .classic = true });
+	parent = take_pinned(2048);
+	child = take_pinned(2064);
+	give(parent);
+	give(child);
+	sort_unsorted();
+	slot = child->slot;
+	EXPECT(take(2048) == parent);
+	child->slot = slot;
+	give(pt_chunk_at(child, 2064));
+	pt_consolidate(&pool.arena, true);
+	native_leave(&pool);
+	expect_finding(PT_FAULT_LINK, child);
+	expect_salvaged(2064);
+}
+
+static void stale_tag_does_not_make_a_heap_empty(void)
+{
+	struct pt_chunk *first;
+	u32 tag;
+
+	begin((struct native_config){ .classic = true });
+	first = take(256);
+	give(first);
+	tag = first->tag;
+	EXPECT(take_pinned(256) == first);
+	first->tag = tag;
+	EXPECT_EQ(native_trim(&pool), 0);
+}
+
+static void chunk_cut_off_from_a_trie_is_met_by_a_merge(void)
 {
 	struct pt_chunk *root, *child;
 
@@ -109,10 +143,11 @@ static void chunks_cut_off_from_a_trie_are_found_again(void)
 	sort_unsorted();
 	memset(root->child, 0, sizeof(root->child));
 	EXPECT(take(2048) == root);
-	take(64);
-	EXPECT_EQ(pool.findings, 1);
-	EXPECT(take(1024) < pool.arena.top && state_of(child) == PT_LIVE);
-	expect_salvaged(0);
+	give(pt_chunk_at(child, 2064));
+	pt_consolidate(&pool.arena, true);
+	native_leave(&pool);
+	expect_finding(PT_FAULT_LINK, child);
+	expect_salvaged(2064);
 }
 
 static void write_to_poison(void)
@@ -153,7 +188,9 @@ const struct test salvage_tests[] = {
 	TEST(header_overwritten_during_a_free),
 	TEST(list_initialised_in_a_free_block),
 	TEST(root_of_a_trie_made_to_look_like_a_second),
-	TEST(chunks_cut_off_from_a_trie_are_found_again),
+	TEST(stale_slot_in_the_root_of_a_trie),
+	TEST(stale_tag_does_not_make_a_heap_empty),
+	TEST(chunk_cut_off_from_a_trie_is_met_by_a_merge),
 	TEST(write_to_poison),
 	TEST(foreign_pointers_are_not_read),
 	{},

@@ -117,6 +117,31 @@ static void last_remainder_needs_more_than_a_smallest_rest(void)
 	}
 }
 
+static void only_a_classic_arena_prefers_an_empty_heap_to_top(void)
+{
+	for (int classic = 0; classic < 2; classic++) {
+		struct pt_chunk *first, *top;
+
+		begin((struct native_config){ .classic = classic, .heap_size = HEAP });
+		first = take(40000);
+		top = pt_chunk_at(take(40000), 40000);
+		give(first);
+		EXPECT(take(8192) == (classic ? first : top));
+	}
+}
+
+static void large_calls_pass_by_the_unsorted_bin(void)
+{
+	for (u32 size = PT_DIRECT_SIZE - PT_ALIGN; size <= PT_DIRECT_SIZE; size += PT_ALIGN) {
+		struct pt_chunk *chunk;
+
+		begin((struct native_config){ .no_cache = true });
+		chunk = take_pinned(size);
+		give(chunk);
+		EXPECT_EQ(state_of(chunk), size < PT_DIRECT_SIZE ? PT_UNSORTED : PT_BINNED);
+	}
+}
+
 static void merges_are_reported(void)
 {
 	struct pt_chunk *chunks[4];
@@ -235,6 +260,8 @@ const struct test steps_tests[] = {
 	TEST(old_top_goes_to_the_bins),
 	TEST(merge_of_64k_consolidates),
 	TEST(last_remainder_needs_more_than_a_smallest_rest),
+	TEST(only_a_classic_arena_prefers_an_empty_heap_to_top),
+	TEST(large_calls_pass_by_the_unsorted_bin),
 	TEST(merges_are_reported),
 	TEST(freed_aligned_block_is_used_again),
 	TEST(long_calls_pause_between_batches),
