@@ -110,8 +110,7 @@ static void follow(const struct record *record, struct tracer *tracer, struct re
 		if (record->seconds > 0 && elapsed >= record->seconds)
 			break;
 		wait.tv_nsec = tracer_poll(tracer, recording) < BUSY_EVENTS ? IDLE_WAIT_NS : 0;
-		if (fflush(recording->out))
-			break;
+		output_flush(recording->out, "the recording");
 		if (!scrolls)
 			progress_show("%.0f s, %" PRIu64 " operations", elapsed,
 				      recording->operations);
@@ -193,10 +192,11 @@ static void record_pool(const struct record *record, const json_object *stats)
 
 	follow(record, tracer, &recording, &signals);
 	lost = tracer_finish(tracer, &recording);
-	if (!fflush(out) && !ferror(out))
-		report(&recording, in_use, lost);
-	if (fflush(out) || ferror(out) || (record->file && fclose(out)))
-		die("cannot write %s: %s", record->file ?: "the recording", strerror(errno));
+	output_flush(out, "the recording");
+	report(&recording, in_use, lost);
+	output_flush(out, "the recording");
+	if (record->file && fclose(out))
+		die("cannot write %s: %s", record->file, strerror(errno));
 	if (record->json)
 		print_json(record->pool, &recording, in_use, lost);
 	recording_end(&recording);

@@ -4,7 +4,8 @@
 #define CHUNK_HEADER 8
 #define CHUNK_ALIGN 16
 #define CHUNK_MIN 32
-#define RED_ZONE_ROOM 32
+/* The most that the debugging aids add to a block. */
+#define DEBUG_ROOM 32
 
 /* Whole pages on every architecture, and a number that people can type. */
 #define ADVICE_STEP (UINT64_C(64) << 10)
@@ -17,7 +18,7 @@ static uint64_t round_up(uint64_t value, uint64_t step)
 /* An aligned block needs a chunk that holds it wherever the chunk starts. */
 static uint64_t chunk_bytes(const struct demand *demand, const struct op *op)
 {
-	uint64_t bytes = op->size + CHUNK_HEADER + (demand->red_zones ? RED_ZONE_ROOM : 0);
+	uint64_t bytes = op->size + CHUNK_HEADER + (demand->debugging ? DEBUG_ROOM : 0);
 
 	bytes = MAX(CHUNK_MIN, round_up(bytes, CHUNK_ALIGN));
 	return op->align > CHUNK_ALIGN ? bytes + op->align + CHUNK_MIN : bytes;

@@ -11,7 +11,7 @@ struct demand {
 	uint64_t atomic_requests;
 	uint64_t atomic_bytes, peak_atomic_bytes; /* in chunks */
 	uint64_t largest_atomic_chunk;
-	bool red_zones;
+	bool debugging; /* the pool has a debugging aid on */
 };
 
 /* Counts an alloc, realloc or free that succeeded, and gives @block its new size. */

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ptpoolctl: look inside ptpool's pools, and play workloads on one. */
 #include <argp.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
 #include "message.h"
+#include "output.h"
 #include "stress.h"
 
 static const struct command {
@@ -81,7 +81,6 @@ int main(int argc, char **argv)
 	else
 		status = dispatch(argc - 1, argv + 1);
 
-	if (fflush(stdout) || ferror(stdout))
-		die("cannot write the output: %s", strerror(errno));
+	output_flush(stdout, "the output");
 	return status;
 }

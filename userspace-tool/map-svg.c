@@ -122,7 +122,8 @@ static void draw_legend(const struct map *map, uint64_t scale, int y, FILE *out)
 	}
 	fprintf(out, "<text x='%d' y='%d' fill='#667'>A full row is %s bytes. ", MARGIN, y + 32,
 		size_exact(scale * COLUMNS).text);
-	fprintf(out, "Each column stacks the states of %s bytes.</text>\n", size_exact(scale).text);
+	fprintf(out, "Each column stacks the states of %s bytes. ", size_exact(scale).text);
+	fputs("From fast to top, the states are kinds of free memory.</text>\n", out);
 }
 
 void map_draw_svg(const struct map *map, FILE *out)

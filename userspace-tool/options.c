@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "options.h"
 #include "replay.h"
@@ -65,12 +66,14 @@ uint64_t option_number(struct argp_state *state, const char *option, const char 
 /* The module has the last word, but all that it can answer is EINVAL. */
 static void check_config(struct argp_state *state, const struct ptpool_ioc_config *config)
 {
+	uint64_t page = getpagesize();
+
 	if (config->limit && config->reserve > config->limit)
 		argp_error(state, "--reserve is above --limit, which includes it");
-	if (config->limit && config->heap_size > config->limit)
-		argp_error(state, "--heap-size is above --limit");
-	if (config->heap_size >= HEAP_SIZE_CEILING)
-		argp_error(state, "--heap-size must be under 4G");
+	if (config->limit && config->limit < page)
+		argp_error(state, "--limit is under one page, which is %s", size_exact(page).text);
+	if (MAX(config->heap_size, config->reserve) > HEAP_SIZE_CEILING - page)
+		argp_error(state, "--heap-size and --reserve must be under 4G");
 	if ((config->flags & PTPOOL_CLASSIC) && config->arenas > 1)
 		argp_error(state, "a --classic pool has one arena");
 	if ((config->flags & PTPOOL_NO_FASTBINS) && config->max_fast)

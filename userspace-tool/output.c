@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "message.h"
 #include "output.h"
 
 #define MAX_COLUMNS 16
@@ -14,6 +16,14 @@ bool colour_wanted(FILE *out)
 
 	return isatty(fileno(out)) && !(no_colour && *no_colour) &&
 	       g_strcmp0(getenv("TERM"), "dumb");
+}
+
+void output_flush(FILE *out, const char *name)
+{
+	if (fflush(out))
+		die("cannot write %s: %s", name, strerror(errno));
+	if (ferror(out))
+		die("cannot write all of %s", name);
 }
 
 GPtrArray *table_new(const char *header)

@@ -12,6 +12,8 @@
 #define COLOUR_RESET "\033[0m"
 
 bool colour_wanted(FILE *out);
+/* Exits if anything could not be written to @out, which @name describes. */
+void output_flush(FILE *out, const char *name);
 
 /* A row is one string, with a tab between its cells. */
 GPtrArray *table_new(const char *header);

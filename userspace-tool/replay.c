@@ -67,7 +67,8 @@ struct replay *replay_new(const struct replay_options *options)
 	replay->options = *options;
 	replay->offsets_on_terminal = options->offsets && isatty(STDOUT_FILENO);
 	replay->blocks = blocks_new();
-	replay->demand.red_zones = options->config.flags & PTPOOL_RED_ZONE;
+	replay->demand.debugging = options->config.flags &
+				   (PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK);
 	replay->queue.retry_atomic = !options->reserve_given;
 	replay->queue.done = request_done;
 	replay->queue.context = replay;
@@ -298,7 +299,7 @@ bool replay_workload(struct replay *replay, struct workload *workload, uint64_t 
 		if (reader_may_wait(&workload->reader)) {
 			if (!queue_run(&replay->queue, problem))
 				break;
-			fflush(stdout);
+			output_flush(stdout, "the output");
 			show_progress(replay, &workload->reader, bytes);
 		}
 	}

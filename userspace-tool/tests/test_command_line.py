@@ -31,6 +31,7 @@ class CommandLine(unittest.TestCase):
             ("run --dry-run --hold -", "makes no pool"),
             ("run --limit 1X -", "--limit: '1X' has an unknown suffix"),
             ("run --reserve 2M --limit 1M -", "--reserve is above --limit"),
+            ("run --limit 100 -", "under one page"),
             ("run --heap-size 4G -", "under 4G"),
             ("shell --max-fast 512", "from 32 to 256"),
             ("shell --name " + "n" * 64, "longer than 63 bytes"),
