@@ -16,7 +16,7 @@ static const char *make_key(struct key *key, const char *id)
 		while (id[0] == '0' && id[1])
 			id++;
 	for (i = 0; id[i] && i < ID_MAX_BYTES; i++)
-		key->text[i] = g_ascii_tolower(id[i]);
+		key->text[i] = (char)(g_ascii_isupper(id[i]) ? id[i] - 'A' + 'a' : id[i]);
 	key->text[i] = '\0';
 	return key->text;
 }

@@ -7,6 +7,12 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* Every line is asked, and its first byte nearly always answers. */
+static bool starts_with(const char *line, const char *prefix)
+{
+	return *line == *prefix && g_str_has_prefix(line, prefix);
+}
+
 static bool fill(struct reader *reader, struct problem *problem)
 {
 	ssize_t got;
@@ -23,6 +29,11 @@ static bool fill(struct reader *reader, struct problem *problem)
 	reader->bytes_read += got;
 	reader->end += got;
 	reader->buffer[reader->end] = '\0';
+
+	reader->whole_lines_end = reader->end;
+	while (reader->whole_lines_end &&
+	       !strchr("\r\n", reader->buffer[reader->whole_lines_end - 1]))
+		reader->whole_lines_end--;
 	return true;
 }
 
@@ -34,9 +45,9 @@ static size_t line_length(const struct reader *reader)
 
 static bool is_text(const char *line, size_t length, size_t available, struct problem *problem)
 {
-	if (g_str_has_prefix(line, "\xff\xfe") || g_str_has_prefix(line, "\xfe\xff"))
+	if (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff"))
 		return refuse(problem, "the file is in UTF-16 or UTF-32; save it as UTF-8");
-	if (g_str_has_prefix(line, "\x1f\x8b"))
+	if (starts_with(line, "\x1f\x8b"))
 		return refuse(problem, "the file is compressed; pipe it through zcat");
 	if (length < available && !line[length])
 		return refuse(problem, "NUL byte: the file is binary or UTF-16, not UTF-8 text");
@@ -76,7 +87,7 @@ enum read_result reader_next(struct reader *reader, char **line, struct problem 
 	reader->start += MIN(length + 1, available);
 	(*line)[length] = '\0';
 	/* On any line, as files get concatenated. */
-	if (g_str_has_prefix(*line, BYTE_ORDER_MARK))
+	if (starts_with(*line, BYTE_ORDER_MARK))
 		*line += strlen(BYTE_ORDER_MARK);
 	return READ_OK;
 }
@@ -85,5 +96,5 @@ bool reader_may_wait(const struct reader *reader)
 {
 	size_t start = reader->start + (reader->after_cr && reader->buffer[reader->start] == '\n');
 
-	return start + strcspn(reader->buffer + start, "\r\n") == reader->end;
+	return start >= reader->whole_lines_end;
 }

@@ -24,6 +24,7 @@ struct reader {
 	bool at_end;
 	bool after_cr;
 	size_t start, end;
+	size_t whole_lines_end;
 	char buffer[4 * LINE_MAX_BYTES + 1];
 };
 

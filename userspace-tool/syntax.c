@@ -43,7 +43,7 @@ char *next_word(char **rest)
 
 	while (space_length(word))
 		word += space_length(word);
-	for (end = word; *end && !space_length(end);)
+	for (end = word; g_ascii_isgraph(*end) || (*end && !space_length(end));)
 		end++;
 	*rest = end + space_length(end);
 	*end = '\0';
@@ -254,16 +254,20 @@ bool syntax_parse(char *line, struct op *op, struct problem *problem)
 {
 	struct parser parser = { .rest = line, .op = op, .problem = problem };
 	const char *word;
+	char initial;
 
-	if (parse_remark(line + strspn(line, " \t"), op))
+	while (g_ascii_isspace(*line))
+		line++;
+	if (parse_remark(line, op))
 		return true;
 	*strchrnul(line, '#') = '\0';
 	word = next_word(&parser.rest);
 	if (!word)
 		return true;
 
+	initial = g_ascii_tolower(*word);
 	for (size_t i = 0; i < G_N_ELEMENTS(verbs) && !parser.syntax; i++)
-		if (!g_ascii_strcasecmp(word, verbs[i].name))
+		if (initial == verbs[i].name[0] && !g_ascii_strcasecmp(word, verbs[i].name))
 			parser.syntax = &verbs[i];
 	if (!parser.syntax)
 		return refuse_verb(word, problem);

@@ -8,7 +8,7 @@
 # Prints the session of the tutorial that starts with this command.
 session() {
 	awk -v command="# $1" '/^```/ { inside = $0 == "```console"; next }
-		inside && /^# / { wanted = $0 == command; next }
+		inside && /^# ptpoolctl / { wanted = $0 == command; next }
 		inside && wanted' "$HERE/tutorial.md"
 }
 
