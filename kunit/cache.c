@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The per-CPU cache of a default pool. */
+#include "../module/pool/cache.h"
+#include "support/blocks.h"
+#include "support/scene.h"
+
+static unsigned int cached_on(struct rig *rig, unsigned int cpu, u32 size)
+{
+	struct ptpool_cache_view view = { .size = size };
+
+	ptpool_cache_view(rig->pool, cpu, &view);
+	KUNIT_EXPECT_EQ(rig->test, view.listed, view.count);
+	return view.count;
+}
+
+static void serves_newest_first(struct kunit *test)
+{
+	struct scene *s = scene_on(rig_create(test), "a:50 b:50 z:1000");
+
+	EXPECT_FREE(s, 'a', "cache");
+	EXPECT_FREE(s, 'b', "cache");
+	EXPECT_BINS(s, "");
+	KUNIT_EXPECT_EQ(test, cached_on(s->rig, 0, 0x50), 2);
+	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->cached, 0xa0);
+	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->in_use, 0x1000);
+	EXPECT_ALLOC(s, 0x50, "b cache");
+	EXPECT_ALLOC(s, 0x50, "a cache");
+	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->cached, 0);
+}
+
+static void larger_chunks_go_past_it(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	void *largest = rig_alloc(rig, PT_CACHE_MAX_REQUEST);
+	void *larger = rig_alloc(rig, PT_CACHE_MAX_REQUEST + 1);
+
+	rig_postpone_tidy(rig);
+	ptpool_free(rig->pool, largest);
+	ptpool_free(rig->pool, larger);
+	KUNIT_EXPECT_EQ(test, rig_stats(rig)->cached, PT_CACHE_MAX_CHUNK);
+	KUNIT_EXPECT_PTR_EQ(test, rig_alloc(rig, PT_CACHE_MAX_REQUEST), largest);
+}
+
+static void hit_leaves_the_arena_unlocked(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	const struct ptpool_arena *arena = rig_arena(rig, 0);
+
+	rig_postpone_tidy(rig);
+	for (size_t size = 1; size <= PT_CACHE_MAX_REQUEST; size += 13) {
+		void *block = rig_alloc(rig, size);
+		unsigned long changes;
+
+		ptpool_free(rig->pool, block);
+		changes = arena->changes;
+		KUNIT_EXPECT_PTR_EQ(test, rig_alloc(rig, size), block);
+		ptpool_free(rig->pool, block);
+		KUNIT_EXPECT_EQ(test, arena->changes, changes);
+	}
+}
+
+static void block_stays_with_the_cpu_that_frees_it(struct kunit *test)
+{
+	struct scene *s = scene_on(rig_create(test), "a:50 z:1000");
+
+	move_to_cpu(test, 1);
+	EXPECT_FREE(s, 'a', "cache");
+	KUNIT_EXPECT_EQ(test, cached_on(s->rig, 0, 0x50), 0);
+	KUNIT_EXPECT_EQ(test, cached_on(s->rig, 1, 0x50), 1);
+	EXPECT_ALLOC(s, 0x50, "a cache");
+}
+
+static void uncached_block_returns_to_its_own_arena(struct kunit *test)
+{
+	struct scene *s = scene_on(rig_create(test), "a:2000 z:1000");
+
+	move_to_cpu(test, 1);
+	EXPECT_FREE(s, 'a', "large-bin");
+	EXPECT_BINS(s, "large a:2000");
+}
+
+static void full_bin_spills_into_the_arena(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	struct blocks *blocks = blocks_create(rig, 4 * PT_CACHE_MAX_DEPTH);
+
+	rig_postpone_tidy(rig);
+	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += 9 * PT_ALIGN) {
+		unsigned int depth = pt_cache_depth(size);
+
+		blocks_add_many(blocks, 4 * depth, size - PT_HEADER, GFP_KERNEL);
+		KUNIT_ASSERT_EQ(test, blocks->count, 4 * depth);
+		blocks_expect_disjoint(blocks);
+		blocks_free(blocks);
+		KUNIT_EXPECT_GT(test, cached_on(rig, 0, size), 0);
+		KUNIT_EXPECT_LE(test, cached_on(rig, 0, size), depth);
+		KUNIT_EXPECT_EQ(test, rig_stats(rig)->in_use, 0);
+	}
+}
+
+static void trim_empties_every_cpus_cache(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+
+	rig_postpone_tidy(rig);
+	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
+		move_to_cpu(test, cpu);
+		ptpool_free(rig->pool, rig_alloc(rig, 0x48));
+		KUNIT_EXPECT_EQ(test, cached_on(rig, cpu, 0x50), 1);
+	}
+	rig_expect_all_returns(rig);
+}
+
+static void classic_pool_has_one_arena_and_no_cache(struct kunit *test)
+{
+	struct scene *s = scene_create(test, "a:50 z:20");
+
+	move_to_cpu(test, 1);
+	EXPECT_ALLOC(s, 0x50, "z+20 top split");
+	EXPECT_FREE(s, 'a', "fastbin");
+	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->cached, 0);
+}
+
+static struct kunit_case cases[] = { KUNIT_CASE(serves_newest_first),
+				     KUNIT_CASE(larger_chunks_go_past_it),
+				     KUNIT_CASE(hit_leaves_the_arena_unlocked),
+				     KUNIT_CASE(block_stays_with_the_cpu_that_frees_it),
+				     KUNIT_CASE(uncached_block_returns_to_its_own_arena),
+				     KUNIT_CASE(full_bin_spills_into_the_arena),
+				     KUNIT_CASE(trim_empties_every_cpus_cache),
+				     KUNIT_CASE(classic_pool_has_one_arena_and_no_cache),
+				     {} };
+
+DEFINE_SUITE("cache", cases);

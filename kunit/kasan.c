@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* KASAN reports a driver's bad access where it happens. */
+#include "support/log.h"
+
+static noinline void touch_byte(u8 *byte)
+{
+	OPTIMIZER_HIDE_VAR(byte);
+	WRITE_ONCE(*byte, READ_ONCE(*byte));
+}
+
+static noinline u8 read_byte(const u8 *byte)
+{
+	OPTIMIZER_HIDE_VAR(byte);
+	return READ_ONCE(*byte);
+}
+
+static struct rig *create_if_kasan(struct kunit *test, unsigned int flags)
+{
+	if (!IS_ENABLED(CONFIG_KASAN_GENERIC) || !IS_ENABLED(CONFIG_KASAN_VMALLOC))
+		kunit_skip(test, "needs generic KASAN with KASAN_VMALLOC");
+	return rig_create(test, .flags = flags);
+}
+
+static bool logged(struct rig *rig, const char *text)
+{
+	size_t length;
+
+	while (kmsg_dump_get_line(&rig->log, false, rig->line, sizeof(rig->line), &length))
+		if (strnstr(rig->line, text, length))
+			return true;
+	return false;
+}
+
+/* KUnit fails the case that it finds running during a report. */
+static void set_running_case(struct kunit *test)
+{
+#ifdef CONFIG_KUNIT
+	current->kunit_test = test;
+#endif
+}
+
+static void expect_report(struct rig *rig, const char *kind, const u8 *byte)
+{
+	char title[80], access[64];
+
+	snprintf(title, sizeof(title), "BUG: KASAN: %s in read_byte", kind);
+	snprintf(access, sizeof(access), "Read of size 1 at addr %0*lx", BITS_PER_LONG / 4,
+		 (unsigned long)byte);
+	pr_info("expect-report: %s\n", title);
+	log_skip(rig);
+
+	set_running_case(NULL);
+	read_byte(byte);
+	set_running_case(rig->test);
+	KUNIT_EXPECT_TRUE(rig->test, logged(rig, title));
+	KUNIT_EXPECT_TRUE(rig->test, logged(rig, access));
+}
+
+static const struct target {
+	const char *name;
+	size_t size;
+	unsigned int flags;
+} targets[] = {
+	{ "small, odd size", 13 },
+	{ "fills its chunk", 2040 },
+	{ "heap of its own", 200001 },
+	{ "fast", 64, PTPOOL_CLASSIC },
+	{ "debugged", 100, PTPOOL_DEBUG_FLAGS },
+};
+
+KUNIT_ARRAY_PARAM_DESC(targets, targets, name);
+
+static void overflow_by_one_byte(struct kunit *test)
+{
+	const struct target *target = test->param_value;
+	struct rig *rig = create_if_kasan(test, target->flags);
+	u8 *block;
+
+	/* A small block then comes from the cache. */
+	ptpool_free(rig->pool, rig_alloc(rig, target->size + 4 * (target->size < 20)));
+	block = rig_alloc(rig, target->size);
+	rig_alloc(rig, 24);
+	touch_byte(block);
+	touch_byte(block + target->size - 1);
+	expect_report(rig, "vmalloc-out-of-bounds", block + target->size);
+}
+
+static void use_after_free(struct kunit *test)
+{
+	const struct target *target = test->param_value;
+	struct rig *rig = create_if_kasan(test, target->flags);
+	u8 *block = rig_alloc(rig, target->size);
+
+	rig_postpone_tidy(rig);
+	ptpool_free(rig->pool, block);
+	expect_report(rig, "use-after-free", block + (target->size % 2 ? target->size - 1 : 0));
+}
+
+static void underflow_by_one_byte(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+
+	rig_alloc(rig, 24);
+	expect_report(rig, "vmalloc-out-of-bounds", rig_alloc(rig, 24) - 1);
+}
+
+static void realloc_moves_the_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = ptpool_realloc(rig->pool, rig_alloc(rig, 100), 3000, GFP_KERNEL), *moved;
+
+	KUNIT_ASSERT_NOT_NULL(test, block);
+	touch_byte(block + 2999);
+	KUNIT_ASSERT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 1500, GFP_KERNEL),
+			    (void *)block);
+	touch_byte(block + 1499);
+	expect_report(rig, "vmalloc-out-of-bounds", block + 1500);
+
+	rig_alloc(rig, 2000);
+	moved = ptpool_realloc(rig->pool, block, 10000, GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, moved);
+	touch_byte(moved + 9999);
+	expect_report(rig, "use-after-free", block + 100);
+}
+
+static struct kunit_case cases[] = { KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
+				     KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
+				     KUNIT_CASE(underflow_by_one_byte),
+				     KUNIT_CASE(realloc_moves_the_bounds),
+				     {} };
+
+DEFINE_SUITE("kasan", cases);

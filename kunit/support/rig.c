@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/sched/mm.h>
+#include <linux/shrinker.h>
+
+#include "../../module/pool/block.h"
+#include "contexts.h"
+#include "log.h"
+#include "rig.h"
+
+static unsigned long long seed = 1;
+module_param(seed, ullong, 0);
+MODULE_PARM_DESC(seed, "The seed of every random choice");
+
+static const struct pool_kind {
+	const char *name;
+	unsigned int flags;
+} kinds[] = {
+	{ "default", 0 },
+	{ "classic", PTPOOL_CLASSIC },
+	{ "debugged", PTPOOL_DEBUG_FLAGS },
+};
+
+KUNIT_ARRAY_PARAM_DESC(kinds, kinds, name);
+
+const void *pool_kinds_gen_params(const void *prev, char *desc)
+{
+	return kinds_gen_params(prev, desc);
+}
+
+unsigned int pool_kind(struct kunit *test)
+{
+	return ((const struct pool_kind *)test->param_value)->flags;
+}
+
+static bool may_sleep(void)
+{
+	return in_task() && preemptible() && !rcu_preempt_depth();
+}
+
+/* A heap counts from before it is mapped until after it is unmapped. */
+static void *rig_map(struct ptpool_backing *backing, size_t bytes, gfp_t gfp)
+{
+	struct rig *rig = container_of(backing, struct rig, backing);
+	size_t mapped = atomic_long_add_return(bytes, &rig->mapped);
+	void *memory = ERR_PTR(-ENOMEM);
+
+	KUNIT_EXPECT_TRUE(rig->test, may_sleep());
+	KUNIT_EXPECT_LE(rig->test, mapped, rig->limit);
+	if (rig->before_map)
+		rig->before_map(rig, gfp);
+	if (bytes <= READ_ONCE(rig->largest_map))
+		memory = ptpool_vmalloc_backing.map(&ptpool_vmalloc_backing, bytes, gfp);
+	if (IS_ERR(memory))
+		atomic_long_sub(bytes, &rig->mapped);
+	atomic_inc(IS_ERR(memory) ? &rig->refusals : &rig->maps);
+	return memory;
+}
+
+static void rig_unmap(struct ptpool_backing *backing, void *memory, size_t bytes)
+{
+	struct rig *rig = container_of(backing, struct rig, backing);
+
+	KUNIT_EXPECT_TRUE(rig->test, may_sleep());
+	ptpool_vmalloc_backing.unmap(&ptpool_vmalloc_backing, memory, bytes);
+	atomic_long_sub(bytes, &rig->mapped);
+}
+
+static void rig_destroy(void *data)
+{
+	struct rig *rig = data;
+
+	if (rig->pool) {
+		KUNIT_EXPECT_EQ(rig->test, rig_faults(rig), rig->expected_faults);
+		KUNIT_EXPECT_EQ(rig->test, ptpool_check(rig->pool), rig->damaged ? -EUCLEAN : 0);
+		rig_expect_balance(rig);
+		ptpool_discard(rig->pool);
+	}
+	KUNIT_EXPECT_EQ(rig->test, atomic_long_read(&rig->mapped), 0);
+}
+
+struct rig *rig_create_from(struct kunit *test, const struct ptpool_config *config)
+{
+	struct rig *rig = kunit_kzalloc(test, sizeof(*rig), GFP_KERNEL);
+	struct ptpool_config named = *config;
+	struct ptpool *pool;
+
+	KUNIT_ASSERT_NOT_NULL(test, rig);
+	move_to_cpu(test, 0);
+	rig->test = test;
+	rig->backing = (struct ptpool_backing){ .map = rig_map, .unmap = rig_unmap };
+	rig->limit = config->limit ?: SIZE_MAX;
+	rig_allow_maps(rig);
+	log_skip(rig);
+
+	named.name = config->name ?: "kunit";
+	pool = ptpool_create_backed(&named, &rig->backing);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
+	rig->pool = pool;
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, rig_destroy, rig), 0);
+	return rig;
+}
+
+/* The result is valid until the next call. */
+const struct ptpool_stats *rig_stats(struct rig *rig)
+{
+	ptpool_get_stats(rig->pool, &rig->stats);
+	return &rig->stats;
+}
+
+u64 rig_faults(struct rig *rig)
+{
+	const struct ptpool_stats *stats = rig_stats(rig);
+
+	return stats->fault_double_free + stats->fault_foreign + stats->fault_wrong_pool +
+	       stats->fault_interior + stats->fault_misaligned + stats->fault_header +
+	       stats->fault_link + stats->fault_red_zone + stats->fault_poison;
+}
+
+/* An allocation without which the case cannot go on. */
+void *rig_alloc(struct rig *rig, size_t size)
+{
+	void *block = ptpool_alloc(rig->pool, size, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL_MSG(rig->test, block, "%zu bytes", size);
+	return block;
+}
+
+struct pt_place rig_place(struct rig *rig, const void *block)
+{
+	return ptpool_locate(rig->pool, block).place;
+}
+
+struct ptpool_arena *rig_arena(struct rig *rig, unsigned int cpu)
+{
+	return READ_ONCE(per_cpu_ptr(rig->pool->cpus, cpu)->arena);
+}
+
+struct ptpool_arena *rig_arena_of(struct rig *rig, const void *block)
+{
+	struct ptpool_arena *arena;
+
+	ptpool_for_each_arena(arena, rig->pool) {
+		const struct pt_heap *heap;
+		bool found = false;
+
+		ptpool_arena_lock_reading(arena);
+		list_for_each_entry(heap, &arena->core.heaps, link)
+			found |= pt_heap_offset(heap, block) < heap->capacity;
+		rig_unlock(arena);
+		if (found)
+			return arena;
+	}
+	return NULL;
+}
+
+u64 rig_seed(struct kunit *test)
+{
+	kunit_info(test, "seed %llu\n", seed);
+	return seed;
+}
+
+u32 rig_random(struct rig *rig, u32 below)
+{
+	if (!rig->seeded)
+		prandom_seed_state(&rig->random, rig_seed(rig->test));
+	rig->seeded = true;
+	return prandom_u32_state(&rig->random) % below;
+}
+
+void rig_refuse_maps(struct rig *rig)
+{
+	WRITE_ONCE(rig->largest_map, 0);
+}
+
+void rig_allow_maps(struct rig *rig)
+{
+	WRITE_ONCE(rig->largest_map, SIZE_MAX);
+}
+
+/* Wait for the growth and the reports that atomic calls have asked for. */
+void rig_await_workers(struct rig *rig)
+{
+	struct ptpool_arena *arena;
+
+	ptpool_for_each_arena(arena, rig->pool)
+		flush_work(&arena->grow_work);
+	flush_work(&rig->pool->report_work);
+}
+
+/* Keep the timer from emptying caches and heaps, however slowly the case runs. */
+void rig_postpone_tidy(struct rig *rig)
+{
+	mod_delayed_work(system_unbound_wq, &rig->pool->tidy_work, 3600 * HZ);
+}
+
+/* Call the pool's shrinker as reclaim does. Return: the pages that it gave back. */
+unsigned long rig_shrink(struct rig *rig, gfp_t gfp)
+{
+	struct shrinker *shrinker = rig->pool->shrinker;
+	struct shrink_control control = { .gfp_mask = gfp };
+	unsigned long freed = SHRINK_STOP;
+	unsigned int flags;
+
+	fs_reclaim_acquire(gfp);
+	flags = memalloc_noreclaim_save();
+	control.nr_to_scan = shrinker->count_objects(shrinker, &control);
+	if (control.nr_to_scan && control.nr_to_scan != SHRINK_EMPTY)
+		freed = shrinker->scan_objects(shrinker, &control);
+	memalloc_noreclaim_restore(flags);
+	fs_reclaim_release(gfp);
+	return freed == SHRINK_STOP ? 0 : freed;
+}
+
+void rig_expect_balance(struct rig *rig)
+{
+	const struct ptpool_stats *stats = &rig->stats;
+	struct kunit *test = rig->test;
+
+	EXPECT_EVENTUALLY(test, rig_stats(rig)->mapped == atomic_long_read(&rig->mapped));
+	KUNIT_EXPECT_EQ(test, stats->in_use + stats->cached + stats->free + stats->overhead,
+			stats->mapped);
+	KUNIT_EXPECT_GE(test, stats->peak_mapped, stats->mapped);
+	KUNIT_EXPECT_LE(test, stats->peak_mapped, rig->limit);
+}
+
+/* With every block freed, a trim leaves nothing but the reserve. */
+void rig_expect_all_returns(struct rig *rig)
+{
+	rig_await_workers(rig);
+	ptpool_trim(rig->pool);
+	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->in_use, 0);
+	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->cached, 0);
+	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->mapped, rig->pool->reserve_size);
+}
+
+MODULE_DESCRIPTION("KUnit suites for ptpool");
+MODULE_LICENSE("GPL");
