@@ -48,8 +48,11 @@ void pt_arena_relax(struct pt_arena *arena, bool may_sleep)
 
 static void chain_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
+	size_t last_bit = PT_FIRST_LARGE_BIN + pt_shelf_of(heap->capacity);
+
 	pt_chunk_init(arena->tag_key, pt_heap_fence(heap), PT_FENCE_SIZE, PT_FENCE);
 	list_add_tail(&heap->link, &arena->heaps);
+	arena->binmap_words = max(arena->binmap_words, last_bit / 64 + 1);
 	arena->nr_heaps++;
 	arena->capacity += heap->capacity;
 	arena->effects |= PTPOOL_DID_GROW;
@@ -106,7 +109,8 @@ bool pt_arena_heap_is_empty(const struct pt_arena *arena, const struct pt_heap *
 {
 	enum pt_state state = pt_chunk_state(arena->tag_key, heap->base, heap->capacity);
 
-	return state == PT_TOP || pt_state_in_bin(state);
+	return pt_chunk_size(heap->base) == heap->capacity &&
+	       (state == PT_TOP || pt_state_in_bin(state));
 }
 
 /* Allocation does not take a heap off the emptied list; this does, if it is in use again. */
@@ -144,7 +148,8 @@ bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap)
 
 static u32 largest_binned(struct pt_arena *arena)
 {
-	const struct pt_chunk *chunk = pt_large_at_most(arena, U32_MAX);
+	const struct pt_chunk *chunk = pt_large_at_most(arena,
+							min_t(size_t, arena->capacity, U32_MAX));
 
 	if (chunk)
 		return pt_chunk_size(chunk);

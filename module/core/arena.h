@@ -31,12 +31,10 @@
 #define PT_LAST_BIN 126U
 #define PT_NR_BINS (PT_LAST_BIN + 1)
 
-/* Shelves divide the large bins: see large.h. From 8 MiB up there is one for a power of two. */
+/* Shelves divide the large bins: see large.h. */
 #define PT_LARGE_ORDER 10U
-#define PT_COARSE_ORDER 23U
 #define PT_SHELF_BITS 5U
-#define PT_NR_FINE_SHELVES ((PT_COARSE_ORDER - PT_LARGE_ORDER) << PT_SHELF_BITS)
-#define PT_NR_SHELVES (PT_NR_FINE_SHELVES + 32 - PT_COARSE_ORDER)
+#define PT_NR_SHELVES ((32 - PT_LARGE_ORDER) << PT_SHELF_BITS)
 
 /* One for each small bin, and then one for each shelf. */
 #define PT_BINMAP_BITS (PT_FIRST_LARGE_BIN + PT_NR_SHELVES)
@@ -85,6 +83,7 @@ struct pt_arena {
 	struct pt_chunk *last_remainder; /* only ever compared */
 	struct pt_shelves *shelves; /* lent by the caller for as long as there is a heap */
 	u64 binmap[PT_BINMAP_WORDS];
+	size_t binmap_words; /* those that a chunk of the largest heap so far can be in */
 	bool have_fast;
 	u32 fast_chunks;
 
@@ -120,7 +119,7 @@ static __always_inline size_t pt_binmap_next(const struct pt_arena *arena, size_
 
 	if (bits)
 		return bit + __ffs64(bits);
-	for (size_t word = bit / 64 + 1; word < PT_BINMAP_WORDS; word++)
+	for (size_t word = bit / 64 + 1; word < arena->binmap_words; word++)
 		if (arena->binmap[word])
 			return word * 64 + __ffs64(arena->binmap[word]);
 	return PT_BINMAP_BITS;

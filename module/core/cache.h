@@ -19,8 +19,8 @@
 #define PT_CACHE_FIRST_DEPTH 64U
 #define PT_CACHE_MAX_DEPTH 8192U
 #define PT_CACHE_MAX_EXTRA (1U << 20)
-/* Chunks that go back to the arenas when a bin overflows. */
-#define PT_CACHE_FLUSH 8U
+/* Chunks that go back when a bin overflows. Their merges are what bounds the time of a free. */
+#define PT_CACHE_FLUSH 6U
 
 struct pt_cache_bin {
 	struct pt_chunk *top;
@@ -51,7 +51,7 @@ struct pt_cache_loss {
 /* At first a bin holds about a page, which bounds what an idle cache keeps from the arenas. */
 static inline unsigned int pt_cache_depth(u32 size)
 {
-	return clamp(4096 / size, PT_CACHE_FLUSH, PT_CACHE_FIRST_DEPTH);
+	return clamp(4096 / size, 8U, PT_CACHE_FIRST_DEPTH);
 }
 
 static inline unsigned int pt_cache_count(const struct pt_cache *cache, u32 size)

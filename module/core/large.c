@@ -131,6 +131,8 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 		heir->child[side] = node->child[side];
 		if (heir->child[side])
 			heir->child[side]->slot = &heir->child[side];
+		/* Or it could vouch for a stale slot. */
+		node->child[side] = NULL;
 	}
 	return true;
 }
@@ -240,7 +242,9 @@ struct pt_chunk *pt_large_at_most(struct pt_arena *arena, u32 size)
 	shelf = pt_shelf_of(size);
 	chunk = nearest(arena, shelf, size, SMALLER);
 	while (!chunk && shelf-- && !pt_arena_damaged(arena))
-		chunk = extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL, LARGER);
+		if (arena->shelves->root[shelf])
+			chunk = extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL,
+					LARGER);
 	return chunk;
 }
 

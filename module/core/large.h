@@ -38,15 +38,13 @@ static inline unsigned int pt_large_index(u32 size)
 /* The sizes on a shelf differ only in this many low bits. */
 static __always_inline unsigned int pt_shelf_width(u32 size)
 {
-	return __fls(size) - (likely(size < 1U << PT_COARSE_ORDER) ? PT_SHELF_BITS : 0);
+	return __fls(size) - PT_SHELF_BITS;
 }
 
 static __always_inline size_t pt_shelf_of(u32 size)
 {
 	unsigned int order = __fls(size);
 
-	if (unlikely(order >= PT_COARSE_ORDER))
-		return PT_NR_FINE_SHELVES + order - PT_COARSE_ORDER;
 	return ((order - PT_LARGE_ORDER - 1) << PT_SHELF_BITS) + (size >> (order - PT_SHELF_BITS));
 }
 
@@ -76,7 +74,8 @@ struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t shelf, u32 size
 struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t shelf);
 
 /* Damage leaves @chunk out of the bin, for the salvage to find. */
-static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk,
+					    u32 size)
 {
 	struct pt_shelves *shelves = arena->shelves;
 	size_t shelf = pt_shelf_of(size);
@@ -92,12 +91,14 @@ static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_ch
 	}
 }
 
-static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
+static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk,
+					    u32 size)
 {
 	struct pt_shelves *shelves = arena->shelves;
 	size_t shelf = ((unsigned long)chunk->slot - (unsigned long)shelves->root) / sizeof(chunk);
 
-	if (shelf >= PT_NR_SHELVES || pt_large_has_child(chunk) || chunk->link.next != &chunk->link ||
+	if (shelf >= PT_NR_SHELVES || pt_large_has_child(chunk) ||
+	    chunk->link.next != &chunk->link ||
 	    unlikely(chunk->link.prev != &chunk->link || shelves->root[shelf] != chunk))
 		return pt_trie_remove(arena, chunk, size);
 

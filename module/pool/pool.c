@@ -124,7 +124,6 @@ EXPORT_SYMBOL_GPL(ptpool_create);
 void ptpool_discard(struct ptpool *pool)
 {
 	ptpool_unregister(pool);
-	ptpool_reserve_exit(pool);
 	ptpool_reclaim_exit(pool);
 	ptpool_report_exit(pool);
 	ptpool_arenas_exit(pool);

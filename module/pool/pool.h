@@ -88,6 +88,8 @@ struct ptpool {
 	bool caching;
 	bool arenas_shared;
 	bool starved; /* a request has just failed, so freed chunks are not hoarded */
+	bool top_up_owed;
+	bool dying;
 	unsigned int flags;
 	unsigned int fail_nth;
 	size_t max_request;

@@ -163,6 +163,7 @@ static void tidy_worker(struct work_struct *work)
 	WRITE_ONCE(pool->starved, false);
 	ptpool_cache_close(pool);
 	reclaim(pool, PTPOOL_RELEASE_AGED);
+	ptpool_reserve_retry(pool);
 }
 
 void ptpool_tidy_soon(struct ptpool *pool)
@@ -214,5 +215,10 @@ void ptpool_reclaim_exit(struct ptpool *pool)
 {
 	ptpool_hotplug_remove(pool);
 	ptpool_shrinker_destroy(pool->shrinker);
+
+	/* Tidying and growing ask for each other. The flag breaks that circle. */
+	WRITE_ONCE(pool->dying, true);
+	cancel_delayed_work_sync(&pool->tidy_work);
+	ptpool_reserve_exit(pool);
 	cancel_delayed_work_sync(&pool->tidy_work);
 }

@@ -66,17 +66,30 @@ static size_t reserve_shortfall(struct ptpool *pool)
 	return bytes;
 }
 
-static void top_up_worker(struct work_struct *work)
+void ptpool_top_up_worker(struct work_struct *work)
 {
 	struct ptpool *pool = container_of(work, struct ptpool_arena, grow_work)->pool;
 	size_t bytes = reserve_shortfall(pool);
+	int err = 0;
 
-	if (!bytes)
-		return;
-	if (ptpool_room(pool) < bytes)
-		ptpool_release_all_empty(pool, PTPOOL_RELEASE_SPARE);
-	/* Crumbs are worth having only when the limit allows no more. */
-	ptpool_grow_by(pool->reserve, clamp_t(size_t, ptpool_room(pool), PAGE_SIZE, bytes), bytes);
+	if (bytes) {
+		if (ptpool_room(pool) < bytes)
+			ptpool_release_all_empty(pool, PTPOOL_RELEASE_SPARE);
+		/* Crumbs are worth having only when the limit allows no more. */
+		err = ptpool_grow_by(pool->reserve,
+				     clamp_t(size_t, ptpool_room(pool), PAGE_SIZE, bytes), bytes);
+	}
+	WRITE_ONCE(pool->top_up_owed, bytes && reserve_shortfall(pool));
+	/* Room under the limit comes with a free, which asks for a tidy. Memory comes unannounced. */
+	if (err && err != -ENOSPC)
+		ptpool_tidy_soon(pool);
+}
+
+/* Each tidy tries again what the limit or the kernel has refused. */
+void ptpool_reserve_retry(struct ptpool *pool)
+{
+	if (READ_ONCE(pool->top_up_owed) && !READ_ONCE(pool->dying))
+		queue_growth(pool->reserve);
 }
 
 void ptpool_grow_worker(struct work_struct *work)
@@ -106,7 +119,6 @@ int ptpool_reserve_init(struct ptpool *pool)
 {
 	if (!pool->reserve)
 		return 0;
-	INIT_WORK(&pool->reserve->grow_work, top_up_worker);
 	pool->reserve_lowest = pool->reserve_size - PT_FENCE_SIZE;
 	return ptpool_grow_by(pool->reserve, pool->reserve_size, pool->reserve_size);
 }

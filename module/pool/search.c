@@ -65,8 +65,12 @@ static struct pt_chunk *search_atomic(struct ptpool_arena *own, struct ptpool_re
 		request->error = at_limit && !pool->reserve ? -ENOSPC : -EAGAIN;
 		ptpool_starve(pool);
 	}
+	/* Waking workers is not free, so at the limit it is done only to note a top-up as owed. */
 	if (!chunk || ptpool_room(pool))
 		ptpool_grow_later(own, span);
+	else if (pool->reserve_size < pool->limit && request->effects & PTPOOL_DID_USE_RESERVE &&
+		 !READ_ONCE(pool->top_up_owed))
+		ptpool_grow_later(own, 0);
 	return chunk;
 }
 

@@ -61,6 +61,7 @@ static void binmap_finds_the_next_bit(void)
 {
 	struct pt_arena *arena = &pool.arena;
 
+	arena->binmap_words = PT_BINMAP_WORDS;
 	for (size_t low = 0; low < PT_BINMAP_BITS; low++) {
 		for (size_t high = low + 1; high < PT_BINMAP_BITS; high++) {
 			pt_binmap_flip(arena, low);
@@ -84,6 +85,7 @@ static struct pt_chunk *posing_as(u32 size)
 	struct pt_chunk *chunk = take(128);
 
 	chunk->head = size;
+	pool.arena.binmap_words = PT_BINMAP_WORDS;
 	return chunk;
 }
 
