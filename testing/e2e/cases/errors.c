@@ -18,13 +18,12 @@ static char *used_before;
 /* A request that fails for lack of memory may merge free chunks on its way. */
 static char *used_chunks(void)
 {
-	char *rest = pool_file(&pool, "chunks"), *used = "", *line;
+	char *rest = pool_file(&pool, "chunks");
+	char *used = "", *line;
 
-	while ((line = next_line(&rest))) {
-		if (!strstr(line, " used"))
-			continue;
-		used = text("%s%s\n", used, line);
-	}
+	while ((line = next_line(&rest)))
+		if (strstr(line, " used"))
+			used = text("%s%s\n", used, line);
 	return used;
 }
 
@@ -43,10 +42,12 @@ static void set_up(struct pool opened)
 
 static void check_unchanged(int line)
 {
+	struct ptpool_ioc_op overrun = OP(READ, .handle = block, .size = SIZE + 1, .data = data);
+
 	same_text_at(__FILE__, line, used_chunks(), used_before);
 	if (!holds(&pool, block, 0, SIZE, BYTE))
 		fail_at(__FILE__, line, "the block's contents changed");
-	if (try_op(&pool, OP(READ, .handle = block, .size = SIZE + 1, .data = data)) != ERANGE)
+	if (try_op(&pool, overrun) != ERANGE)
 		fail_at(__FILE__, line, "the block grew");
 }
 
