@@ -14,6 +14,7 @@ static u32 deferred_chunks(struct rig *rig)
 {
 	const struct pt_arena *arena = &rig_arena(rig, 0)->core;
 
+	/* Only the case changes this arena, so it needs no lock. */
 	return data_race(arena->fast_chunks + arena->count[PT_UNSORTED_BIN]);
 }
 

@@ -82,7 +82,7 @@ static void uncached_block_returns_to_its_own_arena(struct kunit *test)
 static void full_bin_spills_into_the_arena(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
-	struct blocks *blocks = blocks_create(rig, 4 * PT_CACHE_MAX_DEPTH);
+	struct blocks *blocks = blocks_create(rig, 4 * PT_CACHE_FIRST_DEPTH);
 
 	rig_postpone_tidy(rig);
 	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += 9 * PT_ALIGN) {

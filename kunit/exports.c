@@ -7,15 +7,16 @@
 #include "../module/pool/cache.h"
 #include "../module/pool/debug.h"
 
-EXPORT_SYMBOL_GPL(pt_bin_next);
-EXPORT_SYMBOL_GPL(pt_walk_size);
-EXPORT_SYMBOL_GPL(ptpool_cache_view);
-EXPORT_SYMBOL_GPL(ptpool_create_backed);
-EXPORT_SYMBOL_GPL(ptpool_debug_record);
-EXPORT_SYMBOL_GPL(ptpool_discard);
-EXPORT_SYMBOL_GPL(ptpool_locate);
-EXPORT_SYMBOL_GPL(ptpool_serve_alloc);
-EXPORT_SYMBOL_GPL(ptpool_serve_free);
-EXPORT_SYMBOL_GPL(ptpool_serve_realloc);
-EXPORT_SYMBOL_GPL(ptpool_stack_frames);
-EXPORT_SYMBOL_GPL(ptpool_vmalloc_backing);
+#define EXPORT_FOR_TESTS(symbol) EXPORT_SYMBOL_GPL(symbol)
+
+EXPORT_FOR_TESTS(pt_bin_next);
+EXPORT_FOR_TESTS(pt_walk_size);
+EXPORT_FOR_TESTS(ptpool_cache_view);
+EXPORT_FOR_TESTS(ptpool_create_backed);
+EXPORT_FOR_TESTS(ptpool_debug_record);
+EXPORT_FOR_TESTS(ptpool_discard);
+EXPORT_FOR_TESTS(ptpool_locate);
+EXPORT_FOR_TESTS(ptpool_serve_alloc);
+EXPORT_FOR_TESTS(ptpool_serve_free);
+EXPORT_FOR_TESTS(ptpool_serve_realloc);
+EXPORT_FOR_TESTS(ptpool_vmalloc_backing);

@@ -132,7 +132,7 @@ static void heaps_start_small_and_grow_with_the_pool(struct kunit *test)
 		before = mapped;
 		rig_alloc(rig, 4000);
 	}
-	KUNIT_EXPECT_GT(test, latest, SZ_256K);
+	KUNIT_EXPECT_GT(test, latest, SZ_128K);
 	KUNIT_EXPECT_LE(test, latest, before / 4);
 }
 

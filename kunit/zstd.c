@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's zstd with a pool as its allocator. */
-#include <linux/version.h>
 #include <linux/zstd.h>
 
 #include "support/rig.h"
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0) && IS_REACHABLE(CONFIG_ZSTD_COMPRESS) && \
-	IS_REACHABLE(CONFIG_ZSTD_DECOMPRESS)
+#ifdef HAVE_ZSTD_CUSTOM_MEM
 
 #define TEXT_BYTES SZ_64K
 #define DICTIONARY_BYTES SZ_1K
