@@ -174,36 +174,50 @@ static struct ptpool_arena *create_arena(struct ptpool *pool, unsigned int index
 	return arena;
 }
 
-/* Give the CPUs of @node their homes. Neighbours in @rank share, and so mostly share a node. */
-static int settle_node(struct ptpool *pool, int node, unsigned int *rank)
+static bool needs_home(const struct ptpool *pool, unsigned int cpu, int node)
 {
-	unsigned int cpu;
+	return !per_cpu_ptr(pool->cpus, cpu)->home &&
+	       (node == NUMA_NO_NODE || cpu_to_node(cpu) == node);
+}
+
+/*
+ * Give a node its share of the arenas, and deal them to its CPUs in turn, since
+ * often only the first few are online. @settled counts the CPUs that have a home.
+ */
+static int settle_node(struct ptpool *pool, int node, unsigned int *settled)
+{
+	unsigned int first = *settled * pool->nr_arenas / num_possible_cpus();
+	unsigned int cpu, share, turn = 0;
+
+	for_each_possible_cpu(cpu)
+		*settled += needs_home(pool, cpu, node);
+	share = max(*settled * pool->nr_arenas / num_possible_cpus() - first, 1U);
 
 	for_each_possible_cpu(cpu) {
 		struct ptpool_cpu *local = per_cpu_ptr(pool->cpus, cpu);
-		unsigned int index = *rank * pool->nr_arenas / num_possible_cpus();
+		unsigned int index = first + turn % share;
 
-		if (local->home || (node != NUMA_NO_NODE && cpu_to_node(cpu) != node))
+		if (!needs_home(pool, cpu, node))
 			continue;
 		local->home = pool->arenas[index] ?: create_arena(pool, index, cpu);
 		if (!local->home)
 			return -ENOMEM;
 		local->arena = local->home;
-		++*rank;
+		turn++;
 	}
 	return 0;
 }
 
 static int create_arenas(struct ptpool *pool)
 {
-	unsigned int rank = 0;
+	unsigned int settled = 0;
 	int node;
 
 	for_each_online_node(node)
-		if (settle_node(pool, node, &rank))
+		if (settle_node(pool, node, &settled))
 			return -ENOMEM;
 	/* CPUs that have never been online may have no node yet. */
-	if (settle_node(pool, NUMA_NO_NODE, &rank))
+	if (settle_node(pool, NUMA_NO_NODE, &settled))
 		return -ENOMEM;
 
 	if (!pool->reserve_size)

@@ -39,7 +39,9 @@ static struct pt_chunk *try_few_others(struct ptpool_arena *own, struct ptpool_r
 	struct pt_chunk *chunk = NULL;
 
 	for (unsigned int i = 1; !chunk && i <= last && tries < ATOMIC_TRIES; i++) {
-		struct ptpool_arena *other = ptpool_arena_after(own, i);
+		/* Nearest first, on both sides: arenas further off may be of absent CPUs. */
+		unsigned int distance = i % 2 ? (i + 1) / 2 : own->pool->nr_arenas - i / 2;
+		struct ptpool_arena *other = ptpool_arena_after(own, distance);
 
 		if (may_serve(other, request)) {
 			chunk = try_arena(other, request, PT_QUICK);
