@@ -49,6 +49,58 @@ static void only_repeated_misses_fetch_ahead(void)
 	EXPECT_EQ(most, pt_cache_depth(64) / 2);
 }
 
+/* Allocate @count chunks of @size, and then free them. */
+static void cycle(u32 size, unsigned int count)
+{
+	static struct pt_chunk *chunks[2 * PT_CACHE_MAX_DEPTH];
+
+	for (unsigned int i = 0; i < count; i++)
+		chunks[i] = take(size);
+	for (unsigned int i = 0; i < count; i++)
+		give(chunks[i]);
+}
+
+static void repeated_bursts_deepen_a_bin(void)
+{
+	const struct pt_cache_bin *bin = pt_cache_bin(&pool.cache, 64);
+	struct pt_cache detached;
+	unsigned int extra;
+
+	begin((struct native_config){});
+	cycle(64, 1000);
+	EXPECT_EQ(bin->depth, pt_cache_depth(64));
+	cycle(64, 1000);
+	cycle(64, 1000);
+	EXPECT_LE(1000, pt_cache_count(&pool.cache, 64));
+	extra = bin->depth - pt_cache_depth(64);
+	EXPECT_LE(extra, 1000 + pt_cache_depth(64));
+	EXPECT_EQ(pool.cache.extra_bytes, extra * 64);
+	expect_sound(&pool);
+
+	pt_cache_detach(&pool.cache, &detached);
+	EXPECT(pt_cache_is_empty(&pool.cache));
+	EXPECT_LE(1000, pt_cache_count(&detached, 64));
+	EXPECT_EQ(bin->depth, pt_cache_depth(64) + extra / 2);
+	EXPECT_EQ(pool.cache.extra_bytes, extra / 2 * 64);
+}
+
+static void deepening_has_bounds(void)
+{
+	begin((struct native_config){});
+	for (int i = 0; i < 3; i++)
+		cycle(1024, 900);
+	EXPECT_LE(pool.cache.extra_bytes, pool.arena.capacity / 2);
+
+	begin((struct native_config){ .heap_size = 16 << 20 });
+	for (int i = 0; i < 3; i++) {
+		cycle(PT_MIN_CHUNK, 2 * PT_CACHE_MAX_DEPTH);
+		cycle(1024, 4000);
+	}
+	EXPECT_EQ(pt_cache_bin(&pool.cache, PT_MIN_CHUNK)->depth, PT_CACHE_MAX_DEPTH);
+	EXPECT_LE(pool.cache.extra_bytes, PT_CACHE_MAX_EXTRA);
+	expect_sound(&pool);
+}
+
 /* An uninitialised block would otherwise give the secret away. */
 static void links_are_masked_and_then_wiped(void)
 {
@@ -106,6 +158,8 @@ const struct test cache_tests[] = {
 	TEST(newest_comes_back_first),
 	TEST(full_bin_flushes_a_batch),
 	TEST(only_repeated_misses_fetch_ahead),
+	TEST(repeated_bursts_deepen_a_bin),
+	TEST(deepening_has_bounds),
 	TEST(links_are_masked_and_then_wiped),
 	TEST(damaged_header_costs_one_chunk),
 	TEST(damaged_link_costs_the_rest_of_the_bin),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Particular bugs of a driver: what is reported, and how much memory each costs. */
 #include "core/bins.h"
+#include "model/memory.h"
 #include "tests.h"
 
 static void expect_salvaged(size_t set_aside)
@@ -50,6 +51,41 @@ static void write_to_a_large_free_block_costs_a_page(void)
 	take(64);
 	expect_finding(PT_FAULT_LINK, victim);
 	expect_salvaged(NATIVE_PAGE);
+}
+
+static void request_is_served_from_what_is_salvaged(void)
+{
+	struct pt_chunk *victim;
+
+	begin((struct native_config){ .classic = true });
+	victim = take_pinned(100000);
+	take(pt_chunk_size(pool.arena.top) - PT_MIN_CHUNK);
+	give(victim);
+	sort_unsorted();
+	victim->link.prev = NULL;
+	EXPECT(pt_alloc(&pool.arena, 2048, PT_QUICK) == pt_chunk_at(victim, NATIVE_PAGE));
+}
+
+static void free_reports_a_damaged_neighbour(void)
+{
+	struct pt_chunk *chunk, *next;
+
+	begin((struct native_config){ .classic = true });
+	chunk = take(256);
+	next = take_pinned(512);
+	next->tag++;
+	give(chunk);
+	expect_finding(PT_FAULT_HEADER, next);
+	expect_salvaged(512);
+
+	begin((struct native_config){ .classic = true });
+	chunk = take(256);
+	next = take_pinned(512);
+	give(next);
+	pt_chunk_at(next, 512)->prev_size = 0;
+	give(chunk);
+	expect_finding(PT_FAULT_HEADER, next);
+	expect_salvaged(512);
 }
 
 static void header_overwritten_during_a_free(void)
@@ -163,6 +199,39 @@ static void write_to_poison(void)
 	expect_salvaged(512);
 }
 
+static void pages_that_return_hold_no_old_header(void)
+{
+	struct pt_chunk *chunk, *inside;
+
+	begin((struct native_config){
+		.classic = true, .heap_size = NATIVE_PAGE, .backing = &recycled_memory });
+	chunk = take(256);
+	give(chunk);
+	EXPECT_EQ(native_trim(&pool), NATIVE_PAGE);
+	EXPECT(take(3 * NATIVE_PAGE) == chunk);
+	inside = pt_chunk_at(chunk, 2 * NATIVE_PAGE);
+	give(inside);
+	expect_finding(PT_FAULT_INTERIOR, inside);
+}
+
+static void link_into_another_arena_is_not_followed(void)
+{
+	struct pt_chunk *victim, *stranger;
+	struct pt_arena other;
+
+	begin((struct native_config){ .classic = true });
+	victim = take_pinned(512);
+	stranger = take(2 << 20);
+	pt_arena_init(&other, &pool.space, &pool.arena.config);
+	pt_heap_find(&pool.space, stranger)->arena = &other;
+	give(victim);
+	victim->link.next = &stranger->link;
+	stranger->link.prev = &victim->link;
+	EXPECT(take(512) != victim);
+	expect_finding(PT_FAULT_LINK, victim);
+	EXPECT(stranger->link.prev == &victim->link);
+}
+
 static void foreign_pointers_are_not_read(void)
 {
 	void *pointers[] = { (void *)1, (void *)NATIVE_PAGE, (void *)-NATIVE_PAGE, &pool, NULL };
@@ -185,6 +254,8 @@ const struct test salvage_tests[] = {
 	TEST(overflow_into_a_live_block),
 	TEST(overflow_into_top_costs_a_page),
 	TEST(write_to_a_large_free_block_costs_a_page),
+	TEST(request_is_served_from_what_is_salvaged),
+	TEST(free_reports_a_damaged_neighbour),
 	TEST(header_overwritten_during_a_free),
 	TEST(list_initialised_in_a_free_block),
 	TEST(root_of_a_trie_made_to_look_like_a_second),
@@ -192,6 +263,8 @@ const struct test salvage_tests[] = {
 	TEST(stale_tag_does_not_make_a_heap_empty),
 	TEST(chunk_cut_off_from_a_trie_is_met_by_a_merge),
 	TEST(write_to_poison),
+	TEST(pages_that_return_hold_no_old_header),
+	TEST(link_into_another_arena_is_not_followed),
 	TEST(foreign_pointers_are_not_read),
 	{},
 };

@@ -91,6 +91,16 @@ static void old_top_goes_to_the_bins(void)
 	expect_sound(&pool);
 }
 
+static void heap_that_falls_empty_again_starts_ageing_again(void)
+{
+	struct pt_chunk *chunk = begin_with_top(512);
+	struct pt_heap *heap = pt_arena_heap(&pool.arena, chunk);
+
+	heap->age = 1;
+	give(chunk);
+	EXPECT_EQ(heap->age, 0);
+}
+
 static void merge_of_64k_consolidates(void)
 {
 	for (u32 size = 65536 - PT_ALIGN; size <= 65536; size += PT_ALIGN) {
@@ -140,6 +150,22 @@ static void large_calls_pass_by_the_unsorted_bin(void)
 		give(chunk);
 		EXPECT_EQ(state_of(chunk), size < PT_DIRECT_SIZE ? PT_UNSORTED : PT_BINNED);
 	}
+}
+
+/* The fast chunk is not free enough to grow into, but is what the move allocates. */
+static void joined_chunk_cannot_be_freed(void)
+{
+	struct pt_chunk *chunk, *next;
+
+	begin((struct native_config){ .classic = true });
+	chunk = take(64);
+	next = take_pinned(128);
+	give(next);
+	EXPECT(native_realloc(&pool, pt_chunk_block(chunk), 120) == pt_chunk_block(chunk));
+	EXPECT_EQ(pool.arena.step, PTPOOL_STEP_INTO_NEXT);
+	give(next);
+	expect_finding(PT_FAULT_DOUBLE_FREE, next);
+	expect_sound(&pool);
 }
 
 static void merges_are_reported(void)
@@ -223,6 +249,43 @@ static void only_a_thorough_search_tries_every_chunk(void)
 	EXPECT_EQ(pauses, 10);
 }
 
+static void take_all_in_pause(struct pt_arena *arena, bool may_sleep)
+{
+	struct pt_chunk *chunk;
+
+	pauses++;
+	while ((chunk = pt_alloc(arena, 224, PT_QUICK)))
+		memset(pt_chunk_block(chunk), 0xff, pt_chunk_usable(chunk));
+}
+
+static void search_survives_losing_its_place(void)
+{
+	begin_with_backlog(224, 2 * PT_BATCH, (struct native_config){ .no_cache = true });
+	take(pt_chunk_size(pool.arena.top) - PT_MIN_CHUNK);
+	pool.arena.config.relax = take_all_in_pause;
+	EXPECT(!pt_alloc_aligned(native_enter(&pool), 224, NATIVE_PAGE, PT_THOROUGH));
+	EXPECT_EQ(pauses, 1);
+	EXPECT_EQ(pool.arena.finding.fault, PT_FAULT_NONE);
+	/* What others did in the pause is not put down to this call. */
+	EXPECT_EQ(pool.arena.effects, 0);
+	expect_sound(&pool);
+}
+
+static void bounded_search_tries_four_chunks(void)
+{
+	for (unsigned int misfits = 3; misfits <= 4; misfits++) {
+		struct pt_chunk *fit;
+
+		begin_with_backlog(224, misfits, (struct native_config){ .classic = true });
+		pt_cut_top(&pool.arena, pt_top_size(&pool.arena), 208);
+		fit = pt_cut_top(&pool.arena, pt_top_size(&pool.arena), 224);
+		take(pt_chunk_size(pool.arena.top) - PT_MIN_CHUNK);
+		give(fit);
+		EXPECT(pt_alloc_aligned(&pool.arena, 224, 256, PT_BOUNDED) ==
+		       (misfits < 4 ? fit : NULL));
+	}
+}
+
 /* A pass sorts 10,000 chunks, and the one that fits comes later. */
 static void backlog_is_sorted_before_failing(void)
 {
@@ -258,14 +321,18 @@ const struct test steps_tests[] = {
 	TEST(run_leaves_top_a_smallest_chunk),
 	TEST(fast_chunks_merge_before_top_fails),
 	TEST(old_top_goes_to_the_bins),
+	TEST(heap_that_falls_empty_again_starts_ageing_again),
 	TEST(merge_of_64k_consolidates),
 	TEST(last_remainder_needs_more_than_a_smallest_rest),
 	TEST(only_a_classic_arena_prefers_an_empty_heap_to_top),
 	TEST(large_calls_pass_by_the_unsorted_bin),
+	TEST(joined_chunk_cannot_be_freed),
 	TEST(merges_are_reported),
 	TEST(freed_aligned_block_is_used_again),
 	TEST(long_calls_pause_between_batches),
 	TEST(only_a_thorough_search_tries_every_chunk),
+	TEST(search_survives_losing_its_place),
+	TEST(bounded_search_tries_four_chunks),
 	TEST(backlog_is_sorted_before_failing),
 	TEST(largest_request_and_alignment),
 	{},
