@@ -3,8 +3,8 @@
  * DOC: The pattern that is made to measure
  *
  * Each arena gets one heap, full of large "giant" chunks whose sizes differ only
- * in their last bits, so that the trie of their bin is as deep as it can be. Small
- * "glue" chunks wait in the fastbins and the cache, each between two free giants.
+ * in their last bits, so that the trie that holds them is as deep as it can be. Small
+ * "glue" chunks wait in the fastbins or the cache, each between two free giants.
  * Merging one takes three descents: to replace each neighbour with a leaf, and to
  * insert the result among "twins" of about its size.
  *
@@ -22,12 +22,12 @@
 #include "../../module/core/cache.h"
 #include "bound.h"
 
-#define MAX_ARENAS 8U
-#define MAX_GLUE (PT_CACHE_FLUSH + PT_FAST_CAP)
-#define GIANTS (2 * MAX_GLUE + 24)
-#define TWINS 40U
-/* The first levels of the last bin's trie tell powers of two apart. This giant lies below them. */
-#define ROOT_GIANT 4
+/* The caller's own, and as many others as an atomic call tries. */
+#define MAX_ARENAS 4U
+#define GIANTS 32U
+#define TWINS 24U
+
+static_assert(2 * PT_CACHE_FLUSH < GIANTS && 2 * PT_FAST_CAP < GIANTS);
 
 /* Chunk sizes. */
 #define FAST_GLUE PT_DEFAULT_MAX_FAST
@@ -36,7 +36,7 @@
 /* Merged chunks and twins are less than this above twice a giant. */
 #define SPREAD (CACHED_GLUE + 2 * GIANTS * PT_ALIGN)
 
-#define MAX_SPARES PT_CACHE_MAX_DEPTH
+#define MAX_SPARES PT_CACHE_FIRST_DEPTH
 #define MAX_BLOCKS (2 * (GIANTS + TWINS) + 4 * MAX_SPARES + 2)
 #define IDLE_MS 1500
 
@@ -106,7 +106,7 @@ static void release(struct layout *layout, void **block)
  */
 static unsigned int victim(unsigned int turn)
 {
-	return turn ? GIANTS - turn : ROOT_GIANT;
+	return turn ? GIANTS - turn : 0;
 }
 
 static void place_glue(struct layout *layout, unsigned int *turn, void ***glue, u32 size)
@@ -118,17 +118,15 @@ static void place_glue(struct layout *layout, unsigned int *turn, void ***glue, 
 	layout->giants[after] = place_pinned(layout, layout->giant + after * PT_ALIGN);
 }
 
-/* A flush merges its first chunk, which sets off the fast ones, and then the rest. */
 static long fill_heap(void *data)
 {
 	struct layout *layout = data;
 	unsigned int turn = 0;
 
-	for (unsigned int i = 0; i < layout->nr_cached; i++) {
+	for (unsigned int i = 0; i < layout->nr_cached; i++)
 		place_glue(layout, &turn, &layout->cached[i], CACHED_GLUE);
-		for (unsigned int j = 0; !i && j < layout->nr_fast; j++)
-			place_glue(layout, &turn, &layout->fast[j], FAST_GLUE);
-	}
+	for (unsigned int i = 0; i < layout->nr_fast; i++)
+		place_glue(layout, &turn, &layout->fast[i], FAST_GLUE);
 	for (unsigned int i = 0; i < GIANTS; i++)
 		if (!layout->giants[i])
 			layout->giants[i] = place_pinned(layout, layout->giant + i * PT_ALIGN);
@@ -196,10 +194,13 @@ static int time_alloc(struct plot *plot, struct stopwatch *watch, size_t align)
 {
 	size_t size = 2 * plot->reserve.giant +
 		      (align ? SPREAD / 2 : SPREAD - PT_ALIGN - PT_HEADER);
+	void *block;
 
 	msleep(IDLE_MS);
-	ptpool_free(plot->pool, stopwatch_alloc(watch, plot->pool, size, align));
-	return 0;
+	block = stopwatch_alloc(watch, plot->pool, size, align);
+	ptpool_free(plot->pool, block);
+	/* One that succeeds has not gone the longest way. */
+	return block ? -EPROTO : 0;
 }
 
 struct trial {
@@ -214,7 +215,7 @@ static long time_call(void *data)
 
 	if (trial->call == CALL_FREE)
 		return time_flush(trial->plot, trial->watch);
-	return time_alloc(trial->plot, trial->watch, trial->call == CALL_ALIGNED ? SZ_64K : 0);
+	return time_alloc(trial->plot, trial->watch, trial->call == CALL_ALIGNED ? SZ_4K : 0);
 }
 
 /* The reserve is filled by atomic calls, which go there once the CPU's own arena is full. */
@@ -268,8 +269,11 @@ static int run_trial(struct trial *trial, u32 giant, unsigned int nr_arenas)
 
 		*layout = plot->reserve;
 		layout->gfp = GFP_KERNEL;
-		layout->nr_cached = DIV_ROUND_UP(PT_CACHE_FLUSH, nr_arenas);
-		layout->nr_fast = PT_FAST_CAP;
+		/* A free merges cached chunks, and an allocation fast ones. */
+		if (trial->call == CALL_FREE)
+			layout->nr_cached = DIV_ROUND_UP(PT_CACHE_FLUSH, nr_arenas);
+		else
+			layout->nr_fast = PT_FAST_CAP;
 	}
 
 	choose_cpus(plot);

@@ -115,7 +115,8 @@ def plan_guest(part: str, script: Script, peers: bool) -> list[str]:
         script.patterns()
         script.tries([pattern for pattern in TRIES if pattern[1] == 1])
         # The clock counts every CPU's instructions, so the others come late and are kept idle.
-        script.text += "for cpu in /sys/devices/system/cpu/cpu1?; do echo 1 >$cpu/online; done\n"
+        for cpu in (14, 15, 16):
+            script.text += f"echo 1 >/sys/devices/system/cpu/cpu{cpu}/online\n"
         script.tries([pattern for pattern in TRIES if pattern[1] > 1])
         return ["--icount", "--cpus", "17", "--append",
                 f"{COUNTED} maxcpus=1 isolcpus=1-16 nowatchdog lpj=4000000"]

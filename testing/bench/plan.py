@@ -47,7 +47,7 @@ PATTERNS = {
     "many_heaps": "30,000 blocks in heaps of one page",
     "churn": "Random atomic calls from a cold pool up to its limit",
 }
-TRIES = ((512 * KIB, 1), (8 * MIB, 1), (512 * KIB, 8), (2 * MIB, 8))
+TRIES = ((512 * KIB, 1), (512 * KIB, 4), (8 * MIB, 4))
 
 TRACE_GOAL = 0.5
 TENFOLD_GOAL = 1.3
