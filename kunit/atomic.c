@@ -155,7 +155,7 @@ static void grow_or_shrink(void *data, unsigned int cpu)
 	const struct restriction *restriction = rig->test->param_value;
 
 	for (unsigned int round = 1; round <= 8; round++) {
-		void *small, *big;
+		void *small, *big, *too_big;
 
 		if (cpu) {
 			fs_reclaim_acquire(GFP_KERNEL);
@@ -168,12 +168,13 @@ static void grow_or_shrink(void *data, unsigned int cpu)
 		mutex_lock(&fs_mutex);
 		small = ptpool_alloc(rig->pool, 64, restriction->gfp);
 		big = ptpool_alloc(rig->pool, round * SZ_64K, restriction->gfp);
-		KUNIT_EXPECT_TRUE(rig->test, small && big);
-		KUNIT_EXPECT_NULL(rig->test,
-				  ptpool_alloc(rig->pool, SZ_1M, restriction->gfp | __GFP_NOWARN));
+		too_big = ptpool_alloc(rig->pool, SZ_1M, restriction->gfp | __GFP_NOWARN);
 		ptpool_free(rig->pool, small);
 		ptpool_free(rig->pool, big);
 		mutex_unlock(&fs_mutex);
+
+		/* A failed expectation allocates with GFP_KERNEL. */
+		KUNIT_EXPECT_TRUE_MSG(rig->test, small && big && !too_big, "round %u", round);
 	}
 }
 

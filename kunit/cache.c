@@ -6,7 +6,7 @@
 
 static unsigned int cached_on(struct rig *rig, unsigned int cpu, u32 size)
 {
-	struct ptpool_cache_view view = { .size = size };
+	struct ptpool_cache_view view = { .size = size, .most = UINT_MAX };
 
 	ptpool_cache_view(rig->pool, cpu, &view);
 	KUNIT_EXPECT_EQ(rig->test, view.listed, view.count);

@@ -175,6 +175,31 @@ static void top_up_goes_as_far_as_the_limit(struct kunit *test)
 	KUNIT_EXPECT_GT(test, rig_stats(rig)->reserve_free, reserve / 4 + SZ_4K);
 }
 
+static void top_up_resumes_when_the_backing_recovers(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .reserve = SZ_256K);
+	struct blocks *blocks = blocks_create(rig, 3);
+
+	rig_refuse_maps(rig);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 3, 60000), 3);
+	rig_await_workers(rig);
+	rig_allow_maps(rig);
+	EXPECT_EVENTUALLY(test, rig_stats(rig)->reserve_free >= SZ_256K * 3 / 4);
+}
+
+static void top_up_resumes_when_the_limit_allows(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .reserve = SZ_256K, .limit = SZ_1M);
+	struct blocks *sleepers = blocks_create(rig, 256);
+	struct blocks *blocks = blocks_create(rig, 3);
+
+	blocks_exhaust(sleepers, 4000, GFP_KERNEL);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 3, 60000), 3);
+	rig_await_workers(rig);
+	blocks_free(sleepers);
+	EXPECT_EVENTUALLY(test, rig_stats(rig)->reserve_free >= SZ_256K * 3 / 4);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(burst_in_an_interrupt_needs_no_backing, bursts_gen_params),
 	KUNIT_CASE_PARAM(any_cpu_gets_one_block_of_half, sizings_gen_params),
@@ -184,6 +209,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(own_arena_is_tried_first),
 	KUNIT_CASE_PARAM(worker_tops_it_up_and_trim_keeps_it_so, reserves_gen_params),
 	KUNIT_CASE_PARAM(top_up_goes_as_far_as_the_limit, reserves_gen_params),
+	KUNIT_CASE(top_up_resumes_when_the_backing_recovers),
+	KUNIT_CASE(top_up_resumes_when_the_limit_allows),
 	{}
 };
 
