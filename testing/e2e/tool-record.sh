@@ -8,7 +8,7 @@
 
 INSTANCES=/sys/kernel/tracing/instances
 
-# Opens the pool "source", which plays what is written to descriptor 3, and starts to record it.
+# start [BUFFER]: opens and records the pool "source", which plays what is written to descriptor 3.
 start() {
 	rm -f "$TMP/feed" "$TMP/log"
 	mkfifo "$TMP/feed"
@@ -16,7 +16,8 @@ start() {
 	exec 3>"$TMP/feed"
 	printf '%s\n' "alloc early 100" "alloc older 100" "check" >&3
 	eventually grep -q "^check" "$TMP/played"
-	ptpoolctl record source --output "$TMP/recording" --json "$@" >"$TMP/counts" 2>"$TMP/log" 3>&- &
+	ptpoolctl record source --output "$TMP/recording" --json --buffer "${1:-64K}" \
+		>"$TMP/counts" 2>"$TMP/log" 3>&- &
 	recorder=$!
 	eventually grep -q "recording pool source" "$TMP/log"
 }
@@ -52,7 +53,7 @@ across_cpus() {
 check "the calls of different CPUs stay in order" across_cpus
 
 overflow() {
-	start --buffer 4K
+	start 4K
 	kill -STOP $recorder
 	awk 'BEGIN { for (i = 0; i < 1000; i++) print "alloc a 50\nfree a"; print "trim" }' >&3
 	eventually grep -q "^trim" "$TMP/played"
@@ -82,7 +83,7 @@ driver() {
 check "a driver's traffic, ended by a signal, plays with what is recommended" driver
 
 full_disk() {
-	refused "No space left" ptpoolctl record example --output /dev/full
+	refused "No space left" ptpoolctl record example --buffer 4K --output /dev/full
 	equal "$(ls $INSTANCES)" ""
 }
 check "a recording that cannot be written is a failure, and leaves no instance" full_disk

@@ -41,7 +41,7 @@ check "consolidate shows what it says" example consolidate \
 
 cross_cpu() {
 	example cross-cpu-free "alloc reply" "new heap" "verify packet" "as expected" \
-		"unsorted" "arena=0"
+		"large" "arena=0"
 	equal "$(awk '/^alloc next/ { print $4 }' "$TMP/explained")" \
 		"$(awk '/^alloc packet/ { print $4 }' "$TMP/explained")"
 }

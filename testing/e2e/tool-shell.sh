@@ -4,6 +4,7 @@
 # ptpoolctl shell, the tutorial, and what happens only on a terminal.
 
 . "$(dirname "$0")/lib/tap.sh"
+. "$(dirname "$0")/lib/tool.sh"
 
 # Prints the session of the tutorial that starts with this command.
 session() {

@@ -2,6 +2,13 @@
 # shellcheck shell=dash
 # For the tests of ptpoolctl. Source it after tap.sh.
 
+# These tests are about a program, and starting one takes seconds on an instrumented kernel.
+if [ -e /proc/lockdep ]; then
+	skip "ptpoolctl" "it is tested on the stock kernels"
+	finish
+	exit
+fi
+
 # play LINES OPTION...: the lines are separated by semicolons.
 play() {
 	local lines="$1"
