@@ -152,7 +152,7 @@ static bool consolidate_if_any(struct pt_arena *arena, enum pt_effort effort)
 }
 
 /* Return: whether anything has changed, or is still unsorted, that could serve a request. */
-static noinline bool worth_another_pass(struct pt_arena *arena, enum pt_effort effort)
+static bool worth_another_pass(struct pt_arena *arena, enum pt_effort effort)
 {
 	return pt_arena_mend(arena) || consolidate_if_any(arena, effort) ||
 	       arena->count[PT_UNSORTED_BIN];
@@ -163,22 +163,38 @@ static noinline struct pt_chunk *take_exact(struct pt_arena *arena, u32 size)
 	return take_fast(arena, size) ?: take_small(arena, size);
 }
 
+static __always_inline struct pt_chunk *take_any(struct pt_arena *arena, u32 size,
+						 enum pt_effort effort)
+{
+	struct pt_chunk *chunk = NULL;
+
+	if (pt_is_small(size))
+		chunk = take_exact(arena, size);
+	else
+		consolidate_if_any(arena, effort);
+	if (!chunk && arena->count[PT_UNSORTED_BIN])
+		chunk = sort_unsorted(arena, size, effort);
+	if (!chunk)
+		chunk = take_best_fit(arena, size);
+	if (!chunk)
+		chunk = take_top(arena, size);
+	return chunk;
+}
+
+/* Apart from the first pass, which a loop around it would slow down. */
+static noinline struct pt_chunk *try_again(struct pt_arena *arena, u32 size, enum pt_effort effort)
+{
+	struct pt_chunk *chunk = NULL;
+
+	while (!chunk && worth_another_pass(arena, effort))
+		chunk = take_any(arena, size, effort);
+	return chunk;
+}
+
 /* Return: a chunk of at least @size, or NULL if the arena needs another heap. */
 struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effort)
 {
-	struct pt_chunk *chunk;
-
-	if (!pt_is_small(size))
-		consolidate_if_any(arena, effort);
-	do {
-		chunk = pt_is_small(size) ? take_exact(arena, size) : NULL;
-		if (!chunk && arena->count[PT_UNSORTED_BIN])
-			chunk = sort_unsorted(arena, size, effort);
-		if (!chunk)
-			chunk = take_best_fit(arena, size);
-		if (!chunk)
-			chunk = take_top(arena, size);
-	} while (!chunk && worth_another_pass(arena, effort));
+	struct pt_chunk *chunk = take_any(arena, size, effort) ?: try_again(arena, size, effort);
 
 	pt_arena_mend(arena);
 	return chunk;

@@ -112,8 +112,8 @@ void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chun
 		arena->step = PTPOOL_STEP_FASTBIN;
 		return;
 	}
-	if (merge(arena, heap, chunk, size, PT_CACHED) >= CONSOLIDATE_SIZE && arena->have_fast &&
-	    arena->config.classic)
+	size = merge(arena, heap, chunk, size, PT_CACHED);
+	if (unlikely(arena->config.classic) && size >= CONSOLIDATE_SIZE && arena->have_fast)
 		pt_consolidate(arena, false);
 	pt_arena_mend(arena);
 }

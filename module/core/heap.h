@@ -81,11 +81,10 @@ static __always_inline struct pt_heap *pt_heap_find(const struct pt_space *space
 						    const void *address)
 {
 	const struct pt_map *map = pt_rcu_dereference(space->map);
-	struct pt_heap *const *slots = map->slots;
 	size_t index = pt_map_home(map, (unsigned long)address >> PT_GRANULE_SHIFT);
 
 	for (;; index = pt_map_next(map, index)) {
-		struct pt_heap *heap = READ_ONCE(slots[index]);
+		struct pt_heap *heap = READ_ONCE(map->slots[index]);
 
 		/* Spares every caller a test that the kernel's compiler flags would keep. */
 		if (!heap)

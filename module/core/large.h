@@ -9,7 +9,7 @@
  * which there can be thousands. Here that size list is an index, which gives the
  * same chunk in a bounded number of steps.
  *
- * The bins are divided into shelves, 32 for each power of two, and each shelf has
+ * The bins are divided into shelves, 64 for each power of two, and each shelf has
  * its bit in the binmap. Most shelves hold one size at most. If there are more,
  * they form a bitwise trie, which unlike an rbtree needs no rebalancing and lets
  * each link be verified as it is followed.

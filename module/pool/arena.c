@@ -65,7 +65,8 @@ int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp)
 	if (furnished)
 		return 0;
 
-	shelves = kmalloc_node(sizeof(*shelves), ptpool_backing_gfp(arena->pool, gfp), arena->node);
+	shelves = kvmalloc_node(sizeof(*shelves), ptpool_backing_gfp(arena->pool, gfp),
+				arena->node);
 	if (shelves)
 		pt_shelves_init(shelves);
 	ptpool_arena_lock_reading(arena);
@@ -74,7 +75,7 @@ int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp)
 	furnished = arena->core.shelves;
 	arena->joining -= !furnished;
 	ptpool_arena_unlock(arena, _RET_IP_);
-	kfree(shelves);
+	kvfree(shelves);
 	return furnished ? 0 : -ENOMEM;
 }
 
@@ -83,7 +84,8 @@ static void drop_idle_shelves(struct ptpool_arena *arena)
 	lockdep_assert_held(&arena->lock);
 	if (arena->joining || arena->core.nr_heaps)
 		return;
-	kfree(arena->core.shelves);
+	/* kvfree() may sleep. */
+	kvfree_rcu(arena->core.shelves, rcu);
 	arena->core.shelves = NULL;
 }
 
@@ -245,7 +247,7 @@ void ptpool_arenas_exit(struct ptpool *pool)
 {
 	for (unsigned int i = 0; i <= pool->nr_arenas && pool->arenas[i]; i++) {
 		ptpool_unmap_all(pool->arenas[i]);
-		kfree(pool->arenas[i]->core.shelves);
+		kvfree(pool->arenas[i]->core.shelves);
 		kmem_cache_free(arena_slab, pool->arenas[i]);
 	}
 	kfree(pool->arenas);

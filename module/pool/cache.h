@@ -46,14 +46,19 @@ static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
 static __always_inline struct pt_chunk *ptpool_cache_take(struct ptpool *pool, u32 size)
 {
 	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
-	struct pt_chunk *chunk = NULL;
 
 	if (ptpool_cache_trylock(local)) {
-		chunk = pt_cache_take(&pool->space, &local->cache, size);
+		struct pt_chunk *chunk = pt_cache_take(&pool->space, &local->cache, size);
+
+		/* A way out of its own, which spares a hit a second test. */
+		if (likely(chunk)) {
+			ptpool_cache_put(local);
+			return chunk;
+		}
 		ptpool_cache_unlock(local);
 	}
 	put_cpu_ptr(pool->cpus);
-	return chunk;
+	return NULL;
 }
 
 /* One bin of one CPU's cache, newest first. The caller sets the first three and zeroes the rest. */

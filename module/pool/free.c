@@ -38,27 +38,17 @@ static noinline void cache_with_flush(struct ptpool *pool, struct pt_chunk *chun
 }
 
 /* @request, which may be NULL, is told where the chunk went. */
-static __always_inline void free_claimed(struct ptpool *pool, struct pt_heap *heap,
-					 struct pt_chunk *chunk, unsigned long caller,
-					 struct ptpool_request *request)
+static __always_inline void free_to_arena(struct pt_heap *heap, struct pt_chunk *chunk,
+					  unsigned long caller, struct ptpool_request *request)
 {
-	u32 size = pt_chunk_size(chunk);
-	struct ptpool_arena *arena;
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
 
-	if (size <= PT_CACHE_MAX_CHUNK && heap->cacheable && ptpool_cache_open(pool)) {
-		cache_with_flush(pool, chunk, size, caller);
-		if (request)
-			request->step = PTPOOL_STEP_CACHE;
-		return;
-	}
-
-	arena = ptpool_arena_of(heap);
 	ptpool_arena_lock(arena);
 	pt_free(&arena->core, heap, chunk);
 	if (request)
 		ptpool_arena_explain(arena, request);
 	ptpool_arena_unlock(arena, caller);
-	ptpool_tidy_after_free(pool);
+	ptpool_tidy_after_free(arena->pool);
 }
 
 /* Return: the heap of a live block that is now ours, or NULL. Needs RCU. */
@@ -76,11 +66,20 @@ static __always_inline void release(struct ptpool *pool, struct pt_heap *heap,
 				    struct pt_chunk *chunk, unsigned long caller,
 				    struct ptpool_request *request)
 {
+	u32 size = pt_chunk_size(chunk);
+
 	if (!ptpool_is_debugged(pool))
-		ptpool_take_back(pt_chunk_block(chunk), pt_chunk_usable(chunk));
+		ptpool_take_back(pt_chunk_block(chunk), size - PT_HEADER);
 	else if (!ptpool_debug_take_back(pool, heap, chunk, caller))
 		return;
-	free_claimed(pool, heap, chunk, caller, request);
+
+	if (size > PT_CACHE_MAX_CHUNK || !heap->cacheable || !ptpool_cache_open(pool)) {
+		free_to_arena(heap, chunk, caller, request);
+		return;
+	}
+	cache_with_flush(pool, chunk, size, caller);
+	if (request)
+		request->step = PTPOOL_STEP_CACHE;
 }
 
 static void claim_and_release(struct ptpool *pool, void *block, struct ptpool_request *request,
@@ -125,14 +124,24 @@ static noinline void free_uncached(struct ptpool *pool, struct pt_chunk *chunk,
 	release(pool, heap, chunk, caller, NULL);
 }
 
+static noinline void free_large(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller)
+{
+	ptpool_kasan_freed(pt_chunk_block(chunk), pt_chunk_usable(chunk));
+	free_to_arena(heap, chunk, caller, NULL);
+}
+
+static __always_inline bool has_hooks(void)
+{
+	return trace_ptpool_free_enabled() || want_init_on_free();
+}
+
 static __always_inline bool try_to_cache(struct ptpool *pool, const struct pt_heap *heap,
 					 struct pt_chunk *chunk, u32 size)
 {
 	struct ptpool_cpu *local;
 
 	/* Preemption is off, so ptpool_cache_close() waits for whoever sees the old value. */
-	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) ||
-	    trace_ptpool_free_enabled() || want_init_on_free())
+	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) || has_hooks())
 		return false;
 	local = this_cpu_ptr(pool->cpus);
 	if (!ptpool_cache_trylock(local))
@@ -152,7 +161,7 @@ void ptpool_free(struct ptpool *pool, void *ptr)
 {
 	struct pt_chunk *chunk = pt_block_chunk(ptr);
 	struct pt_heap *heap;
-	u32 size;
+	u32 size = 0;
 
 	preempt_disable();
 	heap = claim(pool, chunk, &size);
@@ -161,6 +170,9 @@ void ptpool_free(struct ptpool *pool, void *ptr)
 		return;
 	}
 	preempt_enable();
-	free_uncached(pool, chunk, heap, _RET_IP_);
+	if (likely(heap) && size > PT_CACHE_MAX_CHUNK && heap->cacheable && !has_hooks())
+		free_large(heap, chunk, _RET_IP_);
+	else
+		free_uncached(pool, chunk, heap, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_free);
