@@ -125,7 +125,7 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 		pt_consolidate(arena, effort == PT_THOROUGH);
 	sort_all(arena, effort);
 
-	chunk = search(arena, size, align, effort == PT_QUICK ? 1 : BOUNDED_CANDIDATES);
+	chunk = effort == PT_QUICK ? NULL : search(arena, size, align, BOUNDED_CANDIDATES);
 	if (chunk)
 		return chunk;
 	chunk = first_at_least(arena, pt_aligned_span(size, align));

@@ -42,7 +42,7 @@
 
 static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
 
-#define PT_FAST_CAP 4U
+#define PT_FAST_CAP 2U
 #define PT_UNSORTED_CAP 1U
 #define PT_DIRECT_SIZE 2048U
 
@@ -51,7 +51,7 @@ static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
 
 /* How hard an allocation tries before it gives up. */
 enum pt_effort {
-	PT_QUICK, /* leaves the fastbins alone */
+	PT_QUICK, /* leaves the fastbins alone, and pads an aligned block */
 	PT_BOUNDED, /* tries a few candidates for an aligned block */
 	PT_THOROUGH, /* tries them all; the caller may sleep */
 };

@@ -40,8 +40,8 @@ struct ptpool;
  *	%PTPOOL_POISON and %PTPOOL_TRACK.
  * @max_fast: The largest chunk that goes to a fastbin, from 32 to 256; 128 by
  *	default. A chunk is 8 bytes larger than its block, in multiples of 16.
- * @max_request: The largest size that is served. The default, and the ceiling,
- *	is just under 2 GiB.
+ * @max_request: The largest size that is served. The default is just under
+ *	2 GiB, and a larger value means the default.
  * @oom: Called when a caller that may sleep is about to fail for lack of memory,
  *	with that caller's size and flags. Return true after freeing something to
  *	have the request tried again. No lock of the pool is held, and allocations
