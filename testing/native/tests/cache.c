@@ -60,6 +60,16 @@ static void cycle(u32 size, unsigned int count)
 		give(chunks[i]);
 }
 
+static void overflow_ends_fetching_ahead(void)
+{
+	begin((struct native_config){});
+	cycle(64, 200);
+	for (unsigned int left = pt_cache_count(&pool.cache, 64); left; left--)
+		take(64);
+	take(64);
+	EXPECT(pt_cache_is_empty(&pool.cache));
+}
+
 static void repeated_bursts_deepen_a_bin(void)
 {
 	const struct pt_cache_bin *bin = pt_cache_bin(&pool.cache, 64);
@@ -158,6 +168,7 @@ const struct test cache_tests[] = {
 	TEST(newest_comes_back_first),
 	TEST(full_bin_flushes_a_batch),
 	TEST(only_repeated_misses_fetch_ahead),
+	TEST(overflow_ends_fetching_ahead),
 	TEST(repeated_bursts_deepen_a_bin),
 	TEST(deepening_has_bounds),
 	TEST(links_are_masked_and_then_wiped),

@@ -232,6 +232,18 @@ static void link_into_another_arena_is_not_followed(void)
 	EXPECT(stranger->link.prev == &victim->link);
 }
 
+static void heap_that_a_salvage_empties_can_go(void)
+{
+	struct pt_chunk *fast;
+
+	begin((struct native_config){ .classic = true });
+	fast = take(64);
+	EXPECT_EQ(native_trim(&pool), 0);
+	give(fast);
+	pt_salvage(&pool.arena);
+	EXPECT(native_trim(&pool));
+}
+
 static void foreign_pointers_are_not_read(void)
 {
 	void *pointers[] = { (void *)1, (void *)NATIVE_PAGE, (void *)-NATIVE_PAGE, &pool, NULL };
@@ -265,6 +277,7 @@ const struct test salvage_tests[] = {
 	TEST(write_to_poison),
 	TEST(pages_that_return_hold_no_old_header),
 	TEST(link_into_another_arena_is_not_followed),
+	TEST(heap_that_a_salvage_empties_can_go),
 	TEST(foreign_pointers_are_not_read),
 	{},
 };
