@@ -28,7 +28,7 @@ def draw_panel(axes: Axes, results: Results, section: str, case: str, goal: floa
         axes.text(end + 0.03 * longest, row, f"{mean:,.0f}", va="center")
     axes.vlines(goal * best, -0.5, 0.5, color="#d9480f", lw=2)
 
-    axes.set_title(f"{case} {section}: {means[0] / best:.0%} of the best peer", loc="left",
+    axes.set_title(f"{case} {section}: {means[0] / best:.0%} of the best", loc="left",
                    fontsize=10, fontweight="bold")
     axes.set_yticks(range(len(subjects)), subjects)
     axes.set(xlim=(0, 1.6 * longest), ylim=(len(subjects) - 0.4, -0.6), xticks=[])
@@ -38,7 +38,7 @@ def draw_panel(axes: Axes, results: Results, section: str, case: str, goal: floa
 
 def draw(results: Results, path: Path) -> None:
     matplotlib.rcParams.update({"font.size": 9.5, "text.color": INK, "svg.hashsalt": "ptpool"})
-    figure = Figure(figsize=(10, 4.6), layout="constrained")
+    figure = Figure(figsize=(10, 5), layout="constrained")
     grid = figure.subplots(3, COLUMNS, height_ratios=[4, 4, 2]).flatten()
     for axes, load in zip(grid, LOADS):
         draw_panel(axes, results, "load", load.name, load.goal)
@@ -50,6 +50,7 @@ def draw(results: Results, path: Path) -> None:
     key.text(0, 0.5, "Loads: a free and an allocation.\nTraces: one call.\n"
              "The orange mark is the goal.\nEach panel has its own scale.", va="center",
              linespacing=1.5)
+    figure.get_layout_engine().set(h_pad=0.08, w_pad=0.1)
     figure.suptitle("Mean instructions under emulation (fewer is better; not hardware times)",
                     fontsize=12)
     figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -12,7 +12,7 @@ from plan import BUILD, GROWTH, LOADS
 KEEP_MEMORY = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x7fffffffffff"
 NO_TCACHE = "glibc.malloc.tcache_count=0"
 # For each: wallclock's name for it, and its environment.
-NATIVE_SUBJECTS = {
+NATIVE_SUBJECTS: dict[str, tuple[str, dict[str, str]]] = {
     "empty": ("empty", {}),
     "ptpool": ("ptpool", {}),
     "glibc-no-tcache": ("libc.so", {"GLIBC_TUNABLES": f"{KEEP_MEMORY}:{NO_TCACHE}"}),

@@ -33,7 +33,7 @@ static __always_inline void sample_end(struct samples *samples)
 {
 	u64 ns = ktime_get_ns() - samples->start;
 
-	if (samples->jiffies == jiffies || ns >= LONG_CALL_NS)
+	if (!time_after(jiffies, samples->jiffies) || ns >= LONG_CALL_NS)
 		samples->ns[samples->count++] = min_t(u64, ns, U32_MAX);
 }
 

@@ -31,7 +31,9 @@ def share(results: Results, section: str, case: str, goal: float | None) -> list
     if best is None:
         return [] if goal is None else ["", f"{goal:.0%}", ""]
     part = results.mean(section, case) / best
-    return [f"{part:.1%}"] + ([] if goal is None else [f"{goal:.0%}", verdict(part <= goal)])
+    if goal is None:
+        return [f"{part:.1%}"]
+    return [f"{part:.1%}", f"{goal:.0%}", verdict(part <= goal)]
 
 
 def loads(results: Results, goals: bool = True) -> str:

@@ -86,6 +86,8 @@ static bool pack_op(struct packer *packer, const struct op *op, struct problem *
 	if (op->verb != VERB_ALLOC && op->verb != VERB_REALLOC && op->verb != VERB_FREE)
 		return true;
 
+	if (op->size > G_MAXINT32)
+		return refuse(problem, "a size must be under 2 GiB");
 	live = blocks_find(packer->blocks, old_id);
 	if (!op->logged && live == (op->verb == VERB_ALLOC))
 		return refuse(problem, "'%s' is %s live", op->id, live ? "already" : "not");
