@@ -130,7 +130,7 @@ static int resolve_handle(const struct ptpool_ioc_batch *batch, struct ptpool_io
 	op->flags &= ~PTPOOL_OP_HANDLE_OF;
 	if (op->handle < first)
 		return copy_from_user(&op->handle, &earlier->handle, sizeof(u64)) ? -EFAULT : 0;
-	op->handle = window[array_index_nospec(op->handle - first, WINDOW)].handle;
+	op->handle = window[array_index_nospec((u32)op->handle - first, WINDOW)].handle;
 	return 0;
 }
 

@@ -59,15 +59,23 @@ static bool transits_settled(const struct ptpool *pool, unsigned long arrivals)
 	return !smp_load_acquire(&pool->in_transit) || READ_ONCE(pool->arrivals) != arrivals;
 }
 
+/* Whether a heap is in transit that needs no memory to get where it is going. */
+static bool arrival_is_certain(const struct ptpool *pool, unsigned long arrivals)
+{
+	return !transits_settled(pool, arrivals) &&
+	       READ_ONCE(pool->in_transit) > READ_ONCE(pool->mapping);
+}
+
 /* Return: whether a heap has come or gone since pool->arrivals was @arrivals. */
 bool ptpool_await_transits(struct ptpool *pool, unsigned long arrivals, gfp_t gfp)
 {
-	/* The other task may be in reclaim, and waiting for a NOFS or NOIO caller. */
+	/* A task that is mapping may be in reclaim, and waiting for a NOFS or NOIO caller. */
 	bool restricted = (current_gfp_context(gfp) & GFP_KERNEL) != GFP_KERNEL ||
 			  current->flags & PF_MEMALLOC;
 
 	wait_event_killable_timeout(pool->transit_wait, transits_settled(pool, arrivals),
 				    restricted ? RESTRICTED_WAIT : MAX_SCHEDULE_TIMEOUT);
+	wait_event_killable(pool->transit_wait, !arrival_is_certain(pool, arrivals));
 	return READ_ONCE(pool->arrivals) != arrivals;
 }
 
@@ -80,6 +88,7 @@ static size_t charge(struct ptpool *pool, size_t least, size_t wanted)
 	bytes = min(wanted, ptpool_room(pool));
 	if (bytes >= least) {
 		WRITE_ONCE(pool->charged, pool->charged + bytes);
+		WRITE_ONCE(pool->mapping, pool->mapping + 1);
 		WRITE_ONCE(pool->in_transit, pool->in_transit + 1);
 	} else {
 		bytes = 0;
@@ -96,12 +105,17 @@ static void uncharge(struct ptpool *pool, size_t bytes, size_t of_which_mapped)
 	spin_unlock_irq(&pool->lock);
 }
 
-static void count_mapped(struct ptpool *pool, size_t bytes)
+static void end_mapping(struct ptpool *pool, size_t bytes, bool mapped)
 {
 	spin_lock_irq(&pool->lock);
-	WRITE_ONCE(pool->mapped, pool->mapped + bytes);
-	pool->peak_mapped = max(pool->peak_mapped, pool->mapped);
-	pool->heap_maps++;
+	WRITE_ONCE(pool->mapping, pool->mapping - 1);
+	if (mapped) {
+		WRITE_ONCE(pool->mapped, pool->mapped + bytes);
+		pool->peak_mapped = max(pool->peak_mapped, pool->mapped);
+		pool->heap_maps++;
+	} else {
+		WRITE_ONCE(pool->charged, pool->charged - bytes);
+	}
 	spin_unlock_irq(&pool->lock);
 }
 
@@ -199,12 +213,9 @@ struct pt_heap *ptpool_map_heap(struct ptpool *pool, size_t least, size_t wanted
 		bytes = least;
 		heap = create_heap(pool, bytes, gfp);
 	}
-	if (IS_ERR(heap)) {
-		uncharge(pool, bytes, 0);
+	end_mapping(pool, bytes, !IS_ERR(heap));
+	if (IS_ERR(heap))
 		ptpool_transit_end(pool, false);
-		return heap;
-	}
-	count_mapped(pool, bytes);
 	return heap;
 }
 

@@ -111,6 +111,7 @@ struct ptpool {
 	size_t peak_mapped;
 	u64 heap_maps;
 	unsigned int in_transit; /* heaps that are charged but in no arena */
+	unsigned int mapping; /* those of them that may be waiting for memory */
 	unsigned long arrivals; /* transits that have given others something to try */
 	struct list_head oom_callers;
 	struct ptpool_request failed_request; /* for report_work */

@@ -55,6 +55,7 @@ static struct pt_chunk *search_atomic(struct ptpool_arena *own, struct ptpool_re
 {
 	u32 span = pt_aligned_span(request->chunk_size, request->align);
 	struct ptpool *pool = own->pool;
+	bool at_limit = ptpool_room(pool) < ptpool_heap_to_hold(span);
 	struct pt_chunk *chunk = NULL;
 
 	if (pool->reserve)
@@ -62,15 +63,14 @@ static struct pt_chunk *search_atomic(struct ptpool_arena *own, struct ptpool_re
 	if (!chunk)
 		chunk = try_few_others(own, request);
 	if (!chunk) {
-		bool at_limit = ptpool_room(pool) < ptpool_heap_to_hold(span);
-
 		request->error = at_limit && !pool->reserve ? -ENOSPC : -EAGAIN;
 		ptpool_starve(pool);
 	}
-	/* Waking workers is not free, so at the limit it is done only to note a top-up as owed. */
-	if (!chunk || ptpool_room(pool))
+
+	/* At the limit a worker could only move heaps that others are about to use. */
+	if (!chunk || !at_limit)
 		ptpool_grow_later(own, span);
-	else if (pool->reserve_size < pool->limit && request->effects & PTPOOL_DID_USE_RESERVE &&
+	else if (request->effects & PTPOOL_DID_USE_RESERVE && pool->reserve_size < pool->limit &&
 		 !READ_ONCE(pool->top_up_owed))
 		ptpool_grow_later(own, 0);
 	return chunk;
