@@ -52,7 +52,12 @@ static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u3
 			return PT_FAULT_DOUBLE_FREE;
 		return PT_FAULT_INTERIOR;
 	}
-	return offset <= DIAGNOSE_RANGE ? PT_FAULT_HEADER : PT_FAULT_INTERIOR;
+	if (offset <= DIAGNOSE_RANGE)
+		return PT_FAULT_HEADER;
+	/* Poison takes the place of PT_MERGED, and is the only clue that is left. */
+	return READ_ONCE(pt_chunk_at(heap->base, offset)->tag) == POISON_FREE * 0x01010101U ?
+		       PT_FAULT_DOUBLE_FREE :
+		       PT_FAULT_INTERIOR;
 }
 
 /*
