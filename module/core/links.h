@@ -62,8 +62,9 @@ static __always_inline bool pt_list_remove(struct pt_arena *arena, struct pt_chu
 					   struct list_head *home)
 {
 	/* The only chunk of a list has no link that leads into a heap. */
-	if (home->next != home->prev || unlikely(home->next != &chunk->link ||
-	    chunk->link.next != home || chunk->link.prev != home))
+	if (home->next != home->prev ||
+	    unlikely(home->next != &chunk->link || chunk->link.next != home ||
+		     chunk->link.prev != home))
 		return pt_list_unlink(arena, chunk, home);
 	home->next = home;
 	home->prev = home;

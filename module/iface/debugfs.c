@@ -172,7 +172,8 @@ static void show_problem(void *data, const char *what, const struct pt_place *pl
 	if (list->count++ >= PROBLEMS_LISTED)
 		return;
 	if (place)
-		seq_printf(list->m, "%s at " PT_PLACE_FORMAT "\n", what, place->heap, place->offset);
+		seq_printf(list->m, "%s at " PT_PLACE_FORMAT "\n", what, place->heap,
+			   place->offset);
 	else
 		seq_printf(list->m, "%s\n", what);
 }

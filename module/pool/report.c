@@ -21,7 +21,8 @@ void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigne
 		       (void *)caller);
 	else
 		pr_err("%s: %s at " PT_PLACE_FORMAT ", caller %pS\n", pool->name,
-		       pt_fault_name(finding.fault), finding.place.heap, finding.place.offset, (void *)caller);
+		       pt_fault_name(finding.fault), finding.place.heap, finding.place.offset,
+		       (void *)caller);
 }
 
 void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
