@@ -170,8 +170,11 @@ static struct ptpool_arena *create_arena(struct ptpool *pool, unsigned int index
 	arena->index = index;
 	arena->cpu = cpu;
 	arena->node = cpu_to_node(cpu);
-	INIT_WORK(&arena->grow_work,
-		  index < pool->nr_arenas ? ptpool_grow_worker : ptpool_top_up_worker);
+	/* Two calls, and so two lock classes: the first worker waits for the second. */
+	if (index < pool->nr_arenas)
+		INIT_WORK(&arena->grow_work, ptpool_grow_worker);
+	else
+		INIT_WORK(&arena->grow_work, ptpool_top_up_worker);
 	pool->arenas[index] = arena;
 	return arena;
 }
