@@ -28,18 +28,19 @@ struct pt_cache_bin {
 	u16 depth;
 	u16 spilled; /* chunks evicted since the bin last missed */
 	u8 misses; /* since it last overflowed */
-};
+} __aligned(PT_ALIGN);
+
+static_assert(sizeof(struct pt_cache_bin) == PT_ALIGN);
 
 struct pt_cache {
 	struct pt_cache_bin bins[PT_CACHE_BINS];
 	u32 extra_bytes; /* what the bins may hold beyond their first depth */
 };
 
-/* Written so that the compiler can use the size as the offset, where pointers have 64 bits. */
+/* A chunk size is the offset of its bin. */
 static __always_inline struct pt_cache_bin *pt_cache_bin(const struct pt_cache *cache, size_t size)
 {
-	return (struct pt_cache_bin *)((char *)cache->bins +
-				       size / (PT_ALIGN / sizeof(*cache->bins)));
+	return (struct pt_cache_bin *)((char *)cache->bins + size);
 }
 
 /* Damage that a cache has met. The chunks that it cut off are never seen again. */

@@ -25,7 +25,8 @@ typedef __u64 u64;
 
 #define noinline __attribute__((__noinline__))
 #define __cold __attribute__((__cold__))
-#define ____cacheline_aligned __attribute__((__aligned__(64)))
+#define __aligned(bytes) __attribute__((__aligned__(bytes)))
+#define ____cacheline_aligned __aligned(64)
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 
