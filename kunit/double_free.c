@@ -65,6 +65,21 @@ static void is_refused_after_realloc_has_moved_the_block(struct kunit *test)
 	expect_serving(rig, 0x48, NULL);
 }
 
+static void is_refused_deep_inside_a_long_free_chunk(struct kunit *test)
+{
+	static const unsigned int flags[] = { 0, PTPOOL_POISON };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(flags); i++) {
+		struct rig *rig = rig_create(test, .flags = flags[i], .heap_size = 5 * SZ_256K);
+		struct scene *s = scene_on(rig, "b:110000 a:800 .");
+		struct pt_place place = rig_place(rig, scene_block(s, 'a'));
+
+		scene_free_all(s, "ba");
+		expect_fault(rig, PT_FAULT_DOUBLE_FREE, place,
+			     offer(rig, BY_FREE, scene_block(s, 'a')));
+	}
+}
+
 static void is_foreign_once_its_heap_has_gone(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
@@ -162,6 +177,7 @@ static void flood_is_counted_in_full_and_reported_in_part(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(is_refused, states_gen_params),
 	KUNIT_CASE_PARAM(is_refused_after_realloc_has_moved_the_block, pool_kinds_gen_params),
+	KUNIT_CASE(is_refused_deep_inside_a_long_free_chunk),
 	KUNIT_CASE(is_foreign_once_its_heap_has_gone),
 	KUNIT_CASE_PARAM(is_refused_in_the_reserve, contexts_gen_params),
 	KUNIT_CASE_PARAM(of_two_cpus_that_race_one_is_refused, raced_sizes_gen_params),

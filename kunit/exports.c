@@ -7,7 +7,7 @@
 #include "../module/pool/cache.h"
 #include "../module/pool/debug.h"
 
-#define EXPORT_FOR_TESTS(symbol) EXPORT_SYMBOL_GPL(symbol)
+#define EXPORT_FOR_TESTS EXPORT_SYMBOL_GPL
 
 EXPORT_FOR_TESTS(pt_bin_next);
 EXPORT_FOR_TESTS(pt_walk_size);

@@ -57,8 +57,6 @@ static void full_pool_hands_a_freed_block_to_another_cpu(struct kunit *test)
 			flush_delayed_work(&rig->pool->tidy_work);
 			rig_postpone_tidy(rig);
 		}
-		/* An atomic caller cannot wait for a heap that a worker is moving. */
-		rig_await_workers(rig);
 		blocks_free_one(blocks, rig_random(rig, blocks->count));
 		move_to_cpu(test, (round + 1) % TEST_CPUS);
 		KUNIT_ASSERT_NOT_NULL_MSG(test,
