@@ -72,7 +72,7 @@ static inline int fls(u32 word)
 
 static inline unsigned int __fls(unsigned long word)
 {
-	return 63 ^ __builtin_clzl(word);
+	return (8 * sizeof(word) - 1) ^ __builtin_clzl(word);
 }
 
 static inline int fls64(u64 word)
