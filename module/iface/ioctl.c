@@ -20,6 +20,9 @@ static_assert(offsetofend(struct ptpool_stats, fault_poison) == STATS_SIZE_V1);
 /* Operations of a batch that cross the boundary together. */
 #define WINDOW 8U
 
+/* So that nothing spans more than two pages. */
+static_assert(WINDOW * sizeof(struct ptpool_ioc_op) <= PAGE_SIZE);
+
 /* A struct in userspace. */
 struct user_range {
 	void __user *address;
@@ -33,13 +36,18 @@ static int put_struct(struct user_range to, const void *from, size_t size)
 	return to.size > size && clear_user(to.address + size, to.size - size) ? -EFAULT : 0;
 }
 
-/* Writing it back at once shows that the results can be delivered, before anything is done. */
+/* Results must be deliverable before anything is done, so write back a byte in each page. */
 static int get_struct(void *to, size_t size, size_t least, struct user_range from)
 {
+	u8 __user *bytes = from.address;
+	int err;
+
 	if (from.size < least)
 		return -EINVAL;
-	return copy_struct_from_user(to, size, from.address, from.size) ?:
-									  put_struct(from, to, size);
+	err = copy_struct_from_user(to, size, from.address, from.size);
+	if (err || unlikely(from.size != size))
+		return err ?: put_struct(from, to, size);
+	return put_user(((u8 *)to)[0], bytes) ?: put_user(((u8 *)to)[size - 1], bytes + size - 1);
 }
 
 static int create_pool(struct ptpool_file *file, struct ptpool_config *config)

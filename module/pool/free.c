@@ -82,16 +82,48 @@ static __always_inline void release(struct ptpool *pool, struct pt_heap *heap,
 		request->step = PTPOOL_STEP_CACHE;
 }
 
+static __always_inline bool has_hooks(void)
+{
+	return trace_ptpool_free_enabled() || want_init_on_free();
+}
+
+static __always_inline bool try_to_cache(struct ptpool *pool, const struct pt_heap *heap,
+					 struct pt_chunk *chunk, u32 size)
+{
+	struct ptpool_cpu *local;
+
+	/* Preemption is off, so ptpool_cache_close() waits for whoever sees the old value. */
+	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) || has_hooks())
+		return false;
+	local = this_cpu_ptr(pool->cpus);
+	if (!ptpool_cache_trylock(local))
+		return false;
+	if (unlikely(!pt_cache_has_room(&local->cache, size))) {
+		ptpool_cache_unlock(local);
+		return false;
+	}
+	ptpool_kasan_freed(pt_chunk_block(chunk), size - PT_HEADER);
+	pt_cache_push(&pool->space, &local->cache, chunk, size);
+	ptpool_cache_unlock(local);
+	return true;
+}
+
 static void claim_and_release(struct ptpool *pool, void *block, struct ptpool_request *request,
 			      bool traced)
 {
 	struct pt_chunk *chunk = pt_block_chunk(block);
 	struct pt_heap *heap;
+	bool cached;
 	u32 size;
 
-	rcu_read_lock_sched();
+	preempt_disable();
 	heap = claim(pool, chunk, &size);
-	rcu_read_unlock_sched();
+	cached = heap && try_to_cache(pool, heap, chunk, size);
+	preempt_enable();
+	if (cached) {
+		request->step = PTPOOL_STEP_CACHE;
+		return;
+	}
 	if (!heap) {
 		ptpool_refuse(pool, block, request->caller);
 		return;
@@ -128,32 +160,6 @@ static noinline void free_large(struct pt_heap *heap, struct pt_chunk *chunk, un
 {
 	ptpool_kasan_freed(pt_chunk_block(chunk), pt_chunk_usable(chunk));
 	free_to_arena(heap, chunk, caller, NULL);
-}
-
-static __always_inline bool has_hooks(void)
-{
-	return trace_ptpool_free_enabled() || want_init_on_free();
-}
-
-static __always_inline bool try_to_cache(struct ptpool *pool, const struct pt_heap *heap,
-					 struct pt_chunk *chunk, u32 size)
-{
-	struct ptpool_cpu *local;
-
-	/* Preemption is off, so ptpool_cache_close() waits for whoever sees the old value. */
-	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) || has_hooks())
-		return false;
-	local = this_cpu_ptr(pool->cpus);
-	if (!ptpool_cache_trylock(local))
-		return false;
-	if (unlikely(!pt_cache_has_room(&local->cache, size))) {
-		ptpool_cache_unlock(local);
-		return false;
-	}
-	ptpool_kasan_freed(pt_chunk_block(chunk), size - PT_HEADER);
-	pt_cache_push(&pool->space, &local->cache, chunk, size);
-	ptpool_cache_unlock(local);
-	return true;
 }
 
 /* Whatever is not needed for a plain push to the cache is a tail call. */
