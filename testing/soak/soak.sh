@@ -15,7 +15,7 @@ esac
 # shellcheck source=testing/e2e/lib/tap.sh
 . "$(dirname "$0")/lib/tap.sh"
 
-LONGEST_ROUND=30
+LONGEST_ROUND=60
 # The soak goes on for this many rounds more if an ingredient has yet to happen.
 EXTRA_ROUNDS=10
 
@@ -203,15 +203,16 @@ next_round() {
 
 set_up
 echo "# seed $seed"
-rounds=$(((seconds + LONGEST_ROUND - 1) / LONGEST_ROUND))
-[ $rounds -gt 1 ] || rounds=2
-length=$(((seconds + rounds - 1) / rounds))
+length=$(((seconds + 1) / 2))
+[ $length -le $LONGEST_ROUND ] || length=$LONGEST_ROUND
 
 round=0
-while [ $tap_failed = 0 ] && [ $round -lt $rounds ]; do
+start=$(date +%s)
+while [ $tap_failed = 0 ] && { [ $round -lt 2 ] || [ $(($(date +%s) - start)) -lt "$seconds" ]; }; do
 	next_round
 done
-while [ $tap_failed = 0 ] && [ $round -lt $((rounds + EXTRA_ROUNDS)) ] && lacks_an_ingredient; do
+last_round=$((round + EXTRA_ROUNDS))
+while [ $tap_failed = 0 ] && [ $round -lt $last_round ] && lacks_an_ingredient; do
 	next_round
 done
 echo 0 >$SHRINK_EVENT/enable
@@ -224,6 +225,6 @@ while read -r name total; do
 		check "$name: $total" [ "$total" -gt 0 ]
 	fi
 done <"$TMP/totals"
-awk -v seconds=$((round * length)) '/_operations / { sum += $2 }
+awk -v seconds=$(($(date +%s) - start)) '/_operations / { sum += $2 }
 	END { printf "# %.0f operations in %d seconds\n", sum, seconds }' "$TMP/totals"
 finish
