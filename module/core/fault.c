@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Naming what is wrong with a pointer. */
-#include "fault.h"
+#include "arena.h"
 
 /* How far below a bad pointer its chunk is looked for. */
 #define DIAGNOSE_RANGE (1U << 20)
@@ -36,6 +36,15 @@ struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage d
 	return finding;
 }
 
+/* Where an arena poisons, that takes the place of PT_MERGED. */
+static bool is_poisoned(const struct pt_heap *heap, u32 offset)
+{
+	const struct pt_arena *arena = READ_ONCE(heap->arena);
+
+	return arena && arena->config.poison &&
+	       READ_ONCE(pt_chunk_at(heap->base, offset)->tag) == POISON_FREE * 0x01010101U;
+}
+
 /* No header stands at @offset, so the nearest one below tells what is there. */
 static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u32 offset)
 {
@@ -54,10 +63,7 @@ static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u3
 	}
 	if (offset <= DIAGNOSE_RANGE)
 		return PT_FAULT_HEADER;
-	/* Poison takes the place of PT_MERGED, and is the only clue that is left. */
-	return READ_ONCE(pt_chunk_at(heap->base, offset)->tag) == POISON_FREE * 0x01010101U ?
-		       PT_FAULT_DOUBLE_FREE :
-		       PT_FAULT_INTERIOR;
+	return is_poisoned(heap, offset) ? PT_FAULT_DOUBLE_FREE : PT_FAULT_INTERIOR;
 }
 
 /*

@@ -71,7 +71,7 @@ static struct pt_chunk *search_atomic(struct ptpool_arena *own, struct ptpool_re
 	if (!chunk || !at_limit)
 		ptpool_grow_later(own, span);
 	else if (request->effects & PTPOOL_DID_USE_RESERVE && pool->reserve_size < pool->limit &&
-		 !READ_ONCE(pool->top_up_owed))
+		 (ptpool_room(pool) || !READ_ONCE(pool->top_up_owed)))
 		ptpool_grow_later(own, 0);
 	return chunk;
 }
