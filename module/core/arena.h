@@ -66,7 +66,6 @@ struct pt_arena_config {
 
 /* Apart from the arena, so that one with no heap is small. */
 struct pt_shelves {
-	struct rcu_head rcu; /* for the owner to free them with */
 	struct pt_chunk *root[PT_NR_SHELVES];
 	u8 bin[PT_NR_SHELVES]; /* the large bin that each is a part of */
 	u32 bin_max[PT_NR_BINS - PT_FIRST_LARGE_BIN]; /* the largest size of each large bin */

@@ -41,7 +41,6 @@ struct pt_map {
 	u32 shift; /* 32 less the bits of a slot's index */
 	u32 live; /* entries of heaps */
 	u32 filled; /* those, and tombstones */
-	struct rcu_head rcu;
 	struct pt_heap *slots[];
 };
 

@@ -79,33 +79,24 @@ int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp)
 	return furnished ? 0 : -ENOMEM;
 }
 
-static void drop_idle_shelves(struct ptpool_arena *arena)
+/* Free the shelves if no heap is left and none is coming. Sleeps. */
+void ptpool_arena_shed(struct ptpool_arena *arena)
 {
-	lockdep_assert_held(&arena->lock);
-	if (arena->joining || arena->core.nr_heaps)
-		return;
-	/* kvfree() may sleep. */
-	kvfree_rcu(arena->core.shelves, rcu);
-	arena->core.shelves = NULL;
+	struct pt_shelves *shelves = NULL;
+
+	ptpool_arena_lock_reading(arena);
+	if (!arena->joining && !arena->core.nr_heaps)
+		swap(arena->core.shelves, shelves);
+	ptpool_arena_unlock(arena, _RET_IP_);
+	kvfree(shelves);
 }
 
 void ptpool_arena_unfurnish(struct ptpool_arena *arena)
 {
 	ptpool_arena_lock_reading(arena);
 	arena->joining--;
-	drop_idle_shelves(arena);
 	ptpool_arena_unlock(arena, _RET_IP_);
-}
-
-/* Take an empty heap out of the arena, which is locked. Return: false for damage. */
-bool ptpool_arena_remove_heap(struct ptpool_arena *arena, struct pt_heap *heap)
-{
-	bool removed;
-
-	ptpool_arena_begin_change(arena);
-	removed = pt_arena_remove_heap(&arena->core, heap);
-	drop_idle_shelves(arena);
-	return removed;
+	ptpool_arena_shed(arena);
 }
 
 /* Call @visit, under the lock, for up to PT_BATCH chunks. Return: whether there are more. */

@@ -111,7 +111,7 @@ static __always_inline struct ptpool_arena *ptpool_arena_lock_local(struct ptpoo
 
 int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp);
 void ptpool_arena_unfurnish(struct ptpool_arena *arena);
-bool ptpool_arena_remove_heap(struct ptpool_arena *arena, struct pt_heap *heap);
+void ptpool_arena_shed(struct ptpool_arena *arena);
 bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 		       void (*visit)(const struct pt_visit *visit, void *data), void *data);
 void ptpool_walk(struct ptpool *pool, void (*visit)(const struct pt_visit *visit, void *data),

@@ -56,7 +56,7 @@ static struct pt_heap *take_suitable(struct ptpool_arena *arena, const struct pl
 	list_for_each_entry_safe(heap, next, &arena->core.emptied, emptied_link) {
 		if (pt_arena_confirm_empty(&arena->core, heap) &&
 		    pt_heap_bytes(heap) >= plan->least && pt_heap_bytes(heap) <= most) {
-			if (ptpool_arena_remove_heap(arena, heap)) {
+			if (pt_arena_remove_heap(&arena->core, heap)) {
 				ptpool_transit_begin(arena->pool);
 				trace_ptpool_trim(arena->pool, heap);
 				found = heap;
@@ -67,6 +67,8 @@ static struct pt_heap *take_suitable(struct ptpool_arena *arena, const struct pl
 			break;
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);
+	if (found)
+		ptpool_arena_shed(arena);
 	return found;
 }
 

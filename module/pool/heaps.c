@@ -124,7 +124,7 @@ static struct pt_map *current_map(struct ptpool *pool)
 	return rcu_dereference_protected(pool->space.map, lockdep_is_held(&pool->map_mutex));
 }
 
-/* Rebuild the map to suit its heaps and @extra. Drops map_mutex to allocate. */
+/* Rebuild the map to suit its heaps and @extra. Drops map_mutex on the way. */
 static int resize_map(struct ptpool *pool, const struct pt_heap *extra, gfp_t gfp)
 {
 	unsigned int bits = pt_map_bits_for(current_map(pool), extra);
@@ -143,7 +143,12 @@ static int resize_map(struct ptpool *pool, const struct pt_heap *extra, gfp_t gf
 	}
 	pt_map_init(map, bits, old);
 	rcu_assign_pointer(pool->space.map, map);
-	kvfree_rcu(old, rcu);
+
+	/* Not kvfree_rcu(), which could leave memory of ours behind when the module has gone. */
+	mutex_unlock(&pool->map_mutex);
+	synchronize_rcu_expedited();
+	kvfree(old);
+	mutex_lock(&pool->map_mutex);
 	return 0;
 }
 

@@ -27,12 +27,25 @@ static bool should_go(struct ptpool_arena *arena, struct pt_heap *heap, enum ptp
 	return false;
 }
 
+static void move_out(struct ptpool_arena *arena, struct pt_heap *heap, struct list_head *leaving)
+{
+	ptpool_arena_begin_change(arena);
+	if (!pt_arena_remove_heap(&arena->core, heap))
+		return;
+	if (list_empty(leaving))
+		ptpool_transit_begin(arena->pool);
+	list_add(&heap->link, leaving);
+}
+
 /* Move the chosen heaps to @leaving, and begin a transit if they are its first. */
 static void take_empty(struct ptpool_arena *arena, enum ptpool_release which,
 		       struct list_head *leaving)
 {
 	struct pt_arena *core = &arena->core;
 	ssize_t unseen = ptpool_arena_emptied_hint(arena);
+
+	if (!unseen)
+		return;
 
 	/* The list turns once, a heap for each hold of the lock. */
 	while (unseen > 0) {
@@ -43,16 +56,13 @@ static void take_empty(struct ptpool_arena *arena, enum ptpool_release which,
 		unseen = heap ? unseen - pt_heap_bytes(heap) : 0;
 		if (heap && pt_arena_confirm_empty(core, heap)) {
 			list_move_tail(&heap->emptied_link, &core->emptied);
-			if (should_go(arena, heap, which) &&
-			    ptpool_arena_remove_heap(arena, heap)) {
-				if (list_empty(leaving))
-					ptpool_transit_begin(arena->pool);
-				list_add(&heap->link, leaving);
-			}
+			if (should_go(arena, heap, which))
+				move_out(arena, heap, leaving);
 		}
 		ptpool_arena_unlock(arena, _RET_IP_);
 		cond_resched();
 	}
+	ptpool_arena_shed(arena);
 }
 
 static size_t give_back(struct ptpool *pool, struct list_head *leaving)

@@ -41,10 +41,6 @@ typedef __u64 u64;
 #define pt_rcu_dereference(p) READ_ONCE(p)
 #define __rcu
 
-struct rcu_head {
-	void *unused[2];
-};
-
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define IS_ALIGNED(x, to) (!((x) & ((typeof(x))(to)-1)))
 #define container_of(p, type, member) ((type *)((uintptr_t)(p)-offsetof(type, member)))
