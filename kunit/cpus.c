@@ -20,6 +20,21 @@ static void each_cpu_has_an_arena_of_its_own(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, hweight_long(used), TEST_CPUS);
 }
 
+static void empty_heap_follows_a_task_to_another_cpu(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	unsigned int cpu = cpumask_any_but(cpumask_of_node(cpu_to_node(0)), 0);
+
+	if (cpu >= nr_cpu_ids)
+		kunit_skip(test, "needs two CPUs on one node");
+	rig_postpone_tidy(rig);
+	ptpool_free(rig->pool, rig_alloc(rig, ARENA_SIZE));
+	move_to_cpu(test, cpu);
+	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE)),
+			    rig_arena(rig, cpu));
+	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 1);
+}
+
 static const unsigned int arena_counts[] = { 1, 2, 3 };
 
 DEFINE_PARAMS(arena_counts, "%u arenas", *p);
@@ -235,6 +250,7 @@ static void worker_grows_an_arena_on_its_node(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(each_cpu_has_an_arena_of_its_own),
+	KUNIT_CASE(empty_heap_follows_a_task_to_another_cpu),
 	KUNIT_CASE_PARAM(four_busy_cpus_use_all_of_fewer_arenas, arena_counts_gen_params),
 	KUNIT_CASE(cpu_leaves_a_locked_arena_and_stays_away),
 	KUNIT_CASE(producer_and_consumer_stay_flat_and_strand_nothing),

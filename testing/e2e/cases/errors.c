@@ -89,6 +89,16 @@ static void out_of_range(void)
 	}
 }
 
+static void range_follows_realloc(void)
+{
+	set_up(POOL());
+	resize(&pool, block, 2 * SIZE);
+	run_op(&pool, OP(READ, .handle = block, .size = 2 * SIZE, .data = data));
+	resize(&pool, block, 1);
+	EQUAL(try_op(&pool, OP(READ, .handle = block, .size = 2, .data = data)), ERANGE);
+	EQUAL(try_op(&pool, OP(WRITE, .handle = block, .arg = 1, .size = 1, .data = data)), ERANGE);
+}
+
 static void too_large(void)
 {
 	static const uint64_t sizes[] = { 1ULL << 31, (1ULL << 32) + 8, 1ULL << 63, ~0ULL - 22,
@@ -281,6 +291,7 @@ const struct test_case error_cases[] = {
 	{ "ESTALE for a freed or invented handle", stale_handles },
 	{ "ESTALE for another file's handle", foreign_handle },
 	{ "ERANGE past the size that was asked for", out_of_range },
+	{ "ERANGE follows a realloc both ways", range_follows_realloc },
 	{ "EFBIG above the largest request", too_large },
 	{ "EOPNOTSUPP for unknown operations and flags", unknown_codes_and_flags },
 	{ "EINVAL for bad and unused fields", invalid_fields },
