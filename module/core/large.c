@@ -137,6 +137,7 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 	return true;
 }
 
+/* For any chunk but the only one of its shelf, which pt_large_remove() takes itself. */
 bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	size_t shelf = pt_shelf_of(size);
@@ -157,8 +158,6 @@ bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 		return false;
 	} else if (alone && !pt_large_has_child(chunk)) {
 		*chunk->slot = NULL;
-		if (chunk->slot == root)
-			pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + shelf);
 	} else if (!replace_node(arena, chunk)) {
 		return false;
 	}
