@@ -8,8 +8,8 @@ subdir-ccflags-y := -I$(src)/module/include
 obj-m += ptpool.o
 
 ptpool-core := aligned alloc arena bins cache check fault free heap large realloc salvage walk
-ptpool-pool := alloc arena block cache check debug free grow heaps pool realloc reclaim registry \
-	       report reserve search stats trace
+ptpool-pool := alloc arena block cache check debug fill free grow heaps pool realloc reclaim \
+	       registry report reserve search stats trace
 ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
 
 ptpool-y := module/main.o \

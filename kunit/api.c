@@ -96,6 +96,19 @@ static void zeroing_realloc_clears_only_the_new_bytes(struct kunit *test)
 	}
 }
 
+static void zeroing_realloc_into_a_cached_chunk(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	u8 *block = memset(rig_alloc(rig, 40), 0x11, 40);
+	u8 *cached = memset(rig_alloc(rig, 200), 0xee, 200);
+
+	ptpool_free(rig->pool, cached);
+	block = ptpool_realloc(rig->pool, block, 200, GFP_KERNEL | __GFP_ZERO);
+	KUNIT_ASSERT_PTR_EQ(test, block, cached);
+	KUNIT_EXPECT_NULL(test, memchr_inv(block, 0x11, 40));
+	KUNIT_EXPECT_NULL(test, memchr_inv(block + 40, 0, 160));
+}
+
 static void init_on_alloc_is_honoured(struct kunit *test)
 {
 	struct rig *rig;
@@ -271,6 +284,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(null_and_empty_blocks_are_accepted, pool_kinds_gen_params),
 	KUNIT_CASE_PARAM(zeroing_covers_reused_memory, pool_kinds_gen_params),
 	KUNIT_CASE_PARAM(zeroing_realloc_clears_only_the_new_bytes, pool_kinds_gen_params),
+	KUNIT_CASE(zeroing_realloc_into_a_cached_chunk),
 	KUNIT_CASE(init_on_alloc_is_honoured),
 	KUNIT_CASE(init_on_free_is_honoured),
 	KUNIT_CASE_PARAM(all_of_the_usable_size_may_be_written, pool_kinds_gen_params),

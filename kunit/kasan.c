@@ -123,10 +123,28 @@ static void realloc_moves_the_bounds(struct kunit *test)
 	expect_report(rig, "use-after-free", block + 100);
 }
 
+static void lockless_realloc_moves_the_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = rig_alloc(rig, 38), *cached = rig_alloc(rig, 200);
+
+	rig_postpone_tidy(rig);
+	KUNIT_ASSERT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 30, GFP_KERNEL), (void *)block);
+	expect_report(rig, "vmalloc-out-of-bounds", block + 30);
+
+	ptpool_free(rig->pool, cached);
+	KUNIT_ASSERT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 195, GFP_KERNEL),
+			    (void *)cached);
+	touch_byte(cached + 194);
+	expect_report(rig, "vmalloc-out-of-bounds", cached + 195);
+	expect_report(rig, "use-after-free", block);
+}
+
 static struct kunit_case cases[] = { KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
 				     KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
 				     KUNIT_CASE(underflow_by_one_byte),
 				     KUNIT_CASE(realloc_moves_the_bounds),
+				     KUNIT_CASE(lockless_realloc_moves_the_bounds),
 				     {} };
 
 DEFINE_SUITE("kasan", cases);

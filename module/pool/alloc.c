@@ -183,19 +183,26 @@ static noinline void *alloc_elsewhere(struct ptpool_arena *failed, size_t size, 
 	return finish(failed->pool, search_and_report(failed, &request), &request);
 }
 
-static noinline void *finish_with_hooks(struct ptpool *pool, size_t size, gfp_t gfp,
-					struct pt_chunk *chunk)
+static noinline void *finish_traced(struct ptpool *pool, size_t size, gfp_t gfp,
+				    struct pt_chunk *chunk)
 {
 	const struct ptpool_request request = { .size = size, .gfp = gfp };
 
 	return finish(pool, chunk, &request);
 }
 
+static noinline void *finish_with_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp)
+{
+	return ptpool_hand_out(chunk, 0, size, gfp);
+}
+
 static __always_inline void *finish_plain(struct ptpool *pool, size_t size, gfp_t gfp,
 					  struct pt_chunk *chunk)
 {
-	if (trace_ptpool_alloc_enabled() || ptpool_has_hooks(gfp))
-		return finish_with_hooks(pool, size, gfp, chunk);
+	if (trace_ptpool_alloc_enabled())
+		return finish_traced(pool, size, gfp, chunk);
+	if (ptpool_has_hooks(gfp))
+		return finish_with_hooks(chunk, size, gfp);
 	return pt_chunk_block(chunk);
 }
 

@@ -45,13 +45,13 @@ static __always_inline void *ptpool_hand_out(struct pt_chunk *chunk, size_t kept
 					     gfp_t gfp)
 {
 	void *block = pt_chunk_block(chunk);
+	size_t usable = pt_chunk_usable(chunk);
 
 	if (want_init_on_alloc(gfp)) {
-		ptpool_kasan_allow(block, pt_chunk_usable(chunk));
-		ptpool_fill(block + kept, 0, pt_chunk_usable(chunk) - kept,
-			    gfpflags_allow_blocking(gfp));
+		ptpool_kasan_allow(block, usable);
+		ptpool_fill(block + kept, 0, usable - kept, gfpflags_allow_blocking(gfp));
 	}
-	ptpool_kasan_live(block, size, pt_chunk_usable(chunk));
+	ptpool_kasan_live(block, size, usable);
 	return block;
 }
 

@@ -9,14 +9,15 @@
 
 #define PTPOOL_FILL_PIECE SZ_4M
 
-static inline void ptpool_fill(void *to, u8 value, size_t bytes, bool may_sleep)
+/* Out of line, or its loop would cost every short fill the saving of registers. */
+void ptpool_fill_in_pieces(void *to, u8 value, size_t bytes);
+
+static __always_inline void ptpool_fill(void *to, u8 value, size_t bytes, bool may_sleep)
 {
-	for (; may_sleep && bytes > PTPOOL_FILL_PIECE; bytes -= PTPOOL_FILL_PIECE) {
-		memset(to, value, PTPOOL_FILL_PIECE);
-		to += PTPOOL_FILL_PIECE;
-		cond_resched();
-	}
-	memset(to, value, bytes);
+	if (unlikely(bytes > PTPOOL_FILL_PIECE) && may_sleep)
+		ptpool_fill_in_pieces(to, value, bytes);
+	else
+		memset(to, value, bytes);
 }
 
 static inline void ptpool_copy(void *to, const void *from, size_t bytes, bool may_sleep)

@@ -204,15 +204,17 @@ static __always_inline void *realloc_plain(struct ptpool *pool, void *block, siz
 	if (unlikely(!heap))
 		return NULL;
 	have = pt_chunk_size(chunk);
-	if (wanted <= have)
-		return fits_as_is(pool, heap, have, wanted) ? block : NULL;
-	if (size > READ_ONCE(pool->cache_max_request) || may_grow_in_place(pool, heap, chunk, gfp))
+	if (fits_as_is(pool, heap, have, wanted))
+		return ptpool_hand_out(chunk, size, size, gfp);
+	if (wanted <= have || size > READ_ONCE(pool->cache_max_request) ||
+	    may_grow_in_place(pool, heap, chunk, gfp))
 		return NULL;
 
 	new = ptpool_cache_take(pool, wanted);
 	if (!new)
 		return NULL;
-	memcpy(pt_chunk_block(new), block, have - PT_HEADER);
+	ptpool_kasan_allow(block, have - PT_HEADER);
+	memcpy(ptpool_hand_out(new, have - PT_HEADER, size, gfp), block, have - PT_HEADER);
 	ptpool_free(pool, block);
 	return pt_chunk_block(new);
 }
@@ -222,7 +224,7 @@ void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
 	void *block = NULL;
 
 	ptpool_might_alloc(gfp);
-	if (likely(size - 1 < READ_ONCE(pool->plain_max_request)) && !ptpool_has_hooks(gfp) &&
+	if (likely(size - 1 < READ_ONCE(pool->plain_max_request)) &&
 	    !trace_ptpool_realloc_enabled() && !trace_ptpool_free_enabled())
 		block = realloc_plain(pool, ptr, size, gfp);
 	return block ?: realloc_unusual(pool, ptr, size, gfp, _RET_IP_);
