@@ -233,12 +233,20 @@ static void heaps_come_from_the_node_of_the_cpu(struct kunit *test)
 	}
 }
 
+static void expect_confined_to_a_node(struct rig *rig, gfp_t gfp)
+{
+	int node = cpu_to_node(raw_smp_processor_id());
+
+	KUNIT_EXPECT_TRUE(rig->test, cpumask_subset(current->cpus_ptr, cpumask_of_node(node)));
+}
+
 static void worker_grows_an_arena_on_its_node(struct kunit *test)
 {
 	struct rig *rig;
 
 	need_two_nodes(test);
 	rig = rig_create(test);
+	rig->before_map = expect_confined_to_a_node;
 	rig_postpone_tidy(rig);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		move_to_cpu(test, cpu);

@@ -133,12 +133,40 @@ int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted)
 	return 0;
 }
 
+struct growth {
+	struct ptpool_arena *arena;
+	struct plan plan;
+};
+
+static long grow_here(void *data)
+{
+	const struct growth *growth = data;
+
+	return ptpool_grow_by(growth->arena, growth->plan.least, growth->plan.wanted);
+}
+
+/* Return: an online CPU of @node, this one if it will do, or nr_cpu_ids or more. */
+static unsigned int cpu_on_node(int node)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	if (node == NUMA_NO_NODE)
+		return nr_cpu_ids;
+	if (cpu_to_node(cpu) == node)
+		return cpu;
+	return cpumask_any_and_distribute(cpumask_of_node(node), cpu_online_mask);
+}
+
 /* Give @arena a free chunk of @span, for callers that cannot sleep. */
 int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span)
 {
-	struct plan plan = plan_shared(arena, span);
+	struct growth growth = { .arena = arena, .plan = plan_shared(arena, span) };
+	unsigned int cpu = cpu_on_node(arena->node);
 
-	return ptpool_grow_by(arena, plan.least, plan.wanted);
+	/* Since Linux 6.6 an unbound worker only starts on its node, and is moved if that is busy. */
+	if (nr_online_nodes > 1 && cpu < nr_cpu_ids)
+		return work_on_cpu(cpu, grow_here, &growth);
+	return grow_here(&growth);
 }
 
 /* New pages come from this CPU's node, so they must go to an arena of that node. */
