@@ -8,7 +8,7 @@ MINUTES ?= 30
 # These are users' text, which make must not expand.
 override WORKLOAD := $(value WORKLOAD)
 override ONLY := $(value ONLY)
-export WORKLOAD ONLY KERNEL
+export WORKLOAD ONLY KERNEL JOBS
 
 all: module tool ## the module for the running kernel (or KDIR=dir), and ptpoolctl
 
@@ -31,7 +31,7 @@ demo: ## play a workload in a guest and print the bins (WORKLOAD=file, KERNEL=na
 shell: ## a prompt in a guest that has the module loaded (KERNEL=name)
 	@testing/guest/run --kernel "$${KERNEL:-6.12}" --extras example
 
-test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob)
+test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob, JOBS=n)
 	@testing/run $(SUITE)
 
 test-arch: ## KUnit on arm64 and 32-bit x86
