@@ -154,7 +154,7 @@ static unsigned int cpu_on_node(int node)
 		return nr_cpu_ids;
 	if (cpu_to_node(cpu) == node)
 		return cpu;
-	return cpumask_any_and_distribute(cpumask_of_node(node), cpu_online_mask);
+	return cpumask_any_and(cpumask_of_node(node), cpu_online_mask);
 }
 
 /* Give @arena a free chunk of @span, for callers that cannot sleep. */
