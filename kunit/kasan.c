@@ -104,6 +104,17 @@ static void underflow_by_one_byte(struct kunit *test)
 	expect_report(rig, "vmalloc-out-of-bounds", rig_alloc(rig, 24) - 1);
 }
 
+/* A report shows 256 bytes before the address, whose shadow exists only if they are mapped. */
+static void report_on_the_first_block_finds_its_shadow(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = rig_alloc(rig, 24);
+
+	KUNIT_ASSERT_EQ(test, rig_place(rig, block).offset, 0);
+	KUNIT_ASSERT_NOT_NULL(test, vmalloc_to_page(block - 256));
+	expect_report(rig, "vmalloc-out-of-bounds", block - 1);
+}
+
 static void realloc_moves_the_bounds(struct kunit *test)
 {
 	struct rig *rig = create_if_kasan(test, 0);
@@ -143,6 +154,7 @@ static void lockless_realloc_moves_the_bounds(struct kunit *test)
 static struct kunit_case cases[] = { KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
 				     KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
 				     KUNIT_CASE(underflow_by_one_byte),
+				     KUNIT_CASE(report_on_the_first_block_finds_its_shadow),
 				     KUNIT_CASE(realloc_moves_the_bounds),
 				     KUNIT_CASE(lockless_realloc_moves_the_bounds),
 				     {} };

@@ -15,12 +15,14 @@
 static void *vmalloc_map(struct ptpool_backing *backing, size_t bytes, gfp_t gfp)
 {
 	/* No exported vmalloc takes both flags and a node; the caller is on the right one. */
-	return __vmalloc(bytes, gfp) ?: ERR_PTR(-ENOMEM);
+	void *memory = __vmalloc(size_add(PTPOOL_KASAN_LEAD, bytes), gfp);
+
+	return memory ? memory + PTPOOL_KASAN_LEAD : ERR_PTR(-ENOMEM);
 }
 
 static void vmalloc_unmap(struct ptpool_backing *backing, void *memory, size_t bytes)
 {
-	vfree(memory);
+	vfree(memory - PTPOOL_KASAN_LEAD);
 }
 
 struct ptpool_backing ptpool_vmalloc_backing = { .map = vmalloc_map, .unmap = vmalloc_unmap };

@@ -9,12 +9,19 @@
 
 #include <linux/kasan.h>
 #include <linux/math.h>
+#include <linux/mm.h>
 #include <linux/types.h>
 
 /* The shadow values by which KASAN names a fault. */
 #define PTPOOL_SHADOW_FREED 0xff /* use-after-free */
 #define PTPOOL_SHADOW_OUT_OF_BOUNDS 0xf8 /* vmalloc-out-of-bounds */
 #define PTPOOL_SHADOW_GRANULE 8
+
+/*
+ * Bytes that are mapped ahead of a heap. A report prints the shadow around the faulting
+ * address, and would oops on a heap's first blocks if that before them did not exist.
+ */
+#define PTPOOL_KASAN_LEAD (IS_ENABLED(CONFIG_KASAN_VMALLOC) ? PAGE_SIZE : 0)
 
 #if defined(CONFIG_KASAN_GENERIC) && defined(CONFIG_KASAN_VMALLOC)
 /* Exported, but declared only in mm/kasan/kasan.h. */
