@@ -46,7 +46,7 @@ repeat() {
 }
 
 replug_cpu() {
-	local online=/sys/devices/system/cpu/cpu$((1 + turn % (cpus - 1)))/online
+	local online=/sys/devices/system/cpu/cpu$((steady_cpus + turn % (cpus - steady_cpus)))/online
 
 	echo 0 >$online || error "cannot take a CPU offline"
 	usleep 300000
@@ -95,8 +95,8 @@ stress() {
 	local name="$1"
 
 	shift
-	"$@" --seconds "$length" --shared 2 --private 1 --seed $((seed + round)) --allow-enomem \
-		>"$TMP/$name" 2>>"$TMP/errors" &
+	taskset -c "0-$((stress_cpus - 1))" "$@" --seconds "$length" --shared 2 --private 1 \
+		--seed $((seed + round)) --allow-enomem >"$TMP/$name" 2>>"$TMP/errors" &
 	renice -n 10 -p $!
 	wait $! || error "$name failed with status $?"
 	sed -n "s/^operations /${name}_operations /p" "$TMP/$name" >>"$TMP/counts"
@@ -131,8 +131,15 @@ set_up() {
 	else
 		excused="failed_backing failed_create"
 	fi
+	steady_cpus=1
+	stress_cpus=$cpus
 	case $(uname -v) in
-	*PREEMPT_RT*) excused="$excused in_hardirq" ;;
+	*PREEMPT_RT*)
+		excused="$excused in_hardirq"
+		# The scheduler warns here if a thread binds itself to a CPU that is going offline.
+		steady_cpus=$((cpus / 2))
+		stress_cpus=$steady_cpus
+		;;
 	esac
 
 	for name in cpu_hotplugs stress64_operations stress32_operations module_loads; do

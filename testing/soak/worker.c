@@ -2,6 +2,7 @@
 /* The contexts: a thread for each CPU, and two timers with which it has itself interrupted. */
 #include "soak.h"
 
+#include <linux/cpu.h>
 #include <linux/cpumask.h>
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
@@ -90,6 +91,19 @@ static void step_in_some_context(struct soak_worker *worker)
 	}
 }
 
+/*
+ * Hotplug pushes a thread off its CPU. A move back that races with the next unplug would leave
+ * the thread outside its own mask, about which migrate_enable() warns.
+ */
+static void return_to_cpu(unsigned int cpu)
+{
+	if (raw_smp_processor_id() == cpu || !cpus_read_trylock())
+		return;
+	if (cpu_active(cpu))
+		set_cpus_allowed_ptr(current, cpumask_of(cpu));
+	cpus_read_unlock();
+}
+
 static int work(void *data)
 {
 	struct soak_worker *worker = data;
@@ -97,9 +111,7 @@ static int work(void *data)
 	/* On a slow machine the script must still get its turn. */
 	set_user_nice(current, 10);
 	while (!kthread_should_stop()) {
-		/* Hotplug pushes the thread off its CPU; it returns as soon as it can. */
-		if (raw_smp_processor_id() != worker->cpu && cpu_active(worker->cpu))
-			set_cpus_allowed_ptr(current, cpumask_of(worker->cpu));
+		return_to_cpu(worker->cpu);
 		arm_timer(worker);
 
 		soak_accept_failures(true);
