@@ -138,7 +138,7 @@ void pool_file_open(struct pool_file *file, const char *pool, const char *name)
 char *pool_file_line(struct pool_file *file)
 {
 	if (getline(&file->line, &file->capacity, file->stream) >= 0)
-		return g_strchomp(file->line);
+		return strcmp(g_strchomp(file->line), "# end") ? file->line : NULL;
 	if (ferror(file->stream))
 		die_reading(file->path, errno);
 	return NULL;

@@ -82,6 +82,7 @@ static int stats_show(struct seq_file *m, void *unused)
 	for (unsigned int i = 0; i < ARRAY_SIZE(counters); i++)
 		seq_printf(m, "%s %llu\n", counters[i].name,
 			   *(u64 *)((void *)&stats + counters[i].offset));
+	seq_printf(m, "format %d\n", PTPOOL_DUMP_FORMAT);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
@@ -156,7 +157,7 @@ static int arenas_show(struct seq_file *m, void *unused)
 			cond_resched();
 	}
 	free_cpumask_var(users);
-	return 0;
+	return ptpool_show_end(m);
 }
 DEFINE_SHOW_ATTRIBUTE(arenas);
 
@@ -217,6 +218,7 @@ static void add_folder(struct ptpool *pool)
 	debugfs_create_file("chunks", 0400, folder, pool, &ptpool_chunks_fops);
 	debugfs_create_file("check", 0400, folder, pool, &check_fops);
 	debugfs_create_file("leaks", 0400, folder, pool, &ptpool_leaks_fops);
+	debugfs_create_file("leaks_by_heap", 0400, folder, pool, &ptpool_leaks_by_heap_fops);
 	debugfs_create_file_unsafe("fail_nth", 0600, folder, pool, &fail_nth_fops);
 	pool->observer_data = folder;
 }

@@ -39,6 +39,7 @@ struct line {
 	enum kind kind;
 	unsigned int owner; /* a CPU or an arena */
 	unsigned int index;
+	bool any_shown;
 
 	unsigned int count;
 	unsigned int listed;
@@ -47,7 +48,7 @@ struct line {
 	u32 sizes[CHUNKS_LISTED];
 };
 
-static struct line *line_at(struct line *line, loff_t position)
+static void *line_at(struct line *line, loff_t position)
 {
 	for (line->kind = CACHE; line->kind < NR_KINDS; line->kind++) {
 		unsigned int owners = line->kind == CACHE ? nr_cpu_ids :
@@ -61,7 +62,7 @@ static struct line *line_at(struct line *line, loff_t position)
 		}
 		position -= owners * bins;
 	}
-	return NULL;
+	return !position && line->any_shown ? PTPOOL_END_RECORD : NULL;
 }
 
 static void copy_cache(struct line *line)
@@ -156,11 +157,14 @@ static int bins_show(struct seq_file *m, void *data)
 {
 	struct line *line = data;
 
+	if (data == PTPOOL_END_RECORD)
+		return ptpool_show_end(m);
 	cond_resched();
 	copy_line(line);
 	if (!line->count)
 		return SEQ_SKIP;
 
+	line->any_shown = true;
 	show_label(m, line);
 	for (unsigned int i = 0; i < line->listed; i++) {
 		seq_printf(m, " " PT_PLACE_FORMAT, line->places[i].heap, line->places[i].offset);
@@ -177,12 +181,16 @@ static int bins_show(struct seq_file *m, void *data)
 
 static void *bins_start(struct seq_file *m, loff_t *position)
 {
-	return line_at(m->private, *position);
+	struct line *line = m->private;
+
+	if (!*position)
+		line->any_shown = false;
+	return line_at(line, *position);
 }
 
-static void *bins_next(struct seq_file *m, void *line, loff_t *position)
+static void *bins_next(struct seq_file *m, void *record, loff_t *position)
 {
-	return line_at(line, ++*position);
+	return line_at(m->private, ++*position);
 }
 
 static int bins_open(struct inode *inode, struct file *file)

@@ -33,14 +33,16 @@ static void copy_row(const struct pt_visit *visit, void *data)
 	};
 }
 
-static struct row *row_at(struct dump *dump, loff_t position)
+static void *row_at(struct dump *dump, loff_t position)
 {
 	if (position < dump->first || !position)
 		*dump = (struct dump){ .pool = dump->pool };
 
 	while (position >= dump->first + dump->count) {
 		if (dump->arena == ptpool_all_arenas(dump->pool))
-			return NULL;
+			return position && position == dump->first + dump->count ?
+				       PTPOOL_END_RECORD :
+				       NULL;
 		dump->first += dump->count;
 		dump->count = 0;
 		if (!ptpool_arena_walk(dump->pool->arenas[dump->arena], &dump->cursor, copy_row,
@@ -76,6 +78,8 @@ static int chunks_show(struct seq_file *m, void *data)
 {
 	const struct row *row = data;
 
+	if (data == PTPOOL_END_RECORD)
+		return ptpool_show_end(m);
 	seq_printf(m, PT_PLACE_FORMAT " 0x%x %s\n", row->place.heap, row->place.offset, row->size,
 		   state_name(row));
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The leaks file: live blocks, grouped by the stack that allocated them. */
+/* The files leaks and leaks_by_heap: live blocks, grouped by the stack that allocated them. */
 #include <linux/ctype.h>
 #include <linux/fs.h>
 #include <linux/kallsyms.h>
@@ -14,44 +14,58 @@
 struct site {
 	struct list_head link;
 	depot_stack_handle_t stack;
+	u64 heap;
 	size_t bytes;
 	size_t blocks;
+};
+
+struct live_block {
+	struct ptpool_record record;
+	u64 heap;
 };
 
 /* Taken at open, so that reading needs nothing of the pool. */
 struct census {
 	const struct ptpool *pool;
 	bool tracked;
-	struct xarray by_stack;
+	bool by_heap;
+	struct xarray by_stack; /* the newest site of each stack */
 	struct list_head sites;
+	size_t nr_sites;
 	unsigned int count;
-	struct ptpool_record batch[PT_BATCH];
+	struct live_block batch[PT_BATCH];
 	char symbol[KSYM_SYMBOL_LEN];
 };
 
 static void copy_record(const struct pt_visit *visit, void *data)
 {
 	struct census *census = data;
+	struct live_block *block = &census->batch[census->count];
 
-	if (visit->state == PT_LIVE &&
-	    ptpool_debug_record(census->pool, visit->chunk, &census->batch[census->count]))
-		census->count++;
+	if (visit->state != PT_LIVE ||
+	    !ptpool_debug_record(census->pool, visit->chunk, &block->record))
+		return;
+	block->heap = census->by_heap ? pt_place_in(visit->heap, visit->chunk).heap : 0;
+	census->count++;
 }
 
-static int count_block(struct census *census, struct ptpool_record record)
+/* The walk finishes a heap before it starts the next, so an earlier heap's site is complete. */
+static int count_block(struct census *census, const struct live_block *block)
 {
-	struct site *site = xa_load(&census->by_stack, record.stack);
+	struct site *site = xa_load(&census->by_stack, block->record.stack);
 
-	if (!site) {
+	if (!site || site->heap != block->heap) {
 		site = kzalloc(sizeof(*site), GFP_KERNEL_ACCOUNT);
 		if (!site)
 			return -ENOMEM;
-		site->stack = record.stack;
+		site->stack = block->record.stack;
+		site->heap = block->heap;
 		list_add_tail(&site->link, &census->sites);
-		if (xa_insert(&census->by_stack, record.stack, site, GFP_KERNEL_ACCOUNT))
+		census->nr_sites++;
+		if (xa_is_err(xa_store(&census->by_stack, site->stack, site, GFP_KERNEL_ACCOUNT)))
 			return -ENOMEM;
 	}
-	site->bytes += record.size;
+	site->bytes += block->record.size;
 	site->blocks++;
 	return 0;
 }
@@ -62,9 +76,10 @@ static int count_arena(struct census *census, struct ptpool_arena *arena)
 	bool more;
 
 	do {
+		census->count = 0;
 		more = ptpool_arena_walk(arena, &cursor, copy_record, census);
-		while (census->count)
-			if (count_block(census, census->batch[--census->count]))
+		for (unsigned int i = 0; i < census->count; i++)
+			if (count_block(census, &census->batch[i]))
 				return -ENOMEM;
 	} while (more);
 	return 0;
@@ -100,12 +115,17 @@ static int leaks_show(struct seq_file *m, void *link)
 	unsigned long *frames;
 	unsigned int count;
 
-	if (link == SEQ_START_TOKEN) {
+	if (!census->tracked) {
 		seq_puts(m, "# this pool was not created with PTPOOL_TRACK\n");
 		return 0;
 	}
+	if (link == PTPOOL_END_RECORD)
+		return ptpool_show_end(m);
 
-	seq_printf(m, "bytes=%zu blocks=%zu\n", site->bytes, site->blocks);
+	seq_printf(m, "bytes=%zu blocks=%zu", site->bytes, site->blocks);
+	if (census->by_heap)
+		seq_printf(m, " heap=%llu", site->heap);
+	seq_putc(m, '\n');
 	count = ptpool_stack_frames(site->stack, &frames);
 	for (unsigned int i = 0; i < count; i++) {
 		/* Where %pS finds no symbol, as in a module that is gone, it prints the address. */
@@ -122,6 +142,8 @@ static void *leaks_start(struct seq_file *m, loff_t *position)
 
 	if (!census->tracked)
 		return *position ? NULL : SEQ_START_TOKEN;
+	if (*position && *position == census->nr_sites)
+		return PTPOOL_END_RECORD;
 	return seq_list_start(&census->sites, *position);
 }
 
@@ -129,8 +151,11 @@ static void *leaks_next(struct seq_file *m, void *link, loff_t *position)
 {
 	struct census *census = m->private;
 
-	return seq_list_next(link == SEQ_START_TOKEN ? &census->sites : link, &census->sites,
-			     position);
+	if (!census->tracked || link == PTPOOL_END_RECORD) {
+		++*position;
+		return NULL;
+	}
+	return seq_list_next(link, &census->sites, position) ?: PTPOOL_END_RECORD;
 }
 
 static int leaks_release(struct inode *inode, struct file *file)
@@ -144,7 +169,7 @@ static int leaks_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-static int leaks_open(struct inode *inode, struct file *file)
+static int open_census(struct inode *inode, struct file *file, bool by_heap)
 {
 	static const struct seq_operations operations = {
 		.start = leaks_start,
@@ -157,15 +182,34 @@ static int leaks_open(struct inode *inode, struct file *file)
 
 	if (!census)
 		return -ENOMEM;
+	census->by_heap = by_heap;
 	err = take_census(census, inode->i_private);
 	if (err)
 		leaks_release(inode, file);
 	return err;
 }
 
+static int leaks_open(struct inode *inode, struct file *file)
+{
+	return open_census(inode, file, false);
+}
+
+static int leaks_by_heap_open(struct inode *inode, struct file *file)
+{
+	return open_census(inode, file, true);
+}
+
 const struct file_operations ptpool_leaks_fops = {
 	.owner = THIS_MODULE,
 	.open = leaks_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = leaks_release,
+};
+
+const struct file_operations ptpool_leaks_by_heap_fops = {
+	.owner = THIS_MODULE,
+	.open = leaks_by_heap_open,
 	.read = seq_read,
 	.llseek = seq_lseek,
 	.release = leaks_release,

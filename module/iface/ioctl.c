@@ -4,18 +4,25 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "debugfs.h"
 #include "ioctl.h"
 
-/* The sizes of the first release. No caller's are shorter. */
+/* The sizes that the structs were published with. No caller's are shorter. */
 #define CONFIG_SIZE_V1 112
 #define OP_SIZE_V1 64
 #define BATCH_SIZE_V1 24
 #define STATS_SIZE_V1 200
+#define INFO_SIZE_V1 64
 
 static_assert(offsetofend(struct ptpool_ioc_config, reserved) == CONFIG_SIZE_V1);
 static_assert(offsetofend(struct ptpool_ioc_op, effects) == OP_SIZE_V1);
 static_assert(offsetofend(struct ptpool_ioc_batch, done) == BATCH_SIZE_V1);
 static_assert(offsetofend(struct ptpool_stats, fault_poison) == STATS_SIZE_V1);
+static_assert(offsetofend(struct ptpool_ioc_info, dump_format) == INFO_SIZE_V1);
+
+/* The pool flags that userspace may ask for. */
+#define DEVICE_FLAGS \
+	(PTPOOL_CLASSIC | PTPOOL_NO_FASTBINS | PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK)
 
 /* Operations of a batch that cross the boundary together. */
 #define WINDOW 8U
@@ -85,7 +92,7 @@ static int configure(struct ptpool_file *file, struct user_range arg)
 
 	if (err)
 		return err;
-	if (given.flags & ~PTPOOL_ALL_FLAGS)
+	if (given.flags & ~DEVICE_FLAGS)
 		return -EOPNOTSUPP;
 	if (given.reserved)
 		return -EINVAL;
@@ -212,6 +219,22 @@ static int get_stats(struct ptpool_file *file, struct user_range arg)
 	return put_struct(arg, &stats, sizeof(stats));
 }
 
+static int get_info(struct user_range arg)
+{
+	static const struct ptpool_ioc_info info = {
+		.version = PTPOOL_VERSION,
+		.op_codes = GENMASK(PTPOOL_LAST_OP, PTPOOL_OP_ALLOC),
+		.max_request = PT_MAX_REQUEST,
+		.pool_flags = DEVICE_FLAGS & ~(IS_ENABLED(CONFIG_STACKDEPOT) ? 0 : PTPOOL_TRACK),
+		.op_flags = PTPOOL_ALL_OP_FLAGS,
+		.batch_max = PTPOOL_BATCH_MAX,
+		.dump_format = PTPOOL_DUMP_FORMAT,
+	};
+
+	static_assert(sizeof(PTPOOL_VERSION) <= sizeof(info.version));
+	return arg.size < INFO_SIZE_V1 ? -EINVAL : put_struct(arg, &info, sizeof(info));
+}
+
 #define SIZELESS(command) ((command) & ~IOCSIZE_MASK)
 
 int ptpool_ioctl(struct ptpool_file *file, unsigned int command, void __user *arg)
@@ -227,6 +250,8 @@ int ptpool_ioctl(struct ptpool_file *file, unsigned int command, void __user *ar
 		return batch_of_ops(file, user);
 	case SIZELESS(PTPOOL_IOC_STATS):
 		return get_stats(file, user);
+	case SIZELESS(PTPOOL_IOC_INFO):
+		return get_info(user);
 	default:
 		return -ENOTTY;
 	}

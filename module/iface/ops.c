@@ -137,8 +137,8 @@ int ptpool_run_op(struct ptpool_file *file, struct ptpool_ioc_op *op)
 	bool allocates = op->code == PTPOOL_OP_ALLOC || op->code == PTPOOL_OP_REALLOC;
 
 	lockdep_assert_held(&file->mutex);
-	if (op->flags & ~(PTPOOL_OP_ATOMIC | PTPOOL_OP_HANDLE_OF) || op->code < PTPOOL_OP_ALLOC ||
-	    op->code > PTPOOL_OP_CHECK)
+	if (op->flags & ~PTPOOL_ALL_OP_FLAGS || op->code < PTPOOL_OP_ALLOC ||
+	    op->code > PTPOOL_LAST_OP)
 		return -EOPNOTSUPP;
 	if (op->flags & PTPOOL_OP_HANDLE_OF || (op->flags && !allocates))
 		return -EINVAL;

@@ -4,6 +4,9 @@
 
 #include "handles.h"
 
+#define PTPOOL_LAST_OP PTPOOL_OP_CHECK
+#define PTPOOL_ALL_OP_FLAGS (PTPOOL_OP_ATOMIC | PTPOOL_OP_HANDLE_OF)
+
 /* An open file of the device. */
 struct ptpool_file {
 	struct mutex mutex; /* one call at a time */

@@ -11,6 +11,7 @@
 #define OP_SIZE 64
 #define BATCH_SIZE 24
 #define STATS_SIZE 200
+#define INFO_SIZE 64
 
 static void layout(void)
 {
@@ -47,6 +48,14 @@ static void layout(void)
 	AT(ptpool_stats, failed_limit, 88);
 	AT(ptpool_stats, fault_double_free, 128);
 	AT(ptpool_stats, fault_poison, 192);
+
+	AT(ptpool_ioc_info, version, 0);
+	AT(ptpool_ioc_info, op_codes, 32);
+	AT(ptpool_ioc_info, max_request, 40);
+	AT(ptpool_ioc_info, pool_flags, 48);
+	AT(ptpool_ioc_info, op_flags, 52);
+	AT(ptpool_ioc_info, batch_max, 56);
+	AT(ptpool_ioc_info, dump_format, 60);
 }
 
 static void published_numbers(void)
@@ -155,6 +164,30 @@ static void outputs_are_ignored(void)
 	EQUAL(op.effects & ~PTPOOL_DID_SPLIT, PTPOOL_DID_GROW);
 }
 
+static void info_makes_no_pool(void)
+{
+	struct ptpool_ioc_info *info = before_hole(INFO_SIZE);
+	struct pool pool = pool_unconfigured();
+	struct ptpool_ioc_config config = { 0 };
+	const char *stats;
+
+	EQUAL(try_ioctl(&pool, 0x8040b974, info), 0);
+	CHECK(access(pool_path(&pool, "stats"), F_OK) && errno == ENOENT);
+	SAME_TEXT(text("%s\n", info->version), read_file("/sys/module/ptpool/version"));
+	EQUAL(info->op_codes, 0xfe);
+	EQUAL(info->op_flags, PTPOOL_OP_ATOMIC | PTPOOL_OP_HANDLE_OF);
+	EQUAL(info->batch_max, PTPOOL_BATCH_MAX);
+	EQUAL(info->pool_flags, 0x1f);
+
+	config.flags = info->pool_flags;
+	EQUAL(try_ioctl(&pool, PTPOOL_IOC_CONFIGURE, &config), 0);
+	stats = pool_file(&pool, "stats");
+	EQUAL(info->max_request, number_after(stats, "max_request "));
+	EQUAL(info->dump_format, number_after(stats, "format "));
+	EQUAL(try_ioctl(&pool, with_size(PTPOOL_IOC_INFO, INFO_SIZE - 8), info), EINVAL);
+	EQUAL(try_ioctl(&pool, with_size(PTPOOL_IOC_INFO, INFO_SIZE + 8), info), EFAULT);
+}
+
 static void only_root_opens(void)
 {
 	struct stat node;
@@ -173,6 +206,7 @@ const struct test_case abi_cases[] = {
 	{ "unknown counters read as zero", longer_stats },
 	{ "a struct that is too short is refused", shorter_structs },
 	{ "output fields are ignored on input", outputs_are_ignored },
+	{ "the module describes itself without making a pool", info_makes_no_pool },
 	{ "the device has mode 0600", only_root_opens },
 	{ 0 },
 };

@@ -2,8 +2,8 @@
 /* The files of a pool in debugfs: their exact text, their names and their readers. */
 #include "cases.h"
 
-static const char *const files[] = { "stats", "arenas", "bins",	   "chunks",
-				     "check", "leaks",	"fail_nth" };
+static const char *const files[] = { "stats", "arenas", "bins",	    "chunks",
+				     "check", "leaks",	"fail_nth", "leaks_by_heap" };
 
 static void idle_pool(void)
 {
@@ -18,7 +18,8 @@ static void idle_pool(void)
 	EQUAL(number_after(stats, "max_fast "), 64);
 	EQUAL(number_after(stats, "max_request "), 5000);
 	CHECK(matches(pool_file(&pool, "arenas"),
-		      "arena 0 [^\n]* heaps=0 mapped=0 used=0 free=0\n"));
+		      "arena 0 [^\n]* heaps=0 mapped=0 used=0 free=0\n# end\n"));
+	CHECK(matches(stats, ".*\nformat 2\n"));
 	SAME_TEXT(pool_file(&pool, "bins"), "");
 	SAME_TEXT(pool_file(&pool, "chunks"), "");
 	SAME_TEXT(pool_file(&pool, "check"), "ok\n");
@@ -48,16 +49,17 @@ static void known_heap(void)
 		  "unsorted arena=0 count=2: 0+0x2690(0x7e0) 0+0x2e90(0x110)\n"
 		  "small 0x200 arena=0 count=2: 0+0x0 0+0x220\n"
 		  "large 0x1000-0x11f0 arena=0 count=2: 0+0x14d0(0x11a0) 0+0x440(0x1070)\n"
-		  "top 0x1af10 arena=0 count=1: 0+0x50e0\n");
-	SAME_TEXT(pool_file(&pool, "chunks"), "0+0x0 0x200 small\n0+0x200 0x20 used\n"
-					      "0+0x220 0x200 small\n0+0x420 0x20 used\n"
-					      "0+0x440 0x1070 large\n0+0x14b0 0x20 used\n"
-					      "0+0x14d0 0x11a0 large\n0+0x2670 0x20 used\n"
-					      "0+0x2690 0x7e0 unsorted\n0+0x2e70 0x20 used\n"
-					      "0+0x2e90 0x110 unsorted\n0+0x2fa0 0x20 used\n"
-					      "0+0x2fc0 0x70 fast\n0+0x3030 0x20 used\n"
-					      "0+0x3050 0x70 fast\n0+0x30c0 0x20 used\n"
-					      "0+0x30e0 0x2000 used\n0+0x50e0 0x1af10 top\n");
+		  "top 0x1af10 arena=0 count=1: 0+0x50e0\n# end\n");
+	SAME_TEXT(pool_file(&pool, "chunks"),
+		  "0+0x0 0x200 small\n0+0x200 0x20 used\n"
+		  "0+0x220 0x200 small\n0+0x420 0x20 used\n"
+		  "0+0x440 0x1070 large\n0+0x14b0 0x20 used\n"
+		  "0+0x14d0 0x11a0 large\n0+0x2670 0x20 used\n"
+		  "0+0x2690 0x7e0 unsorted\n0+0x2e70 0x20 used\n"
+		  "0+0x2e90 0x110 unsorted\n0+0x2fa0 0x20 used\n"
+		  "0+0x2fc0 0x70 fast\n0+0x3030 0x20 used\n"
+		  "0+0x3050 0x70 fast\n0+0x30c0 0x20 used\n"
+		  "0+0x30e0 0x2000 used\n0+0x50e0 0x1af10 top\n# end\n");
 }
 
 static void long_list(void)
@@ -115,7 +117,8 @@ static void pool_changes_under_reader(void)
 		blocks[i] = OP(FREE, .handle = blocks[i].handle);
 	EQUAL(try_batch(&pool, blocks, 599, NULL), 0);
 	EQUAL(run_op(&pool, OP(TRIM)).size, 64 * KIB);
-	CHECK(matches(read_rest(fd), "([01]\\+0x[0-9a-f]+ 0x[0-9a-f]+ (used|unsorted|top)\n)+"));
+	CHECK(matches(read_rest(fd),
+		      "([01]\\+0x[0-9a-f]+ 0x[0-9a-f]+ (used|unsorted|top)\n)+# end\n"));
 	run_op(&pool, OP(CHECK));
 }
 
@@ -220,7 +223,7 @@ static void leaks(void)
 
 	release(&pool, blocks[0].handle);
 	report = pool_file(&pool, "leaks");
-	if (!matches(report, "(bytes=[0-9]+ blocks=[0-9]+\n(  [a-z_][^\n]*\n)+){2}"))
+	if (!matches(report, "(bytes=[0-9]+ blocks=[0-9]+\n(  [a-z_][^\n]*\n)+){2}# end\n"))
 		FAIL("not two groups:\n%s", report);
 	CHECK(strstr(report, " [ptpool]\n"));
 	second = strstr(report, "\nbytes=") + 1;
@@ -235,6 +238,20 @@ static void leaks(void)
 	SAME_TEXT(pool_file(&pool, "leaks"), "");
 }
 
+static void leaks_by_heap(void)
+{
+	struct pool pool = POOL(.flags = PTPOOL_CLASSIC | PTPOOL_TRACK, .heap_size = 16 * KIB);
+	const char *report;
+
+	SAME_TEXT(pool_file(&pool, "leaks_by_heap"), "");
+	alloc_many(&pool, 5, 5000);
+	report = pool_file(&pool, "leaks_by_heap");
+	if (!matches(report, "bytes=15000 blocks=3 heap=0\n(  [^\n]+\n)+"
+			     "bytes=10000 blocks=2 heap=1\n(  [^\n]+\n)+# end\n"))
+		FAIL("not one group for each heap:\n%s", report);
+	CHECK(matches(pool_file(&pool, "leaks"), "bytes=25000 blocks=5\n(  [^\n]+\n)+# end\n"));
+}
+
 const struct test_case debugfs_cases[] = {
 	{ "every file of an idle pool", idle_pool },
 	{ "the bins and chunks of a known heap", known_heap },
@@ -246,5 +263,6 @@ const struct test_case debugfs_cases[] = {
 	{ "names that are taken", taken_names },
 	{ "fail_nth", fail_nth },
 	{ "leaks groups live blocks by stack, most bytes first", leaks },
+	{ "leaks_by_heap splits the groups by heap", leaks_by_heap },
 	{ 0 },
 };

@@ -62,6 +62,18 @@ static void must_match(const char *line, const char *pattern)
 		FAIL("malformed line: %s", line);
 }
 
+/* Returns the lines before the end mark, which must be there. */
+static char *read_list(const struct pool *pool, const char *file)
+{
+	char *content = pool_file(pool, file);
+	char *mark = strchr(content, '#');
+
+	CHECK(mark);
+	SAME_TEXT(mark, "# end\n");
+	*mark = '\0';
+	return content;
+}
+
 /* A pool's worker may map or free a heap at any time: read until it has done neither. */
 static void take_dump(const struct pool *pool, struct dump *dump)
 {
@@ -70,9 +82,9 @@ static void take_dump(const struct pool *pool, struct dump *dump)
 	do {
 		dump->stats = pool_stats(pool);
 		dump->stats_file = pool_file(pool, "stats");
-		dump->arenas = pool_file(pool, "arenas");
-		dump->bins = pool_file(pool, "bins");
-		dump->chunks_file = pool_file(pool, "chunks");
+		dump->arenas = read_list(pool, "arenas");
+		dump->bins = read_list(pool, "bins");
+		dump->chunks_file = read_list(pool, "chunks");
 		after = pool_stats(pool);
 	} while (memcmp(&dump->stats, &after, sizeof(after)));
 }

@@ -133,6 +133,17 @@ struct ptpool_ioc_batch {
 	__u32 done; /* out: how many operations succeeded */
 };
 
+/* What the loaded module is and can do. */
+struct ptpool_ioc_info {
+	char version[32]; /* such as "0.2.0"; for people, so test the fields below instead */
+	__aligned_u64 op_codes; /* bit N is set if N is a known enum ptpool_op_code */
+	__aligned_u64 max_request; /* the largest size that any pool serves */
+	__u32 pool_flags; /* those that PTPOOL_IOC_CONFIGURE accepts on this kernel */
+	__u32 op_flags;
+	__u32 batch_max;
+	__u32 dump_format; /* of the files in debugfs */
+};
+
 #define PTPOOL_IOC_MAGIC 0xB9
 
 /* Only before the file's first operation, which creates a default pool. */
@@ -140,5 +151,7 @@ struct ptpool_ioc_batch {
 #define PTPOOL_IOC_OP _IOWR(PTPOOL_IOC_MAGIC, 0x71, struct ptpool_ioc_op)
 #define PTPOOL_IOC_BATCH _IOWR(PTPOOL_IOC_MAGIC, 0x72, struct ptpool_ioc_batch)
 #define PTPOOL_IOC_STATS _IOR(PTPOOL_IOC_MAGIC, 0x73, struct ptpool_stats)
+/* Creates no pool. Modules before 0.2.0 fail it with ENOTTY. */
+#define PTPOOL_IOC_INFO _IOR(PTPOOL_IOC_MAGIC, 0x74, struct ptpool_ioc_info)
 
 #endif /* _UAPI_LINUX_PTPOOL_H */
