@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NATIVE_LINUX_PRINTK_H
+#define NATIVE_LINUX_PRINTK_H
+
+#include <linux/compiler.h>
+
+void sim_printk(const char *format, ...) __printf(1, 2);
+void sim_warn(const char *file, int line, const char *format, ...) __printf(3, 4);
+
+#define pr_err(...) sim_printk("ptpool: " __VA_ARGS__)
+#define pr_warn pr_err
+#define pr_info pr_err
+
+#define WARN(condition, ...)                                       \
+	({                                                         \
+		bool warn_ = (condition);                          \
+		if (unlikely(warn_))                               \
+			sim_warn(__FILE__, __LINE__, __VA_ARGS__); \
+		warn_;                                             \
+	})
+#define WARN_ON(condition) WARN(condition, "%s\n", #condition)
+/* Every time, so that one test does not hide a warning from the next. */
+#define WARN_ON_ONCE WARN_ON
+#define WARN_ONCE WARN
+
+struct ratelimit_state {
+	unsigned long begin;
+	int interval;
+	int burst;
+	int printed;
+};
+
+#define ratelimit_state_init(state, ticks, most) \
+	(*(state) = (struct ratelimit_state){ .interval = (ticks), .burst = (most) })
+#define ratelimit_set_flags(state, flags) ((void)0)
+bool __ratelimit(struct ratelimit_state *state);
+
+#endif
