@@ -5,6 +5,9 @@ PKG_CONFIG ?= pkg-config
 CLANG ?= clang
 FUZZ_SECONDS ?= 60
 
+# A folder uses only those after it.
+folders := commands stress record replay views workload pool support
+
 VERSION := $(file < ../VERSION)
 BUILD := ../build/tool
 PACKAGES := glib-2.0 json-c libedit libtracefs libtraceevent
@@ -18,7 +21,7 @@ warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-p
 	-Wno-missing-field-initializers
 sanitize := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
-sources := $(wildcard *.c)
+sources := main.c $(wildcard $(folders:=/*.c))
 objects := $(sources:%.c=$(BUILD)/%.o)
 sanitized := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(filter-out main.c,$(sources)))
 
@@ -79,4 +82,4 @@ clean:
 cppflags:
 	@echo $(tool_cppflags)
 
--include $(wildcard $(BUILD)/*.d $(BUILD)/sanitized/*.d $(BUILD)/sanitized/tests/*.d)
+-include $(wildcard $(BUILD)/*.d $(BUILD)/*/*.d $(BUILD)/sanitized/*/*.d)

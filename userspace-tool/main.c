@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "message.h"
-#include "output.h"
-#include "stress.h"
+#include "commands/commands.h"
+#include "stress/stress.h"
+#include "support/message.h"
+#include "support/output.h"
 
 static const struct command {
 	const char *name;

@@ -8,9 +8,9 @@ GUEST_CC = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initi
 M32 := -m32 -D_FILE_OFFSET_BITS=64 -idirafter /usr/include/x86_64-linux-gnu
 UAPI := $(ROOT)/module/include/uapi/linux/ptpool.h
 
-$(O)/bin/stress32: $(ROOT)/testing/e2e/stress-main.c $(wildcard $(ROOT)/userspace-tool/stress*.[ch]) \
+$(O)/bin/stress32: $(ROOT)/testing/e2e/stress-main.c $(wildcard $(ROOT)/userspace-tool/stress/*) \
 		$(UAPI)
 	@mkdir -p $(@D)
-	$(GUEST_CC) $(M32) -I$(ROOT)/userspace-tool -pthread -o $@ $(filter %.c,$^)
+	$(GUEST_CC) $(M32) -I$(ROOT)/userspace-tool/stress -pthread -o $@ $(filter %.c,$^)
 
 .DELETE_ON_ERROR:

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records a fixed series of calls, with the gaps that a live trace cannot be made to have. */
-#include "recording.h"
+#include "record/recording.h"
 
 static const struct call calls[] = {
 	{ .verb = VERB_FREE, .block = { 0, 0x500 } },

@@ -10,7 +10,8 @@ CFLAGS := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 no_builtins := $(addprefix -fno-builtin-,malloc realloc free)
 
 headers := $(wildcard *.h) ../loops.h ../op.h Makefile
-parser := $(patsubst %,$(TOOL)/%.c,blocks message mtrace progress reader syntax text workload)
+parser := $(patsubst %,$(TOOL)/%.c,replay/blocks) $(wildcard $(TOOL)/workload/*.c) \
+	$(patsubst %,$(TOOL)/support/%.c,message progress text)
 
 include $(ROOT)/testing/native/core.mk
 
@@ -20,7 +21,7 @@ all: $(programs)
 
 $(programs): %: $(BUILD)/%
 
-$(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*.h) ../op.h | $(BUILD)
+$(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*/*.h) ../op.h | $(BUILD)
 	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0)
 
 $(BUILD)/span: span.c $(headers) | $(BUILD)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "../op.h"
-#include "blocks.h"
-#include "workload.h"
+#include "replay/blocks.h"
+#include "workload/workload.h"
 
 #define MAX_OPS 50000000
 

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CPU decides the arena and the cache, so a replay chooses it. */
+#ifndef PTPOOLCTL_CPU_H
+#define PTPOOLCTL_CPU_H
+
+#include "support/message.h"
+
+/* Notes which CPUs the process may use, and stays on the first from now on. */
+void cpu_pin(void);
+/* Moves to *@cpu. If that is not available it takes a stand-in, and changes *@cpu. */
+bool cpu_move(unsigned int *cpu, struct problem *problem);
+
+#endif

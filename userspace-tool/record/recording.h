@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the calls that a pool served, in their order, into a workload. */
+#ifndef PTPOOLCTL_RECORDING_H
+#define PTPOOLCTL_RECORDING_H
+
+#include <glib.h>
+#include <stdio.h>
+
+#include "workload/op.h"
+
+/* The heap of a call that failed is negative. */
+struct place {
+	int64_t heap;
+	uint64_t offset;
+};
+
+struct call {
+	uint64_t time;
+	enum verb verb;
+	unsigned int cpu;
+	struct place block;
+	struct place old; /* realloc */
+	uint64_t size;
+	uint64_t align;
+	bool atomic;
+};
+
+struct recording {
+	FILE *out;
+	GHashTable *live; /* from a place to its ID */
+	uint64_t last_id;
+	unsigned int cpu;
+	uint64_t operations;
+	uint64_t failed; /* calls that got no memory */
+	uint64_t unknown; /* frees and reallocs of blocks whose alloc was not seen */
+};
+
+void recording_start(struct recording *recording, FILE *out);
+void recording_add(struct recording *recording, const struct call *call);
+void recording_end(struct recording *recording);
+
+#endif

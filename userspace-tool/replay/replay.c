@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "explain.h"
+#include "pool/cpu.h"
+#include "pool/device.h"
+#include "replay.h"
+#include "support/progress.h"
+#include "support/text.h"
+#include "views/view.h"
+
+/* No pool serves this much, and refusing it here keeps the sums from overflowing. */
+#define REQUEST_CEILING (UINT64_C(1) << 31)
+
+static void explain(const struct replay *replay, const struct op *op, const char *outcome)
+{
+	if (replay->options.explain == EXPLAIN_ALL)
+		explain_op(op, outcome, replay->options.notes);
+	else if (replay->options.explain == EXPLAIN_RESULTS)
+		fprintf(replay->options.notes, "%s\n", outcome);
+}
+
+static bool print_offset(struct replay *replay, const char *id, const struct ptpool_ioc_op *result,
+			 struct problem *problem)
+{
+	char *safe_id = replay->offsets_on_terminal ? text_printable(id) : NULL;
+	bool same_heap;
+
+	if (!replay->has_origin)
+		replay->origin = *result;
+	replay->has_origin = true;
+	same_heap = result->heap == replay->origin.heap;
+	if (same_heap)
+		printf("%s 0x%" PRIx64 "\n", safe_id ?: id,
+		       (uint64_t)result->offset - replay->origin.offset);
+	g_free(safe_id);
+	return same_heap ||
+	       refuse(problem,
+		      "'%s' is in a second heap, but --offsets needs a pool of one; try --classic --heap-size 64M, or more",
+		      id);
+}
+
+static bool request_done(void *context, const struct queued *entry,
+			 const struct ptpool_ioc_op *result, struct problem *problem)
+{
+	struct replay *replay = context;
+	struct block *block = entry->block;
+
+	demand_count(&replay->demand, &entry->op, block);
+	block->contents.length = MIN(block->contents.length, block->size);
+	if (replay->options.explain) {
+		char *outcome = replay->options.dry_run ? g_strdup("") : explain_result(result);
+
+		explain(replay, &entry->op, outcome);
+		g_free(outcome);
+	}
+	if (replay->options.offsets && entry->op.verb != VERB_FREE)
+		return print_offset(replay, entry->op.id, result, problem);
+	return true;
+}
+
+struct replay *replay_new(const struct replay_options *options)
+{
+	struct replay *replay = g_new0(struct replay, 1);
+
+	replay->options = *options;
+	replay->offsets_on_terminal = options->offsets && isatty(STDOUT_FILENO);
+	replay->blocks = blocks_new();
+	replay->demand.debugging = options->config.flags &
+				   (PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK);
+	replay->queue.retry_atomic = !options->reserve_given;
+	replay->queue.done = request_done;
+	replay->queue.context = replay;
+	replay->queue.device = -1;
+	if (!options->dry_run) {
+		cpu_pin();
+		replay->queue.device = device_open(&replay->options.config);
+	}
+	return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+	if (replay->queue.device >= 0)
+		close(replay->queue.device);
+	g_hash_table_unref(replay->blocks);
+	g_free(replay);
+}
+
+static bool refuse_dead(const struct op *op, struct problem *problem)
+{
+	return refuse(problem, "'%s' is not live: it was never allocated, or is already freed",
+		      op->id);
+}
+
+static bool play_free(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct block *block = blocks_find(replay->blocks, op->id);
+	bool ok;
+
+	if (!block) {
+		if (!op->logged && !replay->options.lenient)
+			return refuse_dead(op, problem);
+		replay->skipped_frees++;
+		return true;
+	}
+	ok = queue_add(&replay->queue, op, block, problem);
+	blocks_unbind(replay->blocks, op->id);
+	return ok;
+}
+
+/* A log that shows a live address handed out again has missed a free. */
+static bool free_missed(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct op missed = { .verb = VERB_FREE, .line = op->line, .id = op->id };
+
+	return !blocks_find(replay->blocks, op->id) || play_free(replay, &missed, problem);
+}
+
+static bool play_alloc(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct block *block = blocks_find(replay->blocks, op->id);
+	bool ok;
+
+	if (block && op->logged && !free_missed(replay, op, problem))
+		return false;
+	if (block && !op->logged && !replay->options.lenient)
+		return refuse(problem,
+			      "'%s' is still live from line %lu; free it or use another ID", op->id,
+			      block->line);
+	if (!block && g_hash_table_size(replay->blocks) >= LIVE_IDS_MAX)
+		return refuse(problem, "more than the limit of %u IDs are live", LIVE_IDS_MAX);
+
+	block = g_rc_box_new0(struct block);
+	block->line = op->line;
+	blocks_bind(replay->blocks, op->id, block);
+	ok = queue_add(&replay->queue, op, block, problem);
+	g_rc_box_release(block);
+	return ok;
+}
+
+static bool play_realloc(struct replay *replay, struct op *op, struct problem *problem)
+{
+	struct block *block = blocks_find(replay->blocks, op->old_id ?: op->id);
+
+	if (!block) {
+		if (!op->logged && !replay->options.lenient)
+			return refuse_dead(op, problem);
+		op->verb = VERB_ALLOC;
+		return play_alloc(replay, op, problem);
+	}
+	if (op->old_id && !g_str_equal(op->old_id, op->id)) {
+		if (!free_missed(replay, op, problem))
+			return false;
+		blocks_bind(replay->blocks, op->id, block);
+		blocks_unbind(replay->blocks, op->old_id);
+	}
+	return queue_add(&replay->queue, op, block, problem);
+}
+
+static bool play_request(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct op request = *op;
+
+	if (MAX(op->size, op->align) >= REQUEST_CEILING)
+		return refuse(problem, "the %s is too large: a pool serves less than %s at once",
+			      op->size > op->align ? "size" : "alignment",
+			      size_exact(REQUEST_CEILING).text);
+	request.size = MAX(op->size, 1);
+	if (op->verb == VERB_ALLOC)
+		return play_alloc(replay, &request, problem);
+	return play_realloc(replay, &request, problem);
+}
+
+static bool play_access(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct block *block = blocks_find(replay->blocks, op->id);
+	bool writes = op->verb == VERB_WRITE;
+	char outcome[64];
+
+	if (!block)
+		return refuse_dead(op, problem);
+	if (replay->options.dry_run) {
+		explain(replay, op, "");
+		return true;
+	}
+	if (writes ? !contents_write(replay->queue.device, block, op, problem) :
+		     !contents_verify(replay->queue.device, block, op, problem))
+		return false;
+	snprintf(outcome, sizeof(outcome), "%" PRIu64 " byte%s %s", block->size,
+		 plural(block->size), writes ? "written" : "as expected");
+	explain(replay, op, outcome);
+	return true;
+}
+
+static bool play_on_pool(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct ptpool_ioc_op call = {
+		.code = op->verb == VERB_TRIM ? PTPOOL_OP_TRIM : PTPOOL_OP_CHECK,
+	};
+	int error = device_call(replay->queue.device, &call);
+	char outcome[64] = "the pool is sound";
+
+	if (error)
+		return refuse(problem, "%s", device_strerror(error));
+	if (op->verb == VERB_TRIM)
+		snprintf(outcome, sizeof(outcome), "%llu bytes given back", call.size);
+	explain(replay, op, outcome);
+	return true;
+}
+
+static bool play_cpu(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	unsigned int cpu = op->cpu;
+	char outcome[64];
+
+	if (!cpu_move(&cpu, problem))
+		return false;
+	snprintf(outcome, sizeof(outcome), "now on CPU %u", cpu);
+	explain(replay, op, outcome);
+	return true;
+}
+
+/* Plays what cannot be queued. */
+static bool play_alone(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	const struct replay_options *options = &replay->options;
+
+	if (!queue_run(&replay->queue, problem))
+		return false;
+	if (op->verb == VERB_WRITE || op->verb == VERB_VERIFY)
+		return play_access(replay, op, problem);
+	if (op->verb == VERB_REMARK || options->dry_run) {
+		explain(replay, op, "");
+		return true;
+	}
+	if (op->verb == VERB_CPU)
+		return play_cpu(replay, op, problem);
+	if (op->verb == VERB_DUMP)
+		return view_dump(op->dump, options->config.name, options->notes, problem);
+	return play_on_pool(replay, op, problem);
+}
+
+bool replay_op(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	problem->line = op->line;
+	switch (op->verb) {
+	case VERB_NONE:
+		return true;
+	case VERB_ALLOC:
+	case VERB_REALLOC:
+		return play_request(replay, op, problem);
+	case VERB_FREE:
+		return play_free(replay, op, problem);
+	case VERB_REMARK:
+		return replay->options.explain != EXPLAIN_ALL || play_alone(replay, op, problem);
+	default:
+		return play_alone(replay, op, problem);
+	}
+}
+
+bool replay_op_now(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	if (!replay_op(replay, op, problem))
+		return false;
+	if (queue_run(&replay->queue, problem))
+		return true;
+	if (op->verb == VERB_ALLOC)
+		blocks_unbind(replay->blocks, op->id);
+	return false;
+}
+
+static void show_progress(const struct replay *replay, const struct reader *reader, uint64_t bytes)
+{
+	unsigned int live = g_hash_table_size(replay->blocks);
+
+	/* Lines that scroll by are progress enough. */
+	if ((replay->options.explain && isatty(fileno(replay->options.notes))) ||
+	    replay->offsets_on_terminal)
+		return;
+	if (bytes)
+		progress_show("%" PRIu64 "%%, line %lu, %u live blocks",
+			      MIN(100, reader->bytes_read * 100 / bytes), reader->line, live);
+	else
+		progress_show("line %lu, %u live blocks", reader->line, live);
+}
+
+bool replay_workload(struct replay *replay, struct workload *workload, uint64_t bytes,
+		     struct problem *problem)
+{
+	enum read_result result;
+	struct op op;
+
+	for (;;) {
+		result = workload_next(workload, &op, problem);
+		if (result != READ_OK || !replay_op(replay, &op, problem))
+			break;
+		if (reader_may_wait(&workload->reader)) {
+			if (!queue_run(&replay->queue, problem))
+				break;
+			output_flush(stdout, "the output");
+			show_progress(replay, &workload->reader, bytes);
+		}
+	}
+	progress_clear();
+	/* The lines before a wrong one still run, and their problem comes first. */
+	return queue_run(&replay->queue, problem) && result == READ_END;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Plays operations on a private pool. */
+#ifndef PTPOOLCTL_REPLAY_H
+#define PTPOOLCTL_REPLAY_H
+
+#include <stdio.h>
+
+#include "demand.h"
+#include "queue.h"
+#include "workload/workload.h"
+
+enum explain_mode {
+	EXPLAIN_NOTHING,
+	EXPLAIN_RESULTS, /* for someone who has just typed the operation */
+	EXPLAIN_ALL,
+};
+
+struct replay_options {
+	struct ptpool_ioc_config config;
+	bool reserve_given; /* so an atomic request that fails is an error */
+	bool dry_run;
+	bool lenient;
+	bool offsets;
+	enum explain_mode explain;
+	FILE *notes; /* for explanations and dumps */
+};
+
+struct replay {
+	struct replay_options options;
+	GHashTable *blocks;
+	struct demand demand;
+	uint64_t skipped_frees;
+	bool offsets_on_terminal;
+	bool has_origin;
+	struct ptpool_ioc_op origin; /* the first block, from which offsets count */
+	struct queue queue;
+};
+
+/* Exits with advice if there is no pool to be had. */
+struct replay *replay_new(const struct replay_options *options);
+void replay_free(struct replay *replay);
+
+/* The operation may only be queued, and a failure may be that of an earlier line. */
+bool replay_op(struct replay *replay, const struct op *op, struct problem *problem);
+/* Runs the operation at once. If it fails, the replay can go on as if it had not been tried. */
+bool replay_op_now(struct replay *replay, const struct op *op, struct problem *problem);
+/* Plays to the end or to the first problem. @bytes is the input's length, or 0 if unknown. */
+bool replay_workload(struct replay *replay, struct workload *workload, uint64_t bytes,
+		     struct problem *problem);
+
+#endif

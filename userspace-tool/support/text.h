@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Numbers and names, between people and the program. */
+#ifndef PTPOOLCTL_TEXT_H
+#define PTPOOLCTL_TEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returned by value, so that a call can be an argument of printf(). */
+struct size_text {
+	char text[24];
+};
+
+/* A copy in valid UTF-8, with \xNN for each byte that is not part of a visible character. */
+char *text_printable(const char *text);
+
+/* Cuts the next word off *@rest. Returns NULL when none is left. */
+char *next_word(char **rest);
+
+/* Decimal, or hex after 0x. */
+bool parse_number(const char *text, uint64_t *value);
+/* A number with an optional K, M or G. Returns NULL, or what is wrong with @text. */
+const char *parse_size(const char *text, uint64_t *value);
+
+/* "1.5M", for people. */
+struct size_text size_rounded(uint64_t bytes);
+/* "1536K", for parse_size(). */
+struct size_text size_exact(uint64_t bytes);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The views that look for a driver's mistakes: check and leaks. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pool/debugfs.h"
+#include "support/text.h"
+#include "view.h"
+
+static void print_safely(const char *indent, const char *line, FILE *out)
+{
+	char *safe = text_printable(line);
+
+	fprintf(out, "%s%s\n", indent, safe);
+	g_free(safe);
+}
+
+int view_check(const struct view *view)
+{
+	json_object *object = view_json(view);
+	json_object *problems = json_set_array(object, "problems");
+	struct pool_file file;
+	bool sound = false;
+
+	pool_file_open(&file, view->pool, "check");
+	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
+		sound = !strcmp(line, "ok");
+		if (!view->json)
+			print_safely("", line, view->out);
+		else if (!sound && strcmp(line, "damaged") != 0)
+			json_object_array_add(problems, json_text(line));
+	}
+	pool_file_close(&file);
+
+	json_set_bool(object, "ok", sound);
+	if (view->json)
+		json_print(object, view->out);
+	else
+		json_object_put(object);
+	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void read_sites(const char *pool, json_object *sites)
+{
+	json_object *stack = NULL;
+	struct pool_file file;
+
+	pool_file_open(&file, pool, "leaks");
+	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
+		if (g_str_has_prefix(line, "bytes=")) {
+			json_object *site = json_append_object(sites);
+
+			debugfs_set_fields(site, line);
+			stack = json_set_array(site, "stack");
+		} else if (stack && g_ascii_isspace(*line)) {
+			json_object_array_add(stack, json_text(g_strchug(line)));
+		}
+	}
+	pool_file_close(&file);
+}
+
+static void print_sites(const json_object *sites, FILE *out)
+{
+	size_t count = json_object_array_length(sites);
+
+	if (!count)
+		fputs("no live blocks\n", out);
+	for (size_t i = 0; i < count; i++) {
+		const json_object *site = json_object_array_get_idx(sites, i);
+		const json_object *stack = json_object_object_get(site, "stack");
+		uint64_t blocks = json_get_number(site, "blocks");
+
+		fprintf(out, "%s%" PRIu64 " bytes in %" PRIu64 " block%s\n", i ? "\n" : "",
+			json_get_number(site, "bytes"), blocks, plural(blocks));
+		for (size_t j = 0; j < json_object_array_length(stack); j++)
+			print_safely("  ",
+				     json_object_get_string(json_object_array_get_idx(stack, j)),
+				     out);
+	}
+}
+
+int view_leaks(const struct view *view)
+{
+	json_object *stats = debugfs_stats(view->pool);
+	json_object *object, *sites;
+
+	if (stats && !strstr(json_get_text(stats, "flags"), "track"))
+		die("the pool '%s' does not track its blocks; create it with PTPOOL_TRACK, or --track",
+		    view->pool);
+	json_object_put(stats);
+
+	object = view_json(view);
+	sites = json_set_array(object, "sites");
+	read_sites(view->pool, sites);
+	if (view->json) {
+		json_print(object, view->out);
+	} else {
+		print_sites(sites, view->out);
+		json_object_put(object);
+	}
+	return EXIT_SUCCESS;
+}
