@@ -8,7 +8,7 @@ MINUTES ?= 30
 # These are users' text, which make must not expand.
 override WORKLOAD := $(value WORKLOAD)
 override ONLY := $(value ONLY)
-export WORKLOAD ONLY KERNEL JOBS
+export WORKLOAD ONLY KERNEL KRELEASE JOBS
 
 all: module tool ## the module for the running kernel (or KDIR=dir), and ptpoolctl
 
@@ -40,14 +40,13 @@ test-arch: ## KUnit on arm64 and 32-bit x86
 soak: ## everything at once for a long time (KERNEL=debug, MINUTES=30)
 	@SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
 
-bench: ## the benchmarks
-	@testing/deps module tool guest bench
-	@testing/bench/run
+bench: ## the benchmarks (BENCH=options)
+	@testing/root testing/bench/run $(BENCH)
 
 fuzz: ## fuzz the core and the workload parser
-	@testing/deps tool fuzz
-	$(MAKE) -C testing/native fuzz
-	$(MAKE) -C userspace-tool fuzz
+	@testing/root testing/deps tool fuzz
+	testing/root make -C testing/native fuzz
+	testing/root make -C userspace-tool fuzz
 
 lint: ## style and static checks (CHECK=name)
 	@testing/lint $(CHECK)

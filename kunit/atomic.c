@@ -3,6 +3,7 @@
 #include <linux/hrtimer.h>
 #include <linux/sched/mm.h>
 
+#include "../module/compat.h"
 #include "support/blocks.h"
 
 static void make_every_call(void *data)
@@ -117,8 +118,7 @@ static void interrupts_share_a_cache_with_the_task_that_they_stop(struct kunit *
 
 	KUNIT_ASSERT_NOT_NULL(test, interrupter);
 	interrupter->blocks = blocks_create(rig, 10);
-	hrtimer_init(&interrupter->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-	interrupter->timer.function = interrupt;
+	hrtimer_setup(&interrupter->timer, interrupt, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	hrtimer_start(&interrupter->timer, ms_to_ktime(1), HRTIMER_MODE_REL_PINNED);
 	while (READ_ONCE(interrupter->count) < INTERRUPTS) {
 		KUNIT_EXPECT_EQ(test, blocks_add_many(blocks, 100, 64, GFP_KERNEL), 100);

@@ -14,6 +14,8 @@
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
 
+#include "compat.h" /* hrtimer_setup() before Linux 6.13 */
+
 #define FRAME_PERIOD ms_to_ktime(2)
 #define DELIVERY_DELAY msecs_to_jiffies(20)
 
@@ -71,8 +73,7 @@ static int __init example_init(void)
 	if (IS_ERR(pool))
 		return PTR_ERR(pool);
 
-	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	timer.function = receive;
+	hrtimer_setup(&timer, receive, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	hrtimer_start(&timer, FRAME_PERIOD, HRTIMER_MODE_REL);
 	return 0;
 }

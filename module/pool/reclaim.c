@@ -3,7 +3,7 @@
 #include <linux/sched.h>
 
 #include "cache.h"
-#include "compat.h"
+#include "../compat.h"
 #include "heaps.h"
 #include "reclaim.h"
 #include "reserve.h"

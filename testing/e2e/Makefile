@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # make O=DIR   stages the scripts, their programs and their data in DIR, for a guest
 #              SEEDS="1 2 3" chooses the random workloads that are compared with glibc
-# make record  renews the results in placement/recorded, where the C library is glibc 2.36
+# make record  renews the results in placement/recorded
 
 ROOT := ../..
 O ?= $(ROOT)/build/e2e
@@ -10,13 +10,12 @@ SEEDS ?= 1
 COPIED := $(addprefix $(O)/,$(wildcard *.sh lib/* data/* placement/recorded/*))
 DIGESTED := unsorted-limit mixed-0
 RANDOM := $(foreach mix,small large edges mixed,$(SEEDS:%=$(O)/placement/glibc/$(mix)-%))
-HAVE_ORACLE := $(filter 2.36,$(shell getconf GNU_LIBC_VERSION 2>/dev/null))
 ORACLE := GLIBC_TUNABLES=glibc.malloc.tcache_count=0 $(O)/host/oracle
 
 all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal)
 all: $(patsubst $(ROOT)/docs/%,$(O)/%,$(wildcard $(ROOT)/docs/tutorial.md))
 all: $(DIGESTED:%=$(O)/placement/generated/%.txt)
-all: $(if $(HAVE_ORACLE),$(RANDOM:=.txt) $(RANDOM:=.offsets))
+all: $(RANDOM:=.txt) $(RANDOM:=.offsets)
 
 include programs.mk
 
@@ -34,10 +33,18 @@ $(O)/bin/tool-terminal: tool-terminal.c
 $(O)/tutorial.md: $(ROOT)/docs/tutorial.md
 	install -D $< $@
 
-# Without -fno-builtin, the compiler may drop or merge calls to malloc().
-$(O)/host/generate $(O)/host/oracle: $(O)/host/%: placement/%.c
+$(O)/host/generate: placement/generate.c
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE -Wall -Wextra -O2 -fno-builtin -o $@ $<
+	$(CC) -D_GNU_SOURCE -Wall -Wextra -O2 -o $@ $<
+
+# The oracle runs on glibc 2.36 from the cache, whatever the system's C library is.
+# Without -fno-builtin, the compiler may drop or merge calls to malloc().
+$(O)/host/oracle: placement/oracle.c
+	@mkdir -p $(@D)
+	glibc=$$($(ROOT)/testing/fetch glibc) && lib=$$glibc/lib/x86_64-linux-gnu && \
+	$(CC) -D_GNU_SOURCE -DORACLE_GLIBC='"2.36"' -Wall -Wextra -O2 -fno-builtin -o $@ $< \
+		--sysroot="$$glibc" -B"$$glibc/usr/lib/x86_64-linux-gnu" \
+		-Wl,--dynamic-linker="$$lib/ld-linux-x86-64.so.2",-rpath="$$lib"
 
 $(O)/placement/%.txt: $(O)/host/generate
 	@mkdir -p $(@D)
@@ -47,7 +54,6 @@ $(O)/placement/glibc/%.offsets: $(O)/placement/glibc/%.txt $(O)/host/oracle
 	$(ORACLE) <$< >$@
 
 record: $(O)/host/generate $(O)/host/oracle
-	$(if $(HAVE_ORACLE),,$(error the C library is not glibc 2.36))
 	set -e; for workload in placement/recorded/*.txt; do \
 		$(ORACLE) <$$workload >$${workload%.txt}.offsets; \
 	done

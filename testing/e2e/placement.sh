@@ -35,11 +35,7 @@ while read -r name digest; do
 	[ "$name" = "#" ] || check "recorded/$name" matches_digest "generated/$name.txt" "$digest"
 done <recorded/digests
 
-if [ -d glibc ]; then
-	for workload in glibc/*.txt; do
-		check "${workload%.txt}" matches_offsets "${workload%.txt}"
-	done
-else
-	skip "random workloads against glibc" "the host's C library is not glibc 2.36"
-fi
+for workload in glibc/*.txt; do
+	check "${workload%.txt}" matches_offsets "${workload%.txt}"
+done
 finish

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The contexts: a thread for each CPU, and two timers with which it has itself interrupted. */
 #include "soak.h"
+#include "../../module/compat.h"
 
 #include <linux/cpu.h>
 #include <linux/cpumask.h>
@@ -131,8 +132,7 @@ static void init_timer_of(struct soak_worker *worker, struct soak_timer *timer,
 	timer->worker = worker;
 	timer->mode = mode;
 	soak_actor_init(&timer->actor);
-	hrtimer_init(&timer->timer, CLOCK_MONOTONIC, mode);
-	timer->timer.function = interrupt;
+	hrtimer_setup(&timer->timer, interrupt, CLOCK_MONOTONIC, mode);
 }
 
 /* soak_workers_stop() cleans up after a failure too. */

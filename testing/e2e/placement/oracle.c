@@ -7,6 +7,7 @@
  */
 #include <errno.h>
 #include <error.h>
+#include <gnu/libc-version.h>
 #include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -44,6 +45,11 @@ int main(void)
 	static char input[BUFSIZ], output[BUFSIZ];
 	char line[256];
 
+#ifdef ORACLE_GLIBC
+	if (strcmp(gnu_get_libc_version(), ORACLE_GLIBC))
+		error(EXIT_FAILURE, 0, "this is glibc %s, not " ORACLE_GLIBC,
+		      gnu_get_libc_version());
+#endif
 	setbuf(stdin, input);
 	setbuf(stdout, output);
 	/* One heap, which is there from the start and never shrinks. */

@@ -1,11 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What differs between the kernels that we support. */
-#ifndef PTPOOL_POOL_COMPAT_H
-#define PTPOOL_POOL_COMPAT_H
+#ifndef PTPOOL_COMPAT_H
+#define PTPOOL_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
 #include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+/* This is a macro so that it also compiles where a stable kernel has gained the function. */
+#define hrtimer_setup(timer, callback, clock, mode)  \
+	do {                                         \
+		struct hrtimer *__timer = (timer);   \
+		hrtimer_init(__timer, clock, mode);  \
+		__timer->function = (callback);      \
+	} while (0)
+#endif
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
 

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Unpacks Debian's packages in the current directory without installing them. For use in the root.
+
+# use_archive SUITE [ARCHITECTURE]
+# Package lists of our own are fresh, need no root, and can be another release's or architecture's.
+use_archive() {
+	local architecture=${2:-amd64} address
+
+	address=$(awk '$1 == "deb" { print $2; exit }' /etc/apt/sources.list)
+	mkdir -p apt/lists/partial
+	echo "${ARCHIVE_TYPE:-deb} $address $1 main" >apt/sources.list
+	apt_options=(-qq -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt"
+		-o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::State::status=/dev/null
+		-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+		-o Acquire::Languages=none -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)")
+	apt-get "${apt_options[@]}" update --error-on=any || die "cannot read $1 from $address"
+}
+
+# dependencies PACKAGE REGEX
+dependencies() {
+	apt-cache "${apt_options[@]}" depends "$1" | sed -n 's/^ *\(Pre\)\?Depends: //p' |
+		grep -E "$2" || die "no dependency of $1 matches $2"
+}
+
+# Unpacks packages into root/.
+unpack() {
+	local deb
+
+	say "Downloading $* into $PWD"
+	apt-get "${apt_options[@]}" download "$@"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" root
+	done
+	rm -r ./*.deb apt
+}
