@@ -3,9 +3,13 @@
 # PTPOOL_EXTRAS="example kunit bench soak" builds those modules too.
 # PTPOOL_TESTING=1 exports the internal symbols that the tests use.
 
+PTPOOL_TESTING ?= $(CONFIG_PTPOOL_KUNIT_TEST)
+
 subdir-ccflags-y := -I$(src)/module/include
 
-obj-m += ptpool.o
+# The CONFIG_PTPOOL options are set only inside a kernel tree.
+obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PTPOOL)) += ptpool.o
+obj-$(CONFIG_PTPOOL_KUNIT_TEST) += kunit/
 
 ptpool-core := aligned alloc arena bins cache check fault free heap large realloc salvage walk
 ptpool-pool := alloc arena block cache check debug fill free grow heaps pool realloc reclaim \
