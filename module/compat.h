@@ -10,11 +10,11 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
 /* This is a macro so that it also compiles where a stable kernel has gained the function. */
-#define hrtimer_setup(timer, callback, clock, mode)  \
-	do {                                         \
-		struct hrtimer *__timer = (timer);   \
-		hrtimer_init(__timer, clock, mode);  \
-		__timer->function = (callback);      \
+#define hrtimer_setup(timer, callback, clock, mode) \
+	do {                                        \
+		struct hrtimer *__timer = (timer);  \
+		hrtimer_init(__timer, clock, mode); \
+		__timer->function = (callback);     \
 	} while (0)
 #endif
 
