@@ -37,6 +37,10 @@ test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob, JOBS=n)
 test-arch: ## KUnit on arm64 and 32-bit x86
 	@KERNEL="arm64 i386" testing/run kunit
 
+test-packages: ## the packages and DKMS, on a throw-away Debian 12 and 13
+	@testing/fresh bookworm packaging/test
+	@testing/fresh trixie packaging/test
+
 soak: ## everything at once for a long time (KERNEL=debug, MINUTES=30)
 	@SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
 
@@ -65,4 +69,5 @@ clean: ## remove what was built; the cache of kernels stays
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-.PHONY: all module tool deps demo shell test test-arch soak bench fuzz lint format clean help
+.PHONY: all module tool deps demo shell test test-arch test-packages soak bench fuzz
+.PHONY: lint format clean help

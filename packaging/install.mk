@@ -14,7 +14,7 @@ dkms_dir = $(destdir)/usr/src/ptpool-$(VERSION)
 depmod = $(if $(DESTDIR),true,PATH="$$PATH:/sbin" depmod $(release))
 
 # $(call install_sources,FROM,PATHS,TO) leaves out whatever a build in the tree has made.
-install_sources = cd $(1) && find $(2) -type f \( -name '*.[ch]' -o -name Kbuild \) \
+install_sources = cd $(1) && find $(2) -type f \( -name '*.[ch]' -o -name Kbuild -o -name dkms.conf \) \
 	! -name '*.mod.c' -print0 | tar -c --null -T - --mode=644 | \
 	{ umask 022 && mkdir -p "$(3)" && tar -x --no-same-owner -C "$(3)"; }
 

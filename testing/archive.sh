@@ -1,6 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Unpacks Debian's packages in the current directory without installing them. For use in the root.
+# Access to Debian's archive. bootstrap is for the host, and the other functions for the root.
+
+# bootstrap SUITE TARGET [MMDEBSTRAP-OPTION...]
+# The archive's address is that of the host's apt, or else mmdebstrap's default.
+bootstrap() {
+	local archive=() as_root=()
+
+	"$ROOT/testing/deps" root
+	command -v mmdebstrap >/dev/null || die "install mmdebstrap and Debian's archive keyring"
+	((!EUID)) || as_root=(sudo "--preserve-env=http_proxy,https_proxy")
+	mapfile -t archive < <(apt-get indextargets --format "deb \$(REPO_URI) $1 main" \
+		'Origin: Debian' 'Label: Debian' | grep -Em 1 '^deb https?:')
+
+	"${as_root[@]}" mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io \
+		--aptopt="$(apt-config dump | grep -E '^Acquire::(https?::|Check-)' || echo '#')" \
+		"${@:3}" "$1" "$2" "${archive[@]}"
+}
 
 # use_archive SUITE [ARCHITECTURE]
 # Package lists of our own are fresh, need no root, and can be another release's or architecture's.
@@ -23,7 +39,7 @@ dependencies() {
 		grep -E "$2" || die "no dependency of $1 matches $2"
 }
 
-# Unpacks packages into root/.
+# Unpacks packages into root/, without installing them.
 unpack() {
 	local deb
 
