@@ -5,7 +5,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from plan import GROWTH, KERNEL_PEERS, KIB, LOADS, PATTERNS, ROOT, TRIES
+from cases import GROWTH, GUEST_CPUS
+from plan import HOLES, KIB, MISTAKES, PATTERNS, ROOT, TRIES
+from stage import Stage
 
 PROLOGUE = """\
 set -e
@@ -20,52 +22,76 @@ measure() {
     report "$label"
 }
 """
-COUNTED = "init_on_alloc=0 mitigations=off"
+PLAIN = "init_on_alloc=0 mitigations=off"
+ZEROED = "init_on_alloc=1 mitigations=off"
+# The clock counts every CPU's instructions, so the others come late and are kept idle.
+ONE_BUSY_CPU = "maxcpus=1 nowatchdog lpj=4000000"
 
 
 @dataclass
 class Script:
-    seed: int
-    traces: list[str]
+    stage: Stage
     text: str = PROLOGUE
 
-    def measure(self, section: str, case: str, subject: str, file: str, **settings: object) -> None:
-        settings.update(subject=subject, seed=self.seed)
+    def measure(self, section: str, case: str, label: str, file: str, **settings: object) -> None:
+        settings = {"subject": label, "seed": self.stage.seed, **settings}
         words = " ".join(f"{key}={value}" for key, value in settings.items())
-        self.text += f"measure '{section} {case} {subject}' {file} {words}\n"
+        self.text += f"measure '{section} {case} {label}' {file} {words}\n"
 
     def device(self, section: str, case: str) -> None:
         self.text += f"./device {case} >result\nreport '{section} {case} ptpool'\n"
 
-    def loads(self, steps: int, peers: tuple[str, ...] = KERNEL_PEERS) -> None:
-        for load in LOADS:
-            for subject in ("empty", "ptpool", *peers):
+    def bring_online(self, *cpus: int) -> None:
+        for cpu in cpus:
+            self.text += f"echo 1 >/sys/devices/system/cpu/cpu{cpu}/online\n"
+
+    def loads(self, steps: int, *peers: str) -> None:
+        for load in self.stage.loads:
+            for subject in () if load.handover else ("empty", "ptpool", *peers):
                 slow = subject == "gen_pool" and load.slots > 1
                 self.measure("load", load.name, subject, "load", **load.parameters(),
                              steps=min(steps, 3000) if slow else steps)
 
+    def handovers(self, file: str, steps: int, *peers: str) -> None:
+        for load in self.stage.loads:
+            for subject in ("empty", "ptpool", *peers) if load.handover else ():
+                self.measure("load", load.name, subject, file, **load.parameters(), steps=steps)
+
     def tenfold(self, steps: int) -> None:
-        for load in LOADS:
-            for subject in ("empty", "ptpool"):
+        for load in self.stage.loads:
+            for subject in () if load.handover else ("empty", "ptpool"):
                 self.measure("tenfold", load.name, subject, "load", **load.parameters(10),
                              steps=steps)
 
     def replays(self) -> None:
-        for trace in self.traces:
+        for trace in self.stage.traces:
             for subject in ("empty", "ptpool", "kvmalloc"):
-                self.measure("trace", trace, subject, "trace", trace=f"{trace}.packed")
+                self.measure("trace", trace, subject, "trace", trace=f"{trace}.calls")
+
+    def growth(self) -> None:
+        for case in GROWTH:
+            self.measure("growth", case.name, "ptpool", "trace", trace=f"{case.name}.calls")
         self.measure("copy", "-", "ptpool", "copy")
 
     def footprint(self) -> None:
-        for name in GROWTH:
-            self.measure("growth", name, "ptpool", "trace", trace=f"{name}.packed")
-        for name in ("phases", "overlapping_phases"):
-            self.measure("phases", name, "ptpool", name, slots=20000, steps=200000, min_size=16,
-                         octaves=0)
+        for case in self.stage.cases:
+            runs = [("ptpool", "ptpool", 0), *[("one-arena", "ptpool", 1)] * (case.cpus > 1),
+                    ("kvmalloc", "kvmalloc", 0)]
+            for label, subject, arenas in runs if case.in_guest else ():
+                self.measure("sample", case.name, label, "footprint", subject=subject,
+                             trace=f"{case.name}.all", arenas=arenas, limit=case.limit)
+                self.text += f"tail -n 1 result | sed 's/^/footprint {case.name} {label} /'\n"
 
-    def patterns(self) -> None:
+    def bounds(self) -> None:
         for name in PATTERNS:
             self.measure("bound", name, "ptpool", name)
+        for holes in HOLES:
+            self.measure("holes", str(holes), "ptpool", "holes", slots=holes)
+
+    def mistakes(self) -> None:
+        for name in MISTAKES:
+            self.measure("mistake", name, "ptpool", "mistake", mistake=name)
+        self.measure("latency", "-", "ptpool", "latency")
 
     def tries(self, tries: list[tuple[int, int]]) -> None:
         for size, arenas in tries:
@@ -77,67 +103,86 @@ class Script:
         self.device("ioctl", "batch")
 
     def throughput(self, steps: int) -> None:
-        for _ in range(5):
-            for load in LOADS[1:3]:
-                for subject in ("ptpool", "kmalloc"):
-                    for name, file, threads in (("one", "parallel", 1), ("two", "parallel", 2),
-                                                ("handover", "handover", 2)):
-                        self.measure(name, load.name, subject, file, **load.parameters(),
-                                     steps=steps, threads=threads)
-            self.ioctls()
+        for load in self.stage.loads:
+            for subject in ("ptpool", "kmalloc") if load.name in ("small", "mixed") else ():
+                for threads, name in enumerate(("one", "two"), 1):
+                    self.measure(name, load.name, subject, "parallel", **load.parameters(),
+                                 steps=steps, threads=threads)
 
 
-def run_in_guest(script: Script, stage: Path, log: Path, kernel: str, *options: str) -> str:
+def run_in_guest(script: Script, log: Path, kernel: str, *options: str) -> str:
     return subprocess.check_output(
         [str(ROOT / "testing/guest/run"), "--kernel", kernel, "--extras", "bench",
-         "--copy", f"{stage}/.", "--log", str(log), "--memory", "4096", *options],
+         "--copy", f"{script.stage.folder}/.", "--log", str(log), "--memory", "4096",
+         "--timeout", "1800", *options],
         input="insmod /modules/ptpool_bench.ko || exit\n" + script.text, text=True)
+
+
+def plan_count(part: str, script: Script, peers: tuple[str, ...]) -> list[str]:
+    zeroed = part.endswith("zeroed")
+    steps = 8192 if zeroed else 51200 if part == "quick" else 102400
+    if part == "count":
+        script.device("idle", "idle")
+    script.loads(steps, *peers, *["kvmalloc", "gen_pool"] * (part == "count"))
+    script.replays()
+    if part in ("count", "zeroed"):
+        script.growth()
+    if part == "count":
+        script.tenfold(steps)
+        script.ioctls()
+    script.bring_online(1)
+    script.handovers("turns", min(steps, 32768), *peers)
+    return ["--icount", "--cpus", "2", "--append",
+            f"{ZEROED if zeroed else PLAIN} {ONE_BUSY_CPU} isolcpus=1"]
+
+
+def plan_timed(script: Script, steps: int, cpus: int) -> None:
+    """The subjects take turns, so that a busy spell of the machine hits them all."""
+    script.growth()
+    for _ in range(5):
+        script.loads(steps, "kmalloc")
+        script.replays()
+        if cpus > 1:
+            script.handovers("handover", steps, "kmalloc")
+            script.throughput(steps)
+        script.ioctls()
 
 
 def plan_guest(part: str, script: Script, peers: bool) -> list[str]:
     """Fills in the script, and returns the options of its guest."""
-    if part == "quick":
-        script.loads(50000, KERNEL_PEERS if peers else ())
-        script.replays()
-    elif part == "count":
+    if part == "bound":
         script.device("idle", "idle")
-        script.loads(200000)
-        script.replays()
-        script.tenfold(200000)
-        script.footprint()
-        script.ioctls()
-    elif part == "zeroed":
-        script.loads(5000)
-        script.replays()
-        return ["--icount", "--append", "init_on_alloc=1 mitigations=off"]
-    elif part == "bound":
-        script.device("idle", "idle")
-        script.patterns()
+        script.bounds()
+        script.mistakes()
         script.tries([pattern for pattern in TRIES if pattern[1] == 1])
-        # The clock counts every CPU's instructions, so the others come late and are kept idle.
-        for cpu in (14, 15, 16):
-            script.text += f"echo 1 >/sys/devices/system/cpu/cpu{cpu}/online\n"
+        script.bring_online(14, 15, 16)
         script.tries([pattern for pattern in TRIES if pattern[1] > 1])
-        return ["--icount", "--cpus", "17", "--append",
-                f"{COUNTED} maxcpus=1 isolcpus=1-16 nowatchdog lpj=4000000"]
-    elif part == "threads":
-        script.throughput(100000)
-        return ["--cpus", "2", "--append", COUNTED]
-    return ["--icount", "--append", COUNTED]
+        return ["--icount", "--cpus", "17", "--append", f"{PLAIN} {ONE_BUSY_CPU} isolcpus=1-16"]
+    if part == "footprint":
+        script.footprint()
+        script.text += "sh cgroup.sh >result\nreport 'cgroup - ptpool'\n"
+        return ["--cpus", str(GUEST_CPUS), "--append", PLAIN,
+                "--copy", str(ROOT / "testing/bench/cgroup.sh")]
+    if part == "threads":
+        for _ in range(5):
+            script.throughput(100000)
+            script.ioctls()
+        return ["--cpus", "2", "--append", PLAIN]
+    if part.startswith("timed"):
+        zeroed = part.endswith("zeroed")
+        plan_timed(script, 51200 if zeroed else 512000, 2)
+        return ["--kvm", "--cpus", "2", "--append", ZEROED if zeroed else PLAIN]
+    return plan_count(part, script, ("kmalloc",) if peers or part != "quick" else ())
 
 
 def plan_hardware(script: Script, cpus: int) -> None:
     script.device("idle", "idle")
-    script.loads(200000)
-    script.replays()
-    script.tenfold(200000)
-    script.footprint()
+    plan_timed(script, 204800, cpus)
+    script.tenfold(204800)
     if "PREEMPT_RT" not in os.uname().version:
-        script.patterns()
+        script.bounds()
         script.tries([(size, arenas) for size, arenas in TRIES
                       if size == 512 * KIB and arenas <= cpus])
-    if cpus > 1:
-        script.throughput(2000000)
 
 
 def loading(script: Script) -> str:
@@ -151,12 +196,13 @@ trap 'exit 130' INT TERM
 {script.text}"""
 
 
-def run_on_hardware(script: Script, stage: Path) -> str:
+def run_on_hardware(script: Script) -> str:
     """Loads the modules into the running kernel."""
+    folder = script.stage.folder
     subprocess.run(["make", "-s", "-C", ROOT, "module", "PTPOOL_EXTRAS=bench"], check=True)
-    (stage / "ptpool.ko").symlink_to(ROOT / "ptpool.ko")
-    (stage / "ptpool_bench.ko").symlink_to(ROOT / "testing/bench/ptpool_bench.ko")
+    (folder / "ptpool.ko").symlink_to(ROOT / "ptpool.ko")
+    (folder / "ptpool_bench.ko").symlink_to(ROOT / "testing/bench/ptpool_bench.ko")
     plan_hardware(script, os.cpu_count() or 1)
-    (stage / "script").write_text(loading(script))
+    (folder / "script").write_text(loading(script))
     as_root = ["sudo"] if os.geteuid() else []
-    return subprocess.check_output([*as_root, "sh", "script"], cwd=stage, text=True)
+    return subprocess.check_output([*as_root, "sh", "script"], cwd=folder, text=True)

@@ -40,12 +40,20 @@ static __always_inline __u32 bench_size(struct bench_load *load)
 	return power + bench_below(&load->random, load->octaves ? power : 0);
 }
 
+/* One write, so that the clock sees whether the block was in the processor's cache. */
+static __always_inline bool bench_touch(void *ptr)
+{
+	if (ptr)
+		WRITE_ONCE(*(char *)ptr, 1);
+	return ptr;
+}
+
 static __always_inline bool bench_fill(struct subject *subject, enum subject_kind kind,
 				       struct bench_block *block, size_t size)
 {
 	block->size = size;
 	block->ptr = subject_alloc(subject, kind, size);
-	return block->ptr;
+	return bench_touch(block->ptr);
 }
 
 static __always_inline bool bench_fill_all(struct subject *subject, enum subject_kind kind,
@@ -90,7 +98,7 @@ static __always_inline bool bench_replay(struct subject *subject, enum subject_k
 			ptr = subject_realloc(subject, kind, ptr, block->size, op->size);
 		else
 			ptr = subject_alloc(subject, kind, op->size);
-		if (!ptr)
+		if (!bench_touch(ptr))
 			return false;
 		*block = (struct bench_block){ ptr, op->size };
 	}

@@ -16,26 +16,24 @@ class Results:
     def cases(self, section: str) -> list[str]:
         return list(dict.fromkeys(key[1] for key in self.rows if key[0] == section))
 
-    def subjects(self, section: str, case: str) -> list[str]:
-        return [key[2] for key in self.rows if key[:2] == (section, case) and key[2] != "empty"]
+    def subjects(self, *sections: str) -> list[str]:
+        return list(dict.fromkeys(key[2] for key in self.rows
+                                  if key[0] in sections and key[2] != "empty"))
 
     def all(self, section: str, case: str, subject: str = "ptpool") -> list[Row]:
-        return self.rows[section, case, subject]
+        return self.rows.get((section, case, subject), [])
 
     def one(self, section: str, case: str, subject: str = "ptpool") -> Row:
-        return self.all(section, case, subject)[0]
+        return self.rows[section, case, subject][0]
 
-    def fastest(self, section: str, case: str, subject: str = "ptpool") -> float:
+    def fastest(self, section: str, case: str, subject: str = "ptpool",
+                key: str = "total") -> float:
         """The cost of a step in the best run, with the loop."""
-        return min(row["total"] / row["steps"] for row in self.all(section, case, subject))
+        return min(row[key] / row["steps"] for row in self.all(section, case, subject))
 
-    def mean(self, section: str, case: str, subject: str = "ptpool") -> float:
+    def mean(self, section: str, case: str, subject: str = "ptpool", key: str = "total") -> float:
         """The cost of a step, less that of the empty loop."""
-        return self.fastest(section, case, subject) - self.fastest(section, case, "empty")
-
-    def best_peer(self, section: str, case: str) -> float | None:
-        return min((self.mean(section, case, subject) for subject in self.subjects(section, case)
-                    if subject != "ptpool"), default=None)
+        return self.fastest(section, case, subject, key) - self.fastest(section, case, "empty")
 
     def spread(self, section: str, case: str, subject: str) -> list[int]:
         """The median, 99.9th percentile and worst step, less the loop and the clock."""

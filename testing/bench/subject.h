@@ -22,6 +22,7 @@ struct subject {
 	struct ptpool *pool;
 	struct gen_pool *gen_pool;
 	void *gen_pool_memory;
+	char nothing ____cacheline_aligned; /* the empty subject's one block */
 };
 
 int subject_open(struct subject *subject, const char *name, size_t capacity);
@@ -38,7 +39,7 @@ void subject_close(struct subject *subject);
 static __always_inline void *subject_alloc(struct subject *subject, enum subject_kind kind,
 					   size_t size)
 {
-	void *ptr = subject;
+	void *ptr = &subject->nothing;
 
 	switch (kind) {
 	case SUBJECT_PTPOOL:

@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Markdown tables of results. One whose results are missing comes out empty."""
 import plan
-from plan import KIB, LOADS, MIB
+from cases import CASES, GROWTH
+from plan import KIB, MIB
 from results import Results
 
 Cell = str | float
+# For each row of a table of speeds: the section, what follows the case's name, and the key.
+PASSES = (("load", "", "total"), ("trace", ", warm", "total"), ("trace", ", cold", "cold"))
+TITLES = {case.name: case.title for case in (*CASES, *GROWTH)}
 
 
 def table(heads: list[str], rows: list[list[Cell]]) -> str:
@@ -22,134 +26,139 @@ def table(heads: list[str], rows: list[list[Cell]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in zip(*columns))
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def share(results: Results, section: str, case: str, goal: float | None) -> list[Cell]:
-    best = results.best_peer(section, case)
-    if best is None:
-        return [] if goal is None else ["", f"{goal:.0%}", ""]
-    part = results.mean(section, case) / best
-    if goal is None:
-        return [f"{part:.1%}"]
-    return [f"{part:.1%}", f"{goal:.0%}", verdict(part <= goal)]
-
-
-def loads(results: Results, goals: bool = True) -> str:
-    if not results.cases("load"):
-        return ""
-    subjects = results.subjects("load", LOADS[0].name)
-    return table(
-        ["Load", "Slots", "Sizes", *subjects, "Share of the best", *["Goal", ""] * goals],
-        [[load.name, load.slots, load.sizes,
-          *(results.mean("load", load.name, subject) for subject in subjects),
-          *share(results, "load", load.name, load.goal if goals else None)] for load in LOADS])
-
-
-def traces(results: Results, goals: bool = True) -> str:
-    return table(
-        ["Trace", "Calls", "ptpool", "kvmalloc", "Share", *["Goal", ""] * goals],
-        [[case, results.one("trace", case)["steps"], results.mean("trace", case),
-          results.mean("trace", case, "kvmalloc"),
-          *share(results, "trace", case, plan.TRACE_GOAL if goals else None)]
-         for case in results.cases("trace")])
+def speeds(results: Results, counted: bool) -> str:
+    """A count has the loop subtracted. A time has not, as the loop overlaps the calls."""
+    subjects = results.subjects("load", "trace")
+    commits = [subject for subject in subjects if subject.startswith("@")]
+    has_kernel_peer = "kvmalloc" in subjects or "kmalloc" in subjects
+    measure = results.mean if counted else results.fastest
+    rows: list[list[Cell]] = []
+    for section, suffix, key in PASSES:
+        for case in results.cases(section):
+            costs = {subject: measure(section, case, subject, key)
+                     for subject in subjects + ["empty"] * (not counted)
+                     if results.all(section, case, subject)}
+            row: list[Cell] = [case + suffix]
+            row += [f"{costs[subject]:,.{int(not counted)}f}" if subject in costs else ""
+                    for subject in subjects + ["empty"] * (not counted)]
+            row += [f"{costs[commit] / costs['ptpool']:.2f}" for commit in commits]
+            if has_kernel_peer:
+                peer = costs.get("kmalloc", costs.get("kvmalloc"))
+                row.append(f"{costs['ptpool'] / peer:.2f}" if peer else "")
+            rows.append(row)
+    return table(["", *subjects, *["Empty loop"] * (not counted),
+                  *(f"Speed-up over {commit[1:]}" for commit in commits),
+                  *["Over kmalloc's"] * has_kernel_peer], rows)
 
 
 def spread(results: Results) -> str:
-    if not results.cases("load"):
-        return ""
-    subjects = results.subjects("load", LOADS[0].name)
+    subjects = results.subjects("load", "trace")
     return table(["", *subjects], [
         [case, *(" / ".join(f"{n:,}" for n in results.spread(section, case, subject))
-                 if subject in results.subjects(section, case) else "" for subject in subjects)]
-        for section in ("load", "trace") for case in results.cases(section)])
+                 if results.all(section, case, subject) else "" for subject in subjects)]
+        for section in ("load", "trace") for case in results.cases(section)
+        if "median" in results.one(section, case)])
 
 
 def copying(results: Results) -> str:
     return table(["For each KiB", "memcpy", "memset"], [
         ["Cost", row["copy"] * KIB / row["bytes"], row["zero"] * KIB / row["bytes"]]
-        for case in results.cases("copy") for row in results.all("copy", case)])
+        for row in results.all("copy", "-")])
 
 
 def tenfold(results: Results) -> str:
     rows: list[list[Cell]] = []
     for case in results.cases("tenfold"):
         usual, many = results.mean("load", case), results.mean("tenfold", case)
-        rows.append([case, usual, many, f"{many / usual:.2f}", f"{plan.TENFOLD_GOAL:.2f}",
-                     verdict(many / usual <= plan.TENFOLD_GOAL)])
-    return table(["Load", "Usual slots", "Ten times", "Ratio", "Goal", ""], rows)
+        rows.append([case, usual, many, f"{many / usual:.2f}"])
+    return table(["Load", "Usual slots", "Ten times", "Ratio"], rows)
 
 
-def footprint(results: Results, spans: Results) -> str:
+def growth(plain: Results, zeroed: Results) -> str:
+    boots = {title: results for title, results in
+             (("init_on_alloc=0", plain), ("init_on_alloc=1", zeroed)) if results.cases("growth")}
+    return table(["Grown to", *boots], [
+        [case.title, *(results.one("growth", case.name)["cold"] / 1000
+                       for results in boots.values())] for case in GROWTH if boots])
+
+
+def footprint(results: Results) -> str:
+    """A subject's cell is its peak, and then what it holds at the end."""
+    others = [subject for subject in results.subjects("footprint")
+              if subject not in ("ptpool", "glibc")]
+
+    def held(case: str, subject: str, mapped: tuple[str, str] = ("peak_mapped", "mapped")) -> str:
+        return "".join(" / ".join(f"{row[key] / KIB:,.0f}" for key in mapped)
+                       for row in results.all("footprint", case, subject))
+
     rows: list[list[Cell]] = []
-    for case in results.cases("trace"):
-        glibc, peak = spans.one("span", case, "glibc"), results.one("trace", case)["peak_mapped"]
-        goal = plan.footprint_goal(glibc["span"])
-        rows.append([case, glibc["peak_requested"] / KIB, glibc["span"] / KIB, peak / KIB,
-                     goal / KIB, verdict(peak <= goal)])
-    return table(["Trace", "Peak requested", "glibc's span", "Peak mapped", "Goal", ""], rows)
+    for case in results.cases("footprint"):
+        ours = results.one("footprint", case)
+        row: list[Cell] = [TITLES.get(case, case), held(case, "ptpool", ("peak_live", "live")),
+                           held(case, "ptpool"), ours["failed"] or "",
+                           *(held(case, subject) for subject in others)]
+        for glibc in results.all("footprint", case, "glibc"):
+            row += [glibc["span"] / KIB, f"{ours['peak_mapped'] / glibc['span']:,.2f}"]
+        rows.append(row)
+    spans = ["glibc's span", "Peak over span"] * ("glibc" in results.subjects("footprint"))
+    return table(["", "Live", "ptpool", "Failed", *others, *spans], rows)
 
 
-def growth(results: Results, spans: Results) -> str:
-    names = {"pages": "4 KiB at a time", "doubling": "By doubling"}
-    return table(["Grown to 10 MiB", "glibc's span", "Peak mapped", "Heaps mapped in all"], [
-        [names[case], spans.one("span", case, "glibc")["span"] / KIB,
-         row["peak_mapped"] / KIB, row["heap_maps"]]
-        for case in results.cases("growth") for row in results.all("growth", case)])
-
-
-def phases(results: Results) -> str:
-    if not results.cases("phases"):
-        return ""
-    return table(
-        ["Sizes", "Requested", "Mapped", "Freed, after a pause", "",
-         "Mapped if phases overlap"],
-        [[f"{row['min_size']:,} to {row['max_size']:,}", row["requested"] / KIB,
-          row["mapped"] / KIB, row["mapped_later"] / KIB, verdict(not row["mapped_later"]),
-          overlapping["mapped_later"] / KIB]
-         for row, overlapping in zip(results.all("phases", "phases"),
-                                     results.all("phases", "overlapping_phases"))])
+def cgroup(results: Results) -> str:
+    return table(["Empty heaps before", "After", "Tasks killed"], [
+        [row["before"] / KIB, row["after"] / KIB, row["killed"]]
+        for row in results.all("cgroup", "-")])
 
 
 def idle(*boots: Results) -> str:
     """The bytes that do not depend on the CPUs are told apart only if there are two boots."""
-    weights = [boot.one("idle", "idle") for boot in boots if boot.cases("idle")]
+    weights = [row for boot in boots for row in boot.all("idle", "idle")]
     rows: list[list[Cell]] = [
         [f"A pool, with {row['cpus']} possible CPU{'s' * (row['cpus'] > 1)}", row["mapped"],
-         row["bytes"], "", ""] for row in weights]
+         row["bytes"]] for row in weights]
     if len(weights) == 2:
         few, many = weights
-        each = (many["bytes"] - few["bytes"]) / (many["cpus"] - few["cpus"])
-        rows.append(["Each CPU", "", each, plan.IDLE_GOAL,
-                     verdict(each < plan.IDLE_GOAL and not few["mapped"] + many["mapped"])])
-    return table(["", "Heaps", "Other bytes", "Goal", ""], rows)
+        rows.append(["Each CPU", "", (many["bytes"] - few["bytes"]) / (many["cpus"] - few["cpus"])])
+    return table(["", "Heaps", "Other bytes"], rows)
 
 
-def bound(results: Results, goals: bool = True) -> str:
+def bound(results: Results) -> str:
     patterns = [(plan.PATTERNS[case], results.one("bound", case))
                 for case in results.cases("bound")]
     for case in results.cases("tries"):
         size, arenas = map(int, case.split("x"))
         patterns.append((f"Deepest tries of {size / MIB:g} MiB chunks, in {arenas} "
                          f"arena{'s' * (arenas > 1)}", results.one("tries", case)))
-    rows: list[list[Cell]] = []
-    for name, row in patterns:
-        worst = [row["alloc"], row["aligned"], row["free"]]
-        judged: list[Cell] = [plan.BOUND_GOAL, verdict(max(worst) <= plan.BOUND_GOAL)]
-        rows.append([name, *worst, *judged * goals])
-    return table(["Pattern", "Alloc", "Aligned alloc", "Free", *["Goal", ""] * goals], rows)
+    return table(["Pattern", "Alloc", "Aligned alloc", "Free"],
+                 [[name, row["alloc"], row["aligned"], row["free"]] for name, row in patterns])
+
+
+def mistakes(results: Results) -> str:
+    return table(["Mistake", "Worst call"], [
+        [plan.MISTAKES[case], max(row["alloc"], row["free"])]
+        for case in results.cases("mistake") for row in results.all("mistake", case)])
+
+
+def latency(results: Results) -> str:
+    names = {"idle": "No pool at work", "check": "ptpool_check()", "trim": "ptpool_trim()",
+             "repair": "A worker repairs an arena"}
+    return table(["While", "Longest delay"], [
+        [title, row[key]] for row in results.all("latency", "-") for key, title in names.items()])
+
+
+def holes(results: Results) -> str:
+    return table(["Holes", "Median", "Mean", "Worst"], [
+        [int(case), row["median"], row["mean"], row["worst"]]
+        for case in results.cases("holes") for row in results.all("holes", case)])
 
 
 def throughput(results: Results) -> str:
     rows: list[list[Cell]] = []
     for case in results.cases("one"):
-        for subject in results.subjects("one", case):
-            one, two, handover = (1000 / results.fastest(section, case, subject)
-                                  for section in ("one", "two", "handover"))
-            rows.append([case, subject, *(f"{n:.2f}" for n in (one, two, two / one, handover))])
-    return table(["Load", "Allocator", "One CPU", "Two CPUs", "Ratio", "Producer and consumer"],
-                 rows)
+        for subject in results.subjects("one"):
+            one, two = (1000 / results.fastest(cpus, case, subject) for cpus in ("one", "two"))
+            rows.append([case, subject, *(f"{n:.2f}" for n in (one, two, two / one))])
+    return table(["Load", "Allocator", "One CPU", "Two CPUs", "Ratio"], rows)
 
 
 def ioctls(clocks: dict[str, Results]) -> str:
@@ -157,18 +166,5 @@ def ioctls(clocks: dict[str, Results]) -> str:
     for unit, results in clocks.items():
         if results.cases("ioctl"):
             single, batch = results.fastest("ioctl", "single"), results.fastest("ioctl", "batch")
-            rows.append([unit, single, batch, f"{single / batch:.1f}", plan.BATCH_GOAL,
-                         verdict(single / batch >= plan.BATCH_GOAL)])
-    return table(["For each operation", "Single", "In a batch", "Ratio", "Goal", ""], rows)
-
-
-def native(results: Results) -> str:
-    rows: list[list[Cell]] = []
-    for section in ("native-load", "native-trace"):
-        for case in results.cases(section):
-            times = [results.fastest(section, case, subject)
-                     for subject in ("ptpool", "glibc-no-tcache", "glibc", "mimalloc", "empty")]
-            rows.append([case, *(f"{ns:.1f}" for ns in times), f"{times[0] / times[1]:.2f}",
-                         verdict(times[0] <= times[1])])
-    return table(["", "ptpool", "glibc, no tcache", "glibc", "mimalloc", "Empty loop",
-                  "ptpool / no tcache", "Goal: 1"], rows)
+            rows.append([unit, single, batch, f"{single / batch:.1f}"])
+    return table(["For each operation", "Single", "In a batch", "Ratio"], rows)

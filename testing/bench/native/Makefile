@@ -1,40 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
-# The benchmark's userspace programs.
+# The benchmark's userspace programs. TREE and BUILD make "speed" and "footprint" of another commit.
 
 ROOT := ../../..
+TREE := $(ROOT)
 BUILD := $(ROOT)/build/bench/bin
 TOOL := $(ROOT)/userspace-tool
 CFLAGS := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
-	-Wno-missing-field-initializers
+	-Wno-missing-field-initializers -Wno-sign-compare
 # The compiler must not pair off a malloc with its free.
-no_builtins := $(addprefix -fno-builtin-,malloc realloc free)
+no_builtins := $(addprefix -fno-builtin-,malloc calloc realloc free)
 
-headers := $(wildcard *.h) ../loops.h ../op.h Makefile
-parser := $(patsubst %,$(TOOL)/%.c,replay/blocks) $(wildcard $(TOOL)/workload/*.c) \
+headers := $(wildcard *.h) ../loops.h ../op.h ../ring.h Makefile
+parser := $(TOOL)/replay/blocks.c $(wildcard $(TOOL)/workload/*.c) \
 	$(patsubst %,$(TOOL)/support/%.c,message progress text)
 
-include $(ROOT)/testing/native/core.mk
-
-programs := device pack span wallclock
+programs := device footprint pack span speed
 
 all: $(programs)
+
+NATIVE_BUILD := $(BUILD)/objects
+# As a distribution compiles its kernel: fixed addresses, stack canaries, and no vector code.
+NATIVE_FLAGS := -O2 -g -fno-pie -fstack-protector-strong -fno-tree-vectorize
+include $(TREE)/native/native.mk
 
 $(programs): %: $(BUILD)/%
 
 $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*/*.h) ../op.h | $(BUILD)
 	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0)
 
-$(BUILD)/span: span.c $(headers) | $(BUILD)
-	$(CC) $(CFLAGS) $(no_builtins) -o $@ $<
+$(BUILD)/device $(BUILD)/span: $(BUILD)/%: %.c $(headers) | $(BUILD)
+	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -o $@ $<
 
-$(BUILD)/device: device.c $(headers) $(ROOT)/module/include/uapi/linux/ptpool.h | $(BUILD)
-	$(CC) $(CFLAGS) -I$(ROOT)/module/include/uapi -o $@ $<
-
-$(BUILD)/wallclock.o: wallclock.c $(headers) | $(BUILD)
-	$(CC) $(CFLAGS) $(no_builtins) -c -o $@ $<
-
-$(BUILD)/wallclock: $(BUILD)/wallclock.o core.c $(NATIVE_SOURCES) $(NATIVE_HEADERS)
-	$(CC) $(CFLAGS) $(NATIVE_CPPFLAGS) $(NATIVE_CFLAGS) -o $@ $(filter %.c %.o,$^)
+$(BUILD)/footprint $(BUILD)/speed: $(BUILD)/%: %.c $(headers) $(NATIVE_OBJECTS)
+	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -fno-pie -no-pie -pthread -o $@ $< \
+		$(NATIVE_OBJECTS)
 
 $(BUILD):
 	mkdir -p $@

@@ -9,7 +9,7 @@
 #include <error.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/ptpool.h>
+#include <uapi/linux/ptpool.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>

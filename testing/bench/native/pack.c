@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: pack NAME <WORKLOAD >PACKED
+ * Usage: pack calls|all NAME <WORKLOAD >PACKED
  *
  * Turns a workload or an mtrace log into an array of struct bench_op, with
- * ptpoolctl's parser. Blocks that are still live at its end are freed there.
+ * ptpoolctl's parser. "calls" is for timing: it has no directives, and frees the
+ * blocks that are still live at the end. Alignments are always left out.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +21,9 @@ struct packer {
 	GArray *free_slots;
 	__u32 slots;
 	unsigned long ops;
-	bool simplified;
+	bool directives;
+	bool atomic;
+	bool aligned;
 };
 
 static void emit(struct packer *packer, __u32 slot, __u32 size)
@@ -76,13 +79,28 @@ static void pack_request(struct packer *packer, const struct op *op, const char 
 	g_rc_box_release(block);
 }
 
+static void pack_directives(struct packer *packer, const struct op *op)
+{
+	bool is_request = op->verb == VERB_ALLOC || op->verb == VERB_REALLOC;
+
+	if (op->verb == VERB_CPU)
+		emit(packer, BENCH_CPU, op->cpu);
+	if (op->verb == VERB_TRIM)
+		emit(packer, BENCH_TRIM, 0);
+	if (is_request && op->atomic != packer->atomic) {
+		packer->atomic = op->atomic;
+		emit(packer, BENCH_ATOMIC, op->atomic);
+	}
+}
+
 static bool pack_op(struct packer *packer, const struct op *op, struct problem *problem)
 {
 	const char *old_id = op->old_id ? op->old_id : op->id;
 	bool live;
 
-	if (op->verb == VERB_CPU || op->verb == VERB_TRIM || op->align || op->atomic)
-		packer->simplified = true;
+	packer->aligned |= op->align;
+	if (packer->directives)
+		pack_directives(packer, op);
 	if (op->verb != VERB_ALLOC && op->verb != VERB_REALLOC && op->verb != VERB_FREE)
 		return true;
 
@@ -116,22 +134,26 @@ int main(int argc, char **argv)
 {
 	struct packer packer = { blocks_new(), g_array_new(false, false, sizeof(__u32)) };
 	struct workload *workload = workload_new(STDIN_FILENO);
-	const char *name = argc > 1 ? argv[1] : "-";
+	const char *name = argv[argc - 1];
 	enum read_result result;
 	struct problem problem;
 	struct op op;
 
+	if (argc != 3)
+		die("usage: pack calls|all NAME");
+	packer.directives = g_str_equal(argv[1], "all");
 	while ((result = workload_next(workload, &op, &problem)) != READ_END) {
 		if (result == READ_OK && pack_op(&packer, &op, &problem))
 			continue;
 		problem_print(&problem, name);
 		return EXIT_FAILURE;
 	}
-	if (!packer.ops)
+	if (!packer.slots)
 		die("%s: it allocates nothing", name);
-	if (packer.simplified)
-		message("%s: the benchmark ignores cpu, trim, align and atomic", name);
-	free_the_rest(&packer);
+	if (packer.aligned && packer.directives)
+		message("%s: the benchmark ignores alignments", name);
+	if (!packer.directives)
+		free_the_rest(&packer);
 	if (fflush(stdout) || ferror(stdout))
 		die("%s: cannot write the packed trace", name);
 	return EXIT_SUCCESS;

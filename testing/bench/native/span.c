@@ -26,8 +26,11 @@ int main(int argc, char **argv)
 
 	for (size_t i = 0; i < trace.count; i++) {
 		const struct bench_op *op = &trace.ops[i];
-		struct bench_block *block = &trace.blocks[op->slot];
+		struct bench_block *block;
 
+		if (bench_is_directive(op))
+			continue;
+		block = &trace.blocks[op->slot];
 		requested -= block->ptr ? block->size : 0;
 		if (!bench_replay(NULL, SUBJECT_MALLOC, trace.blocks, op, 1))
 			error(EXIT_FAILURE, 0, "out of memory");
@@ -38,6 +41,6 @@ int main(int argc, char **argv)
 		span = MAX(span, (uintptr_t)block->ptr - origin + op->size);
 		peak_requested = MAX(peak_requested, requested);
 	}
-	printf("span=%zu peak_requested=%zu\n", span, peak_requested);
+	printf("span=%zu peak_live=%zu\n", span, peak_requested);
 	return EXIT_SUCCESS;
 }

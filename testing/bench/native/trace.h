@@ -18,6 +18,7 @@ struct trace {
 	const struct bench_op *ops;
 	size_t count;
 	struct bench_block *blocks;
+	size_t slots;
 };
 
 static inline struct bench_block *blocks_map(size_t slots)
@@ -34,7 +35,6 @@ static inline void trace_map(struct trace *trace, const char *path)
 {
 	int fd = open(path, O_RDONLY);
 	struct stat status;
-	size_t slots = 0;
 
 	if (fd < 0 || fstat(fd, &status))
 		error(EXIT_FAILURE, errno, "%s", path);
@@ -42,10 +42,12 @@ static inline void trace_map(struct trace *trace, const char *path)
 	if (trace->ops == MAP_FAILED)
 		error(EXIT_FAILURE, errno, "%s", path);
 	close(fd);
+	trace->slots = 0;
 	trace->count = status.st_size / sizeof(*trace->ops);
 	for (size_t i = 0; i < trace->count; i++)
-		slots = MAX(slots, (size_t)trace->ops[i].slot + 1);
-	trace->blocks = blocks_map(slots);
+		if (!bench_is_directive(&trace->ops[i]))
+			trace->slots = MAX(trace->slots, (size_t)trace->ops[i].slot + 1);
+	trace->blocks = blocks_map(trace->slots);
 }
 
 #endif
