@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# PTPOOL_EXTRAS="example kunit bench soak" builds those modules too.
+# PTPOOL_EXTRAS="example drivers kunit bench soak" builds those modules too.
 # PTPOOL_TESTING=1 exports the internal symbols that the tests use.
 
 PTPOOL_TESTING ?= $(CONFIG_PTPOOL_KUNIT_TEST)
@@ -14,11 +14,13 @@ obj-$(CONFIG_PTPOOL_KUNIT_TEST) += kunit/
 ptpool-core := aligned alloc arena bins cache check fault free heap large realloc salvage walk
 ptpool-pool := alloc arena block cache check debug fill free grow heaps pool realloc reclaim \
 	       registry report reserve search stats trace
+ptpool-lib := dma dup shim usercopy
 ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
 
 ptpool-y := module/main.o \
 	    $(ptpool-core:%=module/core/%.o) \
 	    $(ptpool-pool:%=module/pool/%.o) \
+	    $(ptpool-lib:%=module/lib/%.o) \
 	    $(ptpool-iface:%=module/iface/%.o)
 ptpool-$(if $(PTPOOL_TESTING),y) += kunit/exports.o
 
@@ -34,6 +36,7 @@ $(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
 	$(eval KASAN_SANITIZE_$(object) := n))
 
 ptpool-extra-example := module/example/
+ptpool-extra-drivers := testing/drivers/
 ptpool-extra-kunit := kunit/
 ptpool-extra-bench := testing/bench/
 ptpool-extra-soak := testing/soak/

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's zstd with a pool as its allocator. */
+#include <linux/prandom.h>
 #include <linux/zstd.h>
 
-#include "support/rig.h"
+#include "public.h"
 
 #ifdef HAVE_ZSTD_CUSTOM_MEM
 
@@ -26,13 +27,16 @@ static void free_for_zstd(void *pool, void *block)
 	ptpool_free(pool, block);
 }
 
-static struct trip *plan_trip(struct rig *rig)
+static struct trip *plan_trip(struct kunit *test)
 {
 	static const char *const words[] = { "arena ", "bin ", "chunk ", "heap ", "pool ", "top " };
-	struct trip *trip = rig_alloc(rig, sizeof(*trip));
+	struct trip *trip = kunit_kzalloc(test, sizeof(*trip), GFP_KERNEL);
+	struct rnd_state random;
 
+	KUNIT_ASSERT_NOT_NULL(test, trip);
+	prandom_seed_state(&random, 1);
 	for (size_t i = 0; i < TEXT_BYTES;)
-		for (const char *c = words[rig_random(rig, ARRAY_SIZE(words))];
+		for (const char *c = words[prandom_u32_state(&random) % ARRAY_SIZE(words)];
 		     *c && i < TEXT_BYTES; c++)
 			trip->text[i++] = *c;
 	return trip;
@@ -73,17 +77,17 @@ static size_t unpack(struct trip *trip, size_t packed, zstd_custom_mem memory)
 
 static void round_trip(struct kunit *test, unsigned int flags)
 {
-	struct rig *rig = rig_create(test, .flags = flags);
-	zstd_custom_mem memory = { alloc_for_zstd, free_for_zstd, rig->pool };
-	struct trip *trip = plan_trip(rig_create(test));
+	struct ptpool *pool = pool_create(test, .flags = flags);
+	zstd_custom_mem memory = { alloc_for_zstd, free_for_zstd, pool };
+	struct trip *trip = plan_trip(test);
 	size_t packed = pack(trip, memory);
 
 	KUNIT_ASSERT_GT(test, packed, 0);
 	KUNIT_EXPECT_LT(test, packed, TEXT_BYTES / 3);
 	KUNIT_EXPECT_EQ(test, unpack(trip, packed, memory), TEXT_BYTES);
 	KUNIT_EXPECT_EQ(test, memcmp(trip->text, trip->unpacked, TEXT_BYTES), 0);
-	KUNIT_EXPECT_GT(test, rig_stats(rig)->peak_mapped, SZ_256K);
-	rig_expect_all_returns(rig);
+	KUNIT_EXPECT_GT(test, stats_of(pool).peak_mapped, SZ_256K);
+	EXPECT_EMPTY(test, pool, 0);
 }
 
 #else
@@ -97,11 +101,10 @@ static void round_trip(struct kunit *test, unsigned int flags)
 
 static void data_survives_a_round_trip(struct kunit *test)
 {
-	round_trip(test, pool_kind(test));
+	for (unsigned int i = 0; i < ARRAY_SIZE(pool_kinds); i++)
+		round_trip(test, pool_kinds[i]);
 }
 
-static struct kunit_case cases[] = { KUNIT_CASE_PARAM(data_survives_a_round_trip,
-						      pool_kinds_gen_params),
-				     {} };
+static struct kunit_case cases[] = { KUNIT_CASE(data_survives_a_round_trip), {} };
 
-DEFINE_SUITE("zstd", cases);
+PUBLIC_SUITE("zstd", .test_cases = cases);

@@ -25,7 +25,10 @@ use_archive() {
 
 	address=$(awk '$1 == "deb" { print $2; exit }' /etc/apt/sources.list)
 	mkdir -p apt/lists/partial
-	echo "${ARCHIVE_TYPE:-deb} $address $1 main" >apt/sources.list
+	# A mirror may list a security update's source under the release, yet hold it only here.
+	[[ ${ARCHIVE_TYPE-} != deb-src ]] ||
+		echo "deb-src ${address%/}-security $1-security main" >apt/sources.list
+	echo "${ARCHIVE_TYPE:-deb} $address $1 main" >>apt/sources.list
 	apt_options=(-qq -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt"
 		-o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::State::status=/dev/null
 		-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"

@@ -1,4 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Modules are built without the compiler's headers; the kernel's have the same names. */
-#include <linux/stddef.h>
-#include <linux/types.h>
+#ifndef PTPOOL_SHIM_STDDEF_H
+#define PTPOOL_SHIM_STDDEF_H
+
+#include "internal/base.h"
+
+typedef __WCHAR_TYPE__ wchar_t;
+
+/* Every block is aligned for it. */
+typedef struct {
+	long long ptpool_shim_aligned __attribute__((__aligned__(16)));
+} max_align_t;
+
+#endif

@@ -1,0 +1,2 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Libraries include it even when they are configured without files, which a module lacks. */

@@ -1,0 +1,5 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Libraries include it even when they are configured without floating point,
+ * which a module lacks.
+ */
