@@ -17,8 +17,7 @@ static const char head[] = "<?xml version='1.0' encoding='ISO-8859-1'?>\n"
 			   "<p:name p:lang='fr'>caf\xe9 &amp; <![CDATA[<th\xe9>]]></p:name>";
 
 /* What expat must report for the head, in the notation of the handlers below. */
-static const char head_events[] = "(list(urn:pool|name urn:pool|lang=fr"
-				  "caf\xc3\xa9 & <th\xc3\xa9>)";
+static const char head_events[] = "(list(urn:pool|name urn:pool|lang=frcaf\xc3\xa9 & <th\xc3\xa9>)";
 
 struct text {
 	size_t length;

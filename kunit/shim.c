@@ -185,7 +185,7 @@ static void strndup_reads_no_further_than_it_is_told(struct kunit *test)
 {
 	struct ptpool *pool = create_for_shim(test, 0);
 	char *unterminated = filled_block(test, pool, 8, 'x');
-	char *copies[] = { strndup(unterminated, 8), strndup("ab", SIZE_MAX), strndup("ab", 0) };
+	void *copies[] = { strndup(unterminated, 8), strndup("ab", SIZE_MAX), strndup("ab", 0) };
 	static const char *const wanted[] = { "xxxxxxxx", "ab", "" };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(copies); i++) {

@@ -33,6 +33,7 @@
 
 struct ptpool_shim_constants {
 	__SIZE_TYPE__ page_size;
+
 	PTPOOL_SHIM_FLAGS(PTPOOL_SHIM_FLAG_FIELD)
 };
 
