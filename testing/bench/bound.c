@@ -3,6 +3,7 @@
 #include <linux/ktime.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
+#include <linux/sort.h>
 
 #include "bound.h"
 
@@ -159,6 +160,26 @@ static bool play_churn(struct scene *scene)
 	return true;
 }
 
+/* Runs of frees fill magazines and then the depot, and runs of allocations empty them again. */
+static bool play_bursts(struct scene *scene)
+{
+	for (u32 size = 16; size <= SZ_64K; size += max(16U, size / 8)) {
+		u32 count = min_t(u32, scene->slots, SZ_8M / size);
+
+		for (u32 slot = 0; slot < count; slot++)
+			if (!fill_slot(scene, slot, size))
+				return false;
+		free_shuffled(scene, count);
+		for (u32 slot = 0; slot < count; slot++)
+			scene->blocks[slot] = stopwatch_alloc(&scene->watch, scene->pool, size, 0);
+		free_shuffled(scene, count);
+		/* This finds the caches and the depot full of another size. */
+		churn(scene, 4, SZ_4K, 8, 4);
+		free_shuffled(scene, 4);
+	}
+	return true;
+}
+
 static int stage(struct seq_file *out, const struct bench_params *params,
 		 struct ptpool_config config, u32 slots, bool (*play)(struct scene *scene))
 {
@@ -205,4 +226,60 @@ int bench_churn(struct seq_file *out, const struct bench_params *params)
 	const struct ptpool_config config = { .reserve = SZ_4M, .limit = SZ_64M };
 
 	return stage(out, params, config, 4096, play_churn);
+}
+
+int bench_bursts(struct seq_file *out, const struct bench_params *params)
+{
+	return stage(out, params, (struct ptpool_config){}, 4096, play_bursts);
+}
+
+#define ALIGNED_CALLS 300
+
+static int time_aligned(struct seq_file *out, struct ptpool *pool, void **blocks, u32 holes)
+{
+	static u32 ns[ALIGNED_CALLS];
+	u64 sum = 0;
+
+	for (u32 i = 0; i < 2 * holes; i++) {
+		blocks[i] = ptpool_alloc(pool, 136, GFP_KERNEL);
+		if (!blocks[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	for (u32 i = 0; i < 2 * holes; i += 2)
+		ptpool_free(pool, xchg(&blocks[i], NULL));
+	for (u32 i = 0; i < ALIGNED_CALLS; i++) {
+		u64 start = ktime_get_ns();
+
+		blocks[2 * i] = ptpool_alloc_aligned(pool, 128, SZ_4K, GFP_KERNEL);
+		ns[i] = min_t(u64, ktime_get_ns() - start, U32_MAX);
+		sum += ns[i];
+		if (!blocks[2 * i])
+			return -ENOMEM;
+	}
+	sort(ns, ALIGNED_CALLS, sizeof(*ns), bench_compare_ns, NULL);
+	seq_printf(out, "median=%u mean=%llu worst=%u\n", ns[ALIGNED_CALLS / 2],
+		   div_u64(sum, ALIGNED_CALLS), ns[ALIGNED_CALLS - 1]);
+	return 0;
+}
+
+/* Aligned calls that may sleep, among params->slots holes that are just large enough. */
+int bench_holes(struct seq_file *out, const struct bench_params *params)
+{
+	struct subject subject;
+	void **blocks;
+	int error;
+
+	if (params->slots < ALIGNED_CALLS || params->slots > SZ_1M)
+		return -EINVAL;
+	blocks = kvcalloc(2 * params->slots, sizeof(*blocks), GFP_KERNEL);
+	error = blocks ? subject_open(&subject, "ptpool", 0) : -ENOMEM;
+	if (!error) {
+		error = time_aligned(out, subject.pool, blocks, params->slots);
+		for (u32 i = 0; i < 2 * params->slots; i++)
+			ptpool_free(subject.pool, blocks[i]);
+		subject_close(&subject);
+	}
+	kvfree(blocks);
+	return error;
 }

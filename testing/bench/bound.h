@@ -24,4 +24,17 @@ void *stopwatch_alloc(struct stopwatch *watch, struct ptpool *pool, size_t size,
 void stopwatch_free(struct stopwatch *watch, struct ptpool *pool, void *ptr);
 void stopwatch_print(const struct stopwatch *watch, struct seq_file *out);
 
+/* A pool of many small blocks, every other one of them live, for mistakes to be made in. */
+#define CROWD_BLOCKS 200000
+#define CROWD_SIZE 200
+
+struct crowd {
+	struct ptpool *pool;
+	void *blocks[CROWD_BLOCKS];
+};
+
+struct crowd *crowd_create(void);
+void crowd_destroy(struct crowd *crowd);
+void crowd_overflow(struct crowd *crowd, struct stopwatch *watch);
+
 #endif

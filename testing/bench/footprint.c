@@ -1,91 +1,162 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A long run on one pool whose mix of sizes shifts. Nothing here trims it. */
+/* Plays a trace on a pool or on kvmalloc, and prints mapped and live bytes as it goes. */
 #include <linux/delay.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/sizes.h>
 
-#include "bench.h"
+#include "trace.h"
 
-/* Long enough for the pool to give back its empty heaps unasked. */
-#define PAUSE_MS 3500
+#define SAMPLES 150
+/* The slab counter is slow to add up, so it is read after so many bytes of requests. */
+#define WEIGH_EVERY SZ_128K
 
-static const struct phase {
-	u32 min_size;
-	u32 octaves;
-} phases[] = { { 16, 3 }, { 512, 3 }, { 32, 3 }, { 16, 10 }, { 128, 3 }, { 16, 2 } };
+struct player {
+	struct subject subject;
+	bool atomic;
+	size_t calls, failed, unweighed;
+	size_t live, peak_live;
+	long slab_before, vmalloced;
+	u64 mapped, peak_mapped;
+};
 
-static u64 mapped_bytes(struct ptpool *pool)
+/* This counts kmalloc's large blocks too. The CPUs' unfolded parts can come to megabytes. */
+static long slab_bytes(void)
+{
+	long pages = atomic_long_read(&vm_node_stat[NR_SLAB_UNRECLAIMABLE_B]);
+	int node, cpu;
+
+	for_each_online_node(node)
+		for_each_online_cpu(cpu)
+			pages += per_cpu_ptr(NODE_DATA(node)->per_cpu_nodestats, cpu)
+					 ->vm_node_stat_diff[NR_SLAB_UNRECLAIMABLE_B];
+	return pages * PAGE_SIZE;
+}
+
+static void weigh(struct player *player)
 {
 	struct ptpool_stats stats;
 
-	ptpool_get_stats(pool, &stats);
-	return stats.mapped;
+	player->unweighed = 0;
+	if (player->subject.pool) {
+		ptpool_get_stats(player->subject.pool, &stats);
+		player->mapped = stats.mapped;
+		player->peak_mapped = stats.peak_mapped;
+	} else {
+		player->mapped = max(slab_bytes() - player->slab_before, 0L) + player->vmalloced;
+		player->peak_mapped = max(player->peak_mapped, player->mapped);
+	}
 }
 
-/* Churn, and make sure that no block of an earlier phase is left. */
-static bool play_phase(struct subject *subject, struct bench_load *load, size_t steps)
+static size_t vmalloc_bytes(const struct bench_block *block)
 {
-	if (!load->blocks->ptr && !bench_fill_all(subject, SUBJECT_PTPOOL, load))
-		return false;
-	if (!bench_steps(subject, SUBJECT_PTPOOL, load, steps))
-		return false;
-	for (u32 slot = 0; slot < load->slots; slot++) {
-		ptpool_free(subject->pool, load->blocks[slot].ptr);
-		if (!bench_fill(subject, SUBJECT_PTPOOL, &load->blocks[slot], bench_size(load)))
-			return false;
-	}
-	return true;
+	return is_vmalloc_addr(block->ptr) ? PAGE_ALIGN(block->size) : 0;
 }
 
-static int play_phases(struct seq_file *out, struct subject *subject, struct bench_load *load,
-		       size_t steps, bool overlapping)
+static void *request(struct player *player, struct bench_block *block, size_t size)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(phases); i++) {
-		size_t requested = 0;
+	struct subject *subject = &player->subject;
+	gfp_t gfp = (player->atomic ? GFP_ATOMIC : GFP_KERNEL) | __GFP_NOWARN;
 
-		load->min_size = phases[i].min_size;
-		load->octaves = phases[i].octaves;
-		if (!play_phase(subject, load, steps))
-			return -ENOMEM;
-		for (u32 slot = 0; slot < load->slots; slot++)
-			requested += load->blocks[slot].size;
-		seq_printf(out, "min_size=%u max_size=%u requested=%zu mapped=%llu", load->min_size,
-			   load->min_size << load->octaves, requested, mapped_bytes(subject->pool));
-
-		if (!overlapping)
-			bench_free_all(subject, SUBJECT_PTPOOL, load->blocks, load->slots);
-		msleep(PAUSE_MS);
-		seq_printf(out, " mapped_later=%llu\n", mapped_bytes(subject->pool));
-	}
-	return 0;
+	if (subject->pool)
+		return ptpool_realloc(subject->pool, block->ptr, size, gfp);
+	if (block->ptr)
+		return subject_realloc(subject, SUBJECT_KVMALLOC, block->ptr, block->size, size);
+	return player->atomic ? kmalloc(size, gfp) : kvmalloc(size, gfp);
 }
 
-static int run(struct seq_file *out, const struct bench_params *params, bool overlapping)
+static void call(struct player *player, struct bench_block *block, size_t size)
 {
-	struct subject subject;
-	struct bench_load load;
-	int error;
+	struct bench_block now = { size ? request(player, block, size) : NULL, size };
 
-	error = bench_load_init(&load, params);
-	if (error)
-		return error;
-	error = subject_open(&subject, "ptpool", 0);
-	if (!error) {
-		error = play_phases(out, &subject, &load, params->steps, overlapping);
-		bench_free_all(&subject, SUBJECT_PTPOOL, load.blocks, load.slots);
-		subject_close(&subject);
+	player->calls++;
+	if (size && !now.ptr) {
+		player->failed++;
+		return;
 	}
-	kvfree(load.blocks);
+	if (!size)
+		subject_free(&player->subject, player->subject.kind, block->ptr, block->size);
+	player->vmalloced += vmalloc_bytes(&now) - vmalloc_bytes(block);
+	player->live += size - block->size;
+	player->peak_live = max(player->peak_live, player->live);
+	*block = now;
+
+	player->unweighed += size;
+	if (player->unweighed >= WEIGH_EVERY && !player->subject.pool)
+		weigh(player);
+}
+
+static int obey(struct player *player, const struct bench_op *op)
+{
+	switch (op->slot) {
+	case BENCH_CPU:
+		return set_cpus_allowed_ptr(current, cpumask_of(op->size % num_online_cpus()));
+	case BENCH_PAUSE:
+		return msleep_interruptible(op->size) ? -EINTR : 0;
+	case BENCH_TRIM:
+		if (player->subject.pool)
+			ptpool_trim(player->subject.pool);
+		return 0;
+	case BENCH_ATOMIC:
+		player->atomic = op->size;
+		return 0;
+	default:
+		return -EINVAL;
+	}
+}
+
+static void print_sample(struct seq_file *out, struct player *player)
+{
+	weigh(player);
+	seq_printf(out,
+		   "calls=%zu live=%zu mapped=%llu peak_live=%zu peak_mapped=%llu failed=%zu\n",
+		   player->calls, player->live, player->mapped, player->peak_live,
+		   player->peak_mapped, player->failed);
+}
+
+static int play(struct seq_file *out, struct player *player, const struct trace *trace)
+{
+	size_t interval = DIV_ROUND_UP(trace->count, SAMPLES);
+	int error = set_cpus_allowed_ptr(current, cpumask_of(0));
+
+	player->slab_before = slab_bytes();
+	for (size_t i = 0; i < trace->count && !error; i++) {
+		const struct bench_op *op = &trace->ops[i];
+
+		if (!(i % interval))
+			print_sample(out, player);
+		if (bench_is_directive(op))
+			error = obey(player, op);
+		else
+			call(player, &trace->blocks[op->slot], op->size);
+		cond_resched();
+	}
+	print_sample(out, player);
 	return error;
 }
 
-/* Each phase's blocks are freed before the next begins. */
-int bench_phases(struct seq_file *out, const struct bench_params *params)
+int bench_footprint(struct seq_file *out, const struct bench_params *params)
 {
-	return run(out, params, false);
-}
+	const struct ptpool_config config = {
+		.name = "bench",
+		.arenas = params->arenas,
+		.limit = params->limit,
+	};
+	struct player player = { .subject.kind = SUBJECT_KVMALLOC };
+	struct subject *subject = &player.subject;
+	struct trace trace = {};
+	int error;
 
-/* Each phase's blocks take the places of the last one's, one by one. */
-int bench_overlapping_phases(struct seq_file *out, const struct bench_params *params)
-{
-	return run(out, params, true);
+	if (sysfs_streq(params->subject, "ptpool"))
+		*subject = (struct subject){ SUBJECT_PTPOOL, ptpool_create(&config) };
+	else if (!sysfs_streq(params->subject, "kvmalloc"))
+		return -EINVAL;
+	error = PTR_ERR_OR_ZERO(subject->pool) ?: trace_read(&trace, params->trace);
+	if (!error) {
+		error = play(out, &player, &trace);
+		bench_free_all(subject, subject->kind, trace.blocks, trace.slots);
+	}
+	subject_close(subject);
+	trace_release(&trace);
+	return error;
 }

@@ -5,10 +5,11 @@
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 
 #include "bench.h"
 
-static struct bench_params params = { .subject = "ptpool", .trace = "" };
+static struct bench_params params = { .subject = "ptpool", .trace = "", .mistake = "" };
 
 module_param_named(subject, params.subject, charp, 0600);
 MODULE_PARM_DESC(subject, "empty, ptpool, kmalloc, kvmalloc or gen_pool");
@@ -28,23 +29,25 @@ module_param_named(threads, params.threads, uint, 0600);
 MODULE_PARM_DESC(threads, "CPUs that take part");
 module_param_named(seed, params.seed, uint, 0600);
 MODULE_PARM_DESC(seed, "For the random numbers");
+module_param_named(arenas, params.arenas, uint, 0600);
+MODULE_PARM_DESC(arenas, "The arenas of a pool whose footprint is measured");
+module_param_named(limit, params.limit, ulong, 0600);
+MODULE_PARM_DESC(limit, "Its limit");
+module_param_named(mistake, params.mistake, charp, 0600);
+MODULE_PARM_DESC(mistake, "One of the names in bound_damage.c");
 
 static const struct measurement {
 	const char *name;
 	int (*run)(struct seq_file *out, const struct bench_params *params);
 } measurements[] = {
-	{ "load", bench_load },
-	{ "trace", bench_trace },
-	{ "copy", bench_copy },
-	{ "phases", bench_phases },
-	{ "overlapping_phases", bench_overlapping_phases },
-	{ "parallel", bench_parallel },
-	{ "handover", bench_handover },
-	{ "shuffled", bench_shuffled },
-	{ "one_bin", bench_one_bin },
-	{ "many_heaps", bench_many_heaps },
-	{ "churn", bench_churn },
-	{ "tries", bench_tries },
+	{ "load", bench_load },		{ "trace", bench_trace },
+	{ "copy", bench_copy },		{ "footprint", bench_footprint },
+	{ "turns", bench_turns },	{ "parallel", bench_parallel },
+	{ "handover", bench_handover }, { "shuffled", bench_shuffled },
+	{ "one_bin", bench_one_bin },	{ "many_heaps", bench_many_heaps },
+	{ "churn", bench_churn },	{ "bursts", bench_bursts },
+	{ "holes", bench_holes },	{ "mistake", bench_mistake },
+	{ "latency", bench_latency },	{ "tries", bench_tries },
 };
 
 static struct dentry *directory;
@@ -60,7 +63,19 @@ static int measurement_show(struct seq_file *out, void *unused)
 	kernel_param_unlock(THIS_MODULE);
 	return error;
 }
-DEFINE_SHOW_ATTRIBUTE(measurement);
+
+/* seq_file would measure again each time that the output overflowed its buffer. */
+static int measurement_open(struct inode *inode, struct file *file)
+{
+	return single_open_size(file, measurement_show, inode->i_private, SZ_64K);
+}
+
+static const struct file_operations measurement_fops = {
+	.owner = THIS_MODULE,
+	.open = measurement_open,
+	.read = seq_read,
+	.release = single_release,
+};
 
 static int __init bench_init(void)
 {

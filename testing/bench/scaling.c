@@ -5,21 +5,12 @@
 #include <linux/ktime.h>
 
 #include "bench.h"
-
-#define RING_SIZE 1024
-/* Blocks that change hands at once, so that the ring itself costs little. */
-#define RING_BATCH 64
-
-struct ring {
-	size_t produced ____cacheline_aligned;
-	size_t consumed ____cacheline_aligned;
-	struct bench_block blocks[RING_SIZE] ____cacheline_aligned;
-};
+#include "ring.h"
 
 struct team {
 	const struct bench_params *params;
 	struct subject subject;
-	struct ring *ring; /* NULL if each works on its own blocks */
+	struct bench_ring *ring; /* NULL if each works on its own blocks */
 	atomic_t unready;
 };
 
@@ -53,52 +44,49 @@ static __always_inline bool work_alone(struct subject *subject, enum subject_kin
 }
 
 static __always_inline bool produce(struct subject *subject, enum subject_kind kind,
-				    struct member *member, struct ring *ring)
+				    struct member *member, struct bench_ring *ring, size_t steps)
 {
 	bool served = true;
 
-	start_together(member);
-	for (size_t count = 0; count < member->team->params->steps;) {
-		/* Pairs with consume(). */
-		while (count + RING_BATCH - smp_load_acquire(&ring->consumed) > RING_SIZE)
+	for (size_t done = 0; done < steps; done += RING_BATCH) {
+		while (ring_is_full(ring))
 			cond_resched();
-		for (unsigned int i = 0; i < RING_BATCH; i++)
-			served &= bench_fill(subject, kind, &ring->blocks[count++ % RING_SIZE],
-					     bench_size(&member->load));
-		/* Pairs with consume(). */
-		smp_store_release(&ring->produced, count);
+		served &= ring_produce(subject, kind, ring, &member->load);
 	}
 	return served;
 }
 
 static __always_inline bool consume(struct subject *subject, enum subject_kind kind,
-				    struct member *member, struct ring *ring)
+				    struct bench_ring *ring, size_t steps)
 {
-	start_together(member);
-	for (size_t count = 0; count < member->team->params->steps;) {
-		/* Pairs with produce(). */
-		while (smp_load_acquire(&ring->produced) == count)
+	for (size_t done = 0; done < steps; done += RING_BATCH) {
+		while (ring_is_empty(ring))
 			cond_resched();
-		bench_free_all(subject, kind, &ring->blocks[count % RING_SIZE], RING_BATCH);
-		count += RING_BATCH;
-		/* Pairs with produce(). */
-		smp_store_release(&ring->consumed, count);
+		ring_consume(subject, kind, ring);
 	}
 	return true;
+}
+
+static bool hand_over(struct member *member, size_t steps)
+{
+	struct team *team = member->team;
+
+	return member->produces ? subject_run(produce, &team->subject, member, team->ring, steps) :
+				  subject_run(consume, &team->subject, team->ring, steps);
 }
 
 static int member_thread(void *data)
 {
 	struct member *member = data;
-	struct subject *subject = &member->team->subject;
-	struct ring *ring = member->team->ring;
+	struct team *team = member->team;
 
-	if (!ring)
-		member->failed = !subject_run(work_alone, subject, member);
-	else if (member->produces)
-		member->failed = !subject_run(produce, subject, member, ring);
-	else
-		member->failed = !subject_run(consume, subject, member, ring);
+	if (team->ring) {
+		member->failed = !hand_over(member, team->params->warm_up);
+		start_together(member);
+		member->failed |= !hand_over(member, team->params->steps);
+	} else {
+		member->failed = !subject_run(work_alone, &team->subject, member);
+	}
 	member->end = ktime_get_ns();
 	kthread_complete_and_exit(&member->done, 0);
 }

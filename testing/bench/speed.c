@@ -3,15 +3,12 @@
  * Loads and traces on one CPU. Each runs twice: under one pair of clock readings
  * for the mean, and then with a pair around every step for the distribution.
  */
-#include <linux/fs.h>
 #include <linux/ktime.h>
 #include <linux/sizes.h>
 #include <linux/sort.h>
-#include <linux/vmalloc.h>
 
-#include "bench.h"
+#include "trace.h"
 
-#define MAX_STEPS (1U << 26)
 /* No timer tick takes this long. */
 #define LONG_CALL_NS (100 * NSEC_PER_USEC)
 
@@ -37,7 +34,7 @@ static __always_inline void sample_end(struct samples *samples)
 		samples->ns[samples->count++] = min_t(u64, ns, U32_MAX);
 }
 
-static int compare_ns(const void *a, const void *b)
+int bench_compare_ns(const void *a, const void *b)
 {
 	const u32 *left = a, *right = b;
 
@@ -51,30 +48,18 @@ static int print_times(struct seq_file *out, size_t steps, u64 total, struct sam
 
 	if (!count)
 		return -EAGAIN;
-	sort(ns, count, sizeof(*ns), compare_ns, NULL);
-	seq_printf(out, "steps=%zu total=%llu median=%u p999=%u worst=%u", steps, total,
+	sort(ns, count, sizeof(*ns), bench_compare_ns, NULL);
+	seq_printf(out, "steps=%zu total=%llu median=%u p999=%u worst=%u\n", steps, total,
 		   ns[count / 2], ns[count - 1 - count / 1000], ns[count - 1]);
 	return 0;
-}
-
-static void print_footprint(struct seq_file *out, const struct subject *subject)
-{
-	struct ptpool_stats stats;
-
-	if (subject->pool) {
-		ptpool_get_stats(subject->pool, &stats);
-		seq_printf(out, " peak_mapped=%llu heap_maps=%llu", stats.peak_mapped,
-			   stats.heap_maps);
-	}
-	seq_putc(out, '\n');
 }
 
 /* Free load->blocks with kvfree(). */
 int bench_load_init(struct bench_load *load, const struct bench_params *params)
 {
 	if (!params->slots || params->slots > SZ_1M || !params->steps ||
-	    params->steps > MAX_STEPS || !params->min_size || params->octaves > ilog2(SZ_4M) ||
-	    params->min_size > SZ_4M >> params->octaves)
+	    params->steps > BENCH_MAX_STEPS || !params->min_size ||
+	    params->octaves > ilog2(SZ_4M) || params->min_size > SZ_4M >> params->octaves)
 		return -EINVAL;
 	*load = (struct bench_load){
 		.blocks = kvcalloc(params->slots, sizeof(*load->blocks), GFP_KERNEL),
@@ -146,56 +131,12 @@ int bench_load(struct seq_file *out, const struct bench_params *params)
 			     -ENOMEM;
 	if (!error) {
 		error = time_load(out, &subject, &load, params, &samples);
-		print_footprint(out, &subject);
 		bench_free_all(&subject, subject.kind, load.blocks, load.slots);
 		subject_close(&subject);
 	}
 	kvfree(samples.ns);
 	kvfree(load.blocks);
 	return error;
-}
-
-struct trace {
-	struct bench_op *ops;
-	size_t count;
-	struct bench_block *blocks;
-	size_t slots;
-};
-
-static int read_ops(struct trace *trace, struct file *file)
-{
-	loff_t bytes = i_size_read(file_inode(file)), position = 0;
-
-	if (!bytes || bytes > MAX_STEPS * sizeof(*trace->ops) ||
-	    !IS_ALIGNED(bytes, sizeof(*trace->ops)))
-		return -EINVAL;
-	trace->count = (size_t)bytes / sizeof(*trace->ops);
-	trace->ops = vmalloc(bytes);
-	if (!trace->ops)
-		return -ENOMEM;
-	return kernel_read(file, trace->ops, bytes, &position) == bytes ? 0 : -EIO;
-}
-
-/* Whatever the result, the caller frees the arrays. */
-static int read_trace(struct trace *trace, const char *path)
-{
-	struct file *file = filp_open(path, O_RDONLY, 0);
-	int error;
-
-	if (IS_ERR(file))
-		return PTR_ERR(file);
-	error = read_ops(trace, file);
-	filp_close(file, NULL);
-	if (error)
-		return error;
-
-	for (size_t i = 0; i < trace->count; i++) {
-		if (trace->ops[i].slot >= trace->count || trace->ops[i].size > INT_MAX)
-			return -EINVAL;
-		trace->slots = max_t(size_t, trace->slots, trace->ops[i].slot + 1);
-	}
-	trace->blocks = kvcalloc(trace->slots, sizeof(*trace->blocks), GFP_KERNEL);
-	return trace->blocks ? 0 : -ENOMEM;
 }
 
 static __always_inline bool sample_ops(struct subject *subject, enum subject_kind kind,
@@ -215,30 +156,33 @@ static noinline bool run_ops(struct subject *subject, const struct trace *trace)
 	return subject_run(bench_replay, subject, trace->blocks, trace->ops, trace->count);
 }
 
-/* Each pass gets a new pool, so that it pays for all the growth. */
+static bool time_pass(struct subject *subject, const struct trace *trace, u64 *ns)
+{
+	u64 start = ktime_get_ns();
+	bool played = run_ops(subject, trace);
+
+	*ns = ktime_get_ns() - start;
+	return played;
+}
+
+/* The first pass finds a new pool, and pays for all its growth. The others find it warm. */
 static int time_trace(struct seq_file *out, const char *name, const struct trace *trace,
 		      struct samples *samples)
 {
 	struct subject subject;
-	u64 start, total;
-	bool played;
+	u64 cold, warm;
 	int error;
 
 	error = subject_open(&subject, name, PAGE_SIZE);
 	if (error)
 		return error;
-	start = ktime_get_ns();
-	played = run_ops(&subject, trace);
-	total = ktime_get_ns() - start;
-	bench_free_all(&subject, subject.kind, trace->blocks, trace->slots);
-	subject_close(&subject);
-
-	error = played ? subject_open(&subject, name, PAGE_SIZE) : -ENOMEM;
-	if (error)
-		return error;
-	played = subject_run(sample_ops, &subject, trace, samples);
-	error = played ? print_times(out, trace->count, total, samples) : -ENOMEM;
-	print_footprint(out, &subject);
+	if (time_pass(&subject, trace, &cold) && time_pass(&subject, trace, &warm) &&
+	    subject_run(sample_ops, &subject, trace, samples)) {
+		seq_printf(out, "cold=%llu ", cold);
+		error = print_times(out, trace->count, warm, samples);
+	} else {
+		error = -ENOMEM;
+	}
 	bench_free_all(&subject, subject.kind, trace->blocks, trace->slots);
 	subject_close(&subject);
 	return error;
@@ -250,14 +194,15 @@ int bench_trace(struct seq_file *out, const struct bench_params *params)
 	struct trace trace = {};
 	int error;
 
-	error = read_trace(&trace, params->trace);
+	error = trace_read(&trace, params->trace);
+	if (trace.has_directives)
+		error = -EINVAL;
 	if (!error) {
 		samples.ns = kvcalloc(trace.count, sizeof(*samples.ns), GFP_KERNEL);
 		error = samples.ns ? time_trace(out, params->subject, &trace, &samples) : -ENOMEM;
 	}
 	kvfree(samples.ns);
-	kvfree(trace.blocks);
-	vfree(trace.ops);
+	trace_release(&trace);
 	return error;
 }
 

@@ -29,10 +29,7 @@ typedef struct {
 	s64 counter __aligned(8);
 } atomic64_t;
 
-#define ATOMIC_INIT(value) \
-	{                  \
-		value      \
-	}
+#define ATOMIC_INIT(value) { value }
 #define atomic_read(a) __atomic_load_n(&(a)->counter, __ATOMIC_RELAXED)
 #define atomic_read_acquire(a) smp_load_acquire(&(a)->counter)
 #define atomic_set(a, value) __atomic_store_n(&(a)->counter, value, __ATOMIC_RELAXED)

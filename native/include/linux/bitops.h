@@ -38,7 +38,7 @@ static inline unsigned int __ffs64(u64 word)
 }
 
 #define ilog2(n) (63 - __builtin_clzll(n))
-#define order_base_2(n) ((n) > 1 ? ilog2((n)-1) + 1 : 0)
+#define order_base_2(n) ((n) > 1 ? ilog2((n) - 1) + 1 : 0)
 #define roundup_pow_of_two(n) (1UL << order_base_2(n))
 #define rounddown_pow_of_two(n) (1UL << ilog2(n))
 

@@ -14,7 +14,7 @@
 #include <linux/string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-#define container_of(p, type, member) ((type *)((uintptr_t)(p)-offsetof(type, member)))
+#define container_of(p, type, member) ((type *)((uintptr_t)(p) - offsetof(type, member)))
 
 #define ERR_PTR(error) ((void *)(long)(error))
 #define ERR_CAST(p) ((void *)(p))

@@ -33,11 +33,11 @@
 		(b) = swapped_;             \
 	})
 
-#define round_down(x, to) ((x) & ~((typeof(x))(to)-1))
-#define round_up(x, to) ((((x)-1) | ((typeof(x))(to)-1)) + 1)
+#define round_down(x, to) ((x) & ~((typeof(x))(to) - 1))
+#define round_up(x, to) ((((x) - 1) | ((typeof(x))(to) - 1)) + 1)
 #define ALIGN round_up
 #define ALIGN_DOWN round_down
-#define IS_ALIGNED(x, to) (!((x) & ((typeof(x))(to)-1)))
-#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define IS_ALIGNED(x, to) (!((x) & ((typeof(x))(to) - 1)))
+#define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 
 #endif

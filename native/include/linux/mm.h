@@ -23,7 +23,7 @@
 
 extern bool sim_init_on_alloc, sim_init_on_free;
 
-#define want_init_on_alloc(gfp) (sim_init_on_alloc || ((gfp)&__GFP_ZERO))
+#define want_init_on_alloc(gfp) (sim_init_on_alloc || ((gfp) & __GFP_ZERO))
 #define want_init_on_free() (+sim_init_on_free)
 
 /* Whole pages, which are counted and can be made to fail. Return: NULL on failure. */

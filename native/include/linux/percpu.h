@@ -14,7 +14,7 @@ void free_percpu(void *p);
 #define alloc_percpu(type) alloc_percpu_gfp(type, GFP_KERNEL)
 
 #define sim_shift_ptr(p, offset) ((typeof(*(p)) *)((uintptr_t)(p) + (offset)))
-#define per_cpu_ptr(p, cpu) sim_shift_ptr(p, (cpu)*sim_percpu_stride)
+#define per_cpu_ptr(p, cpu) sim_shift_ptr(p, (cpu) * sim_percpu_stride)
 #define this_cpu_ptr(p) sim_shift_ptr(p, sim_context.percpu_offset)
 #define raw_cpu_ptr this_cpu_ptr
 #define get_cpu_ptr(p) (preempt_disable(), this_cpu_ptr(p))

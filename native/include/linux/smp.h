@@ -36,7 +36,7 @@ unsigned int cpumask_any_and(const struct cpumask *a, const struct cpumask *b);
 #define put_cpu preempt_enable
 
 /* Each node has a run of CPUs. */
-#define cpu_to_node(cpu) ((int)((cpu)*nr_node_ids / nr_cpu_ids))
+#define cpu_to_node(cpu) ((int)((cpu) * nr_node_ids / nr_cpu_ids))
 #define cpu_to_mem cpu_to_node
 #define numa_node_id() cpu_to_node(smp_processor_id())
 #define numa_mem_id numa_node_id

@@ -9,7 +9,7 @@
 
 #include <linux/math.h>
 
-#define scnprintf(to, size, ...) min_t(size_t, snprintf(to, size, __VA_ARGS__), (size)-1)
+#define scnprintf(to, size, ...) min_t(size_t, snprintf(to, size, __VA_ARGS__), (size) - 1)
 
 static inline ssize_t strscpy(char *to, const char *from, size_t size)
 {
