@@ -11,9 +11,11 @@ subdir-ccflags-y := -I$(src)/module/include
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PTPOOL)) += ptpool.o
 obj-$(CONFIG_PTPOOL_KUNIT_TEST) += kunit/
 
-ptpool-core := aligned alloc arena bins cache check fault free heap large realloc salvage walk
-ptpool-pool := alloc arena block cache check debug fill free grow heaps pool realloc reclaim \
-	       registry report reserve search stats trace
+ptpool-core := aligned alloc arena bins cache check depot fault free heap isolate large links \
+	       magazine realloc repair walk
+ptpool-pool := affinity alloc arena backing block cache check debug drain fill free grow heap \
+	       leaks limits maintain policy pool realloc reclaim registry report reset shrinker \
+	       slowpath stats trace work
 ptpool-lib := dma dup shim usercopy
 ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
 
@@ -28,12 +30,12 @@ ptpool-$(if $(PTPOOL_TESTING),y) += kunit/exports.o
 ccflags-y := -I$(src)/module -D'pr_fmt(fmt)="ptpool: " fmt' \
 	     -DPTPOOL_VERSION='"$(strip $(file <$(src)/VERSION))"'
 
-# These files touch headers and free chunks, which KASAN is told that nobody may.
+# These files touch headers and free chunks, which the sanitizers are told that nobody may.
 # Linux 6.1 knows an object by its base name, and 6.12 by its path.
 ptpool-unsanitized := $(ptpool-core:%=module/core/%.o) \
 		      $(patsubst %,module/pool/%.o,alloc block cache debug free realloc)
 $(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
-	$(eval KASAN_SANITIZE_$(object) := n))
+	$(eval KASAN_SANITIZE_$(object) := n) $(eval KMSAN_ENABLE_CHECKS_$(object) := n))
 
 ptpool-extra-example := module/example/
 ptpool-extra-drivers := testing/drivers/

@@ -4,14 +4,13 @@
 
 #include "../module/pool/alloc.h"
 #include "../module/pool/block.h"
-#include "../module/pool/cache.h"
 #include "../module/pool/debug.h"
+#include "../module/pool/drain.h"
 
 #define EXPORT_FOR_TESTS EXPORT_SYMBOL_GPL
 
 EXPORT_FOR_TESTS(pt_bin_next);
 EXPORT_FOR_TESTS(pt_walk_size);
-EXPORT_FOR_TESTS(ptpool_cache_view);
 EXPORT_FOR_TESTS(ptpool_create_backed);
 EXPORT_FOR_TESTS(ptpool_debug_record);
 EXPORT_FOR_TESTS(ptpool_discard);
@@ -19,4 +18,5 @@ EXPORT_FOR_TESTS(ptpool_locate);
 EXPORT_FOR_TESTS(ptpool_serve_alloc);
 EXPORT_FOR_TESTS(ptpool_serve_free);
 EXPORT_FOR_TESTS(ptpool_serve_realloc);
-EXPORT_FOR_TESTS(ptpool_vmalloc_backing);
+EXPORT_FOR_TESTS(ptpool_view_cache);
+EXPORT_FOR_TESTS(ptpool_view_depot);

@@ -18,18 +18,24 @@
 	} while (0)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)
+#define list_lru_add_obj list_lru_add
+#define list_lru_del_obj list_lru_del
+#endif
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
 
 static inline struct shrinker *ptpool_shrinker_create(const struct shrinker *model, u64 id,
 						      void *data)
 {
-	struct shrinker *shrinker = shrinker_alloc(0, "ptpool-%llu", id);
+	struct shrinker *shrinker = shrinker_alloc(model->flags, "ptpool-%llu", id);
 
 	if (!shrinker)
 		return NULL;
 	shrinker->count_objects = model->count_objects;
 	shrinker->scan_objects = model->scan_objects;
 	shrinker->seeks = model->seeks;
+	shrinker->batch = model->batch;
 	shrinker->private_data = data;
 	shrinker_register(shrinker);
 	return shrinker;

@@ -46,7 +46,6 @@ bool sim_slab_fails(void)
 static void add_pages(void *memory, size_t bytes, gfp_t gfp)
 {
 	sim_count(page_maps, 1);
-	sim_count(page_bytes, bytes);
 	if (sim_config.dirty_memory && !want_init_on_alloc(gfp))
 		memset(memory, JUNK, bytes);
 }
@@ -65,41 +64,9 @@ void *sim_map_pages(size_t bytes, gfp_t gfp)
 	return memory;
 }
 
-/* Make a mapping longer. It may move, and the old address is then unmapped at once. */
-void *sim_remap_pages(void *memory, size_t old_bytes, size_t bytes, gfp_t gfp)
-{
-	might_sleep();
-	if (should_fail(&page_failures))
-		return NULL;
-	memory = mremap(memory, old_bytes, bytes, MREMAP_MAYMOVE);
-	if (memory == MAP_FAILED)
-		return NULL;
-	add_pages(memory + old_bytes, bytes - old_bytes, gfp);
-	return memory;
-}
-
 void sim_unmap_pages(void *memory, size_t bytes)
 {
 	WARN_ON(munmap(memory, bytes));
-	sim_count(page_bytes, -bytes);
-}
-
-/* An area's size stands in a page before it. */
-void *__vmalloc(size_t bytes, gfp_t gfp)
-{
-	void *memory = sim_map_pages(size_add(PAGE_SIZE, bytes), gfp);
-
-	if (!memory)
-		return NULL;
-	*(size_t *)memory = PAGE_SIZE + bytes;
-	return memory + PAGE_SIZE;
-}
-
-void vfree(const void *memory)
-{
-	size_t *start = (void *)memory - PAGE_SIZE;
-
-	sim_unmap_pages(start, *start);
 }
 
 void *kmalloc(size_t size, gfp_t gfp)

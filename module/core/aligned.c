@@ -5,9 +5,12 @@
  * first look for a free chunk that holds the block at the address where it lies.
  */
 #include "cut.h"
+#include "isolate.h"
+#include "repair.h"
 
-/* Chunks that a caller who cannot sleep tries. */
+/* The chunks that any caller tries, and those that one tries before it adds a heap. */
 #define BOUNDED_CANDIDATES 4U
+#define THOROUGH_CANDIDATES PT_BATCH
 
 /* The bytes to skip in @chunk. They must be able to stand as a chunk. */
 static u32 lead_for(struct pt_chunk *chunk, u32 align)
@@ -17,27 +20,20 @@ static u32 lead_for(struct pt_chunk *chunk, u32 align)
 	return lead && lead < PT_MIN_CHUNK ? lead + align : lead;
 }
 
-/* Free the lead and the tail of the @have unlinked bytes at @chunk. */
-static struct pt_chunk *cut_aligned(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
-				    u32 size, u32 align)
-{
-	u32 lead = lead_for(chunk, align);
-	struct pt_chunk *aligned = pt_cut(arena, pt_chunk_at(chunk, lead), have - lead, size, size);
-
-	if (lead)
-		pt_unsorted_add(arena, chunk, lead);
-	return aligned;
-}
-
+/* Cut a block out of a binned chunk. The lead and the tail stay free. */
 static struct pt_chunk *take_aligned(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
 				     u32 align)
 {
-	u32 have = pt_claim_free(arena, chunk, PT_BINNED, lead_for(chunk, align) + size);
+	u32 have, lead = lead_for(chunk, align);
+	struct pt_heap *heap = pt_claim_free(arena, chunk, PT_BINNED, lead + size, &have);
 
-	if (!have)
+	if (!heap)
 		return NULL;
 	arena->step = PTPOOL_STEP_ALIGNED_FIT;
-	return cut_aligned(arena, chunk, have, size, align);
+	pt_cut(arena, heap, pt_chunk_at(chunk, lead), have - lead, size, size);
+	if (lead)
+		pt_unsorted_add(arena, chunk, lead);
+	return pt_chunk_at(chunk, lead);
 }
 
 static noinline struct pt_chunk *first_at_least(struct pt_arena *arena, u32 size)
@@ -71,7 +67,7 @@ static struct pt_chunk *search(struct pt_arena *arena, u32 size, u32 align, size
 		u32 have = pt_chunk_size(chunk);
 
 		if (!is_binned(arena, chunk, have)) {
-			pt_blame(arena, PT_FAULT_HEADER, chunk);
+			pt_note_damage(arena, PT_FAULT_HEADER, chunk);
 			break;
 		}
 		if (have >= lead_for(chunk, align) + size)
@@ -112,7 +108,7 @@ static void sort_all(struct pt_arena *arena, enum pt_effort effort)
 		if (!pt_sort_oldest(arena))
 			break;
 		if (--left && left % PT_BATCH == 0)
-			pt_arena_relax(arena, effort == PT_THOROUGH);
+			pt_arena_relax(arena, pt_effort_may_sleep(effort));
 	}
 }
 
@@ -121,8 +117,8 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 {
 	struct pt_chunk *chunk;
 
-	if (arena->have_fast && effort != PT_QUICK)
-		pt_consolidate(arena, effort == PT_THOROUGH);
+	if (arena->fast_chunks && effort != PT_QUICK)
+		pt_consolidate(arena, pt_effort_may_sleep(effort));
 	sort_all(arena, effort);
 
 	chunk = effort == PT_QUICK ? NULL : search(arena, size, align, BOUNDED_CANDIDATES);
@@ -132,8 +128,10 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 	if (chunk)
 		return take_aligned(arena, chunk, size, align);
 	chunk = take_aligned_top(arena, size, align);
-	if (chunk || effort != PT_THOROUGH)
+	if (chunk || !pt_effort_may_sleep(effort))
 		return chunk;
+	if (effort == PT_THOROUGH && !arena->config.classic)
+		return search(arena, size, align, THOROUGH_CANDIDATES);
 	/* There cannot be more free chunks than this, which ends the search under churn. */
 	return search(arena, size, align, arena->capacity / PT_MIN_CHUNK + 1);
 }
@@ -142,10 +140,13 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
 				  enum pt_effort effort)
 {
-	struct pt_chunk *chunk;
+	bool recovered = false;
 
-	do
-		chunk = alloc_aligned(arena, size, align, effort);
-	while (pt_arena_mend(arena) && !chunk);
-	return chunk;
+	for (;;) {
+		struct pt_chunk *chunk = alloc_aligned(arena, size, align, effort);
+		bool damaged = pt_repair_if_damaged(arena);
+
+		if (chunk || (!damaged && !pt_recover(arena, effort, &recovered)))
+			return chunk;
+	}
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The steps of allocation. Each returns a live chunk, or NULL to pass on the request. */
 #include "cut.h"
+#include "isolate.h"
+#include "repair.h"
 
 /* glibc's limit on the unsorted chunks that one pass sorts. */
 #define SORT_LIMIT 10000
@@ -8,9 +10,10 @@
 static __always_inline struct pt_chunk *take(struct pt_arena *arena, struct pt_chunk *chunk,
 					     enum pt_state state, u32 size, u32 request)
 {
-	u32 have = pt_claim_free(arena, chunk, state, size);
+	u32 have;
+	struct pt_heap *heap = pt_claim_free(arena, chunk, state, size, &have);
 
-	return likely(have) ? pt_cut(arena, chunk, have, size, request) : NULL;
+	return likely(heap) ? pt_cut(arena, heap, chunk, have, size, request) : NULL;
 }
 
 static noinline struct pt_chunk *take_unsorted(struct pt_arena *arena, struct pt_chunk *chunk,
@@ -26,7 +29,7 @@ static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 si
 	if (!chunk)
 		return NULL;
 	pt_chunk_change(chunk, PT_FAST, PT_LIVE);
-	arena->used += size;
+	pt_add_used(arena, pt_heap_find(arena->space, chunk), size);
 	arena->step = PTPOOL_STEP_FASTBIN;
 	return chunk;
 }
@@ -35,10 +38,14 @@ static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 s
 {
 	struct pt_chunk *chunk = pt_list_oldest(arena, size / PT_ALIGN);
 
-	if (!arena->count[size / PT_ALIGN] || !pt_claim_small(arena, chunk, size))
+	if (!arena->count[size / PT_ALIGN])
 		return NULL;
+	if (unlikely(pt_chunk_size(chunk) != size)) {
+		pt_note_damage(arena, PT_FAULT_HEADER, chunk);
+		return NULL;
+	}
 	arena->step = PTPOOL_STEP_SMALL_BIN;
-	return pt_cut(arena, chunk, size, size, size);
+	return take(arena, chunk, PT_BINNED, size, size);
 }
 
 static bool is_last_remainder_for(const struct pt_arena *arena, const struct pt_chunk *chunk,
@@ -74,7 +81,7 @@ static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
 		    ++sorted == SORT_LIMIT)
 			break;
 		if (sorted % PT_BATCH == 0)
-			pt_arena_relax(arena, effort == PT_THOROUGH);
+			pt_arena_relax(arena, pt_effort_may_sleep(effort));
 	}
 	return NULL;
 }
@@ -90,10 +97,10 @@ static noinline struct pt_chunk *choose_equal(struct pt_arena *arena, struct pt_
 
 static __always_inline bool in_same_large_bin(const struct pt_arena *arena, u32 size, u32 have)
 {
-	const struct pt_shelves *shelves = arena->shelves;
+	const struct pt_subbins *subbins = arena->subbins;
 
 	return !pt_is_small(size) &&
-	       have <= shelves->bin_max[(size_t)shelves->bin[pt_shelf_of(size)] -
+	       have <= subbins->bin_max[(size_t)subbins->bin[pt_subbin_of(size)] -
 					PT_FIRST_LARGE_BIN];
 }
 
@@ -145,17 +152,10 @@ static noinline struct pt_chunk *take_top(struct pt_arena *arena, u32 size)
 
 static bool consolidate_if_any(struct pt_arena *arena, enum pt_effort effort)
 {
-	if (!arena->have_fast || effort == PT_QUICK)
+	if (!arena->fast_chunks || effort == PT_QUICK)
 		return false;
-	pt_consolidate(arena, effort == PT_THOROUGH);
+	pt_consolidate(arena, pt_effort_may_sleep(effort));
 	return true;
-}
-
-/* Return: whether anything has changed, or is still unsorted, that could serve a request. */
-static bool worth_another_pass(struct pt_arena *arena, enum pt_effort effort)
-{
-	return pt_arena_mend(arena) || consolidate_if_any(arena, effort) ||
-	       arena->count[PT_UNSORTED_BIN];
 }
 
 static noinline struct pt_chunk *take_exact(struct pt_arena *arena, u32 size)
@@ -185,8 +185,10 @@ static __always_inline struct pt_chunk *take_any(struct pt_arena *arena, u32 siz
 static noinline struct pt_chunk *try_again(struct pt_arena *arena, u32 size, enum pt_effort effort)
 {
 	struct pt_chunk *chunk = NULL;
+	bool recovered = false;
 
-	while (!chunk && worth_another_pass(arena, effort))
+	while (!chunk && (pt_repair_if_damaged(arena) || consolidate_if_any(arena, effort) ||
+			  arena->count[PT_UNSORTED_BIN] || pt_recover(arena, effort, &recovered)))
 		chunk = take_any(arena, size, effort);
 	return chunk;
 }
@@ -196,8 +198,14 @@ struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effor
 {
 	struct pt_chunk *chunk = take_any(arena, size, effort) ?: try_again(arena, size, effort);
 
-	pt_arena_mend(arena);
+	pt_repair_if_damaged(arena);
 	return chunk;
+}
+
+/* Keep a chunk that was just allocated from counting as live, until the caller makes it so. */
+void pt_hold(struct pt_chunk *chunk)
+{
+	pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
 }
 
 static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int *count)
@@ -241,6 +249,6 @@ struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, unsigned int *co
 	if (run && *count > 1)
 		for (unsigned int i = 0; i < *count; i++)
 			pt_chunk_init(arena->tag_key, pt_chunk_at(run, i * size), size, PT_LIVE);
-	pt_arena_mend(arena);
+	pt_repair_if_damaged(arena);
 	return run;
 }

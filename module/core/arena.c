@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An arena's chain of heaps. */
 #include "bins.h"
+#include "repair.h"
 
-void pt_arena_clear_bins(struct pt_arena *arena)
-{
-	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
-		INIT_LIST_HEAD(&arena->lists[i]);
-	if (arena->shelves)
-		memset(arena->shelves->root, 0, sizeof(arena->shelves->root));
-	memset(arena->count, 0, sizeof(arena->count));
-	memset(arena->binmap, 0, sizeof(arena->binmap));
-	memset(arena->fastbins, 0, sizeof(arena->fastbins));
-	memset(arena->fast_count, 0, sizeof(arena->fast_count));
-	arena->fast_chunks = 0;
-	arena->have_fast = false;
-}
+/* The sizes that are passed over in search of the largest chunk outside a heap. */
+#define LARGEST_TRIES 8
 
 void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
 		   const struct pt_arena_config *config)
@@ -31,7 +21,7 @@ void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
 	arena->unsorted_below = config->classic ? U32_MAX : PT_DIRECT_SIZE;
 	INIT_LIST_HEAD(&arena->heaps);
 	INIT_LIST_HEAD(&arena->emptied);
-	pt_arena_clear_bins(arena);
+	pt_clear_bins(arena);
 }
 
 /* Pause a long call. Afterwards, only chunks that the caller owns are as they were. */
@@ -40,7 +30,7 @@ void pt_arena_relax(struct pt_arena *arena, bool may_sleep)
 	enum ptpool_step step = arena->step;
 	u32 effects = arena->effects;
 
-	pt_arena_mend(arena);
+	pt_repair_if_damaged(arena);
 	arena->config.relax(arena, may_sleep);
 	arena->step = step;
 	arena->effects = effects;
@@ -48,21 +38,34 @@ void pt_arena_relax(struct pt_arena *arena, bool may_sleep)
 
 static void chain_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
-	size_t last_bit = PT_FIRST_LARGE_BIN + pt_shelf_of(heap->capacity);
+	size_t last_bit = PT_FIRST_LARGE_BIN + pt_subbin_of(heap->capacity);
 
 	pt_chunk_init(arena->tag_key, pt_heap_fence(heap), PT_FENCE_SIZE, PT_FENCE);
+	heap->used = 0;
+	heap->set_aside = 0;
+	heap->repairs = arena->repair.count;
+	INIT_LIST_HEAD(&heap->emptied_link);
+	INIT_LIST_HEAD(&heap->draining_link);
+	INIT_LIST_HEAD(&heap->isolated);
 	list_add_tail(&heap->link, &arena->heaps);
 	arena->binmap_words = max(arena->binmap_words, last_bit / 64 + 1);
 	arena->nr_heaps++;
 	arena->capacity += heap->capacity;
 	arena->effects |= PTPOOL_DID_GROW;
+	WRITE_ONCE(heap->state, PT_HEAP_ACTIVE);
 	WRITE_ONCE(heap->arena, arena);
+}
+
+static void mark_detached(struct pt_heap *heap)
+{
+	WRITE_ONCE(heap->state, PT_HEAP_DETACHED);
+	WRITE_ONCE(heap->arena, NULL);
 }
 
 /*
  * Make @heap the new top, and free the old one into the bins. The heap is in the
  * map, has the highest id so far, and is poisoned if the arena poisons. The arena
- * has its shelves.
+ * has its subbins.
  */
 void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
@@ -70,14 +73,15 @@ void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap)
 
 	do
 		old_size = pt_top_size(arena);
-	while (pt_arena_mend(arena));
+	while (pt_repair_if_damaged(arena));
 	if (old_size)
 		pt_unsorted_add(arena, arena->top, old_size);
 
 	chain_heap(arena, heap);
+	arena->top_heap = heap;
 	pt_set_top(arena, heap->base, heap->capacity);
-	pt_arena_heap_emptied(arena, heap);
-	pt_arena_mend(arena);
+	pt_heap_emptied(arena, heap);
+	pt_repair_if_damaged(arena);
 }
 
 /* Add @heap as one live chunk, so that no small block can lodge in its tail and pin it. */
@@ -85,18 +89,9 @@ struct pt_chunk *pt_arena_add_own_heap(struct pt_arena *arena, struct pt_heap *h
 {
 	chain_heap(arena, heap);
 	pt_chunk_init(arena->tag_key, heap->base, heap->capacity, PT_LIVE);
-	arena->used += heap->capacity;
+	pt_add_used(arena, heap, heap->capacity);
 	arena->step = PTPOOL_STEP_OWN_HEAP;
 	return heap->base;
-}
-
-void pt_arena_heap_emptied(struct pt_arena *arena, struct pt_heap *heap)
-{
-	heap->age = 0;
-	if (!list_empty(&heap->emptied_link))
-		return;
-	list_add(&heap->emptied_link, &arena->emptied);
-	arena->emptied_bytes += pt_heap_bytes(heap);
 }
 
 static void forget_emptied(struct pt_arena *arena, struct pt_heap *heap)
@@ -122,53 +117,102 @@ bool pt_arena_confirm_empty(struct pt_arena *arena, struct pt_heap *heap)
 	return false;
 }
 
-/* Unchain an empty heap. Return: false if damage was found instead. */
+static void unchain_heap(struct pt_arena *arena, struct pt_heap *heap)
+{
+	/* The same pages may return at the same address, inside a larger heap. */
+	pt_retire_header(arena, pt_heap_fence(heap), PT_FENCE);
+	if (!list_empty(&heap->emptied_link))
+		forget_emptied(arena, heap);
+	list_del_init(&heap->draining_link);
+	list_del_init(&heap->link);
+	arena->nr_heaps--;
+	arena->capacity -= heap->capacity;
+	mark_detached(heap);
+}
+
+/* Detach an empty heap. Return: false if a repair is in the way. */
 bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
 	struct pt_chunk *chunk = heap->base;
 	enum pt_state state = pt_chunk_state(arena->tag_key, chunk, heap->capacity);
 
+	if (pt_heap_awaits_repair(arena, heap))
+		return false;
 	if (state == PT_TOP) {
 		arena->top = NULL;
-	} else if (!pt_unlink(arena, chunk, heap->capacity, state)) {
-		pt_arena_mend(arena);
+	} else if (!pt_unlink(arena, heap, chunk, heap->capacity, state)) {
+		pt_repair_if_damaged(arena);
 		return false;
 	}
-
-	/* The same pages may return at the same address, inside a larger heap. */
 	pt_retire_header(arena, chunk, state);
-	pt_retire_header(arena, pt_heap_fence(heap), PT_FENCE);
-	forget_emptied(arena, heap);
-	list_del_init(&heap->link);
-	arena->nr_heaps--;
-	arena->capacity -= heap->capacity;
-	WRITE_ONCE(heap->arena, NULL);
+	unchain_heap(arena, heap);
 	return true;
 }
 
-static u32 largest_binned(struct pt_arena *arena)
+/* Detach a heap that is one chunk, which the caller has claimed. May sleep. */
+void pt_arena_remove_own_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
-	const struct pt_chunk *chunk = pt_large_at_most(arena,
-							min_t(size_t, arena->capacity, U32_MAX));
+	while (pt_heap_awaits_repair(arena, heap)) {
+		pt_repair_continue(arena, PT_REPAIR_PIECE);
+		pt_arena_relax(arena, true);
+	}
+	pt_sub_used(arena, heap, heap->used);
+	unchain_heap(arena, heap);
+}
 
-	if (chunk)
-		return pt_chunk_size(chunk);
+/* Move every heap to @heaps, whatever it holds. The new key voids the headers in them. */
+void pt_arena_remove_all(struct pt_arena *arena, u64 tag_key, struct list_head *heaps)
+{
+	struct pt_arena_config config = arena->config;
+	struct pt_subbins *subbins = arena->subbins;
+	struct pt_heap *heap;
+
+	list_for_each_entry(heap, &arena->heaps, link)
+		mark_detached(heap);
+	list_splice(&arena->heaps, heaps);
+	pt_arena_init(arena, arena->space, &config);
+	arena->tag_key = tag_key;
+	arena->subbins = subbins;
+	pt_clear_bins(arena);
+}
+
+static bool lies_in(const struct pt_heap *heap, const void *address)
+{
+	return heap && pt_heap_offset(heap, address) < heap->capacity;
+}
+
+static u32 largest_binned(struct pt_arena *arena, const struct pt_heap *except)
+{
+	u32 most = min_t(size_t, arena->capacity, U32_MAX);
+
+	for (unsigned int i = 0; i < LARGEST_TRIES; i++) {
+		const struct pt_chunk *chunk = pt_large_at_most(arena, most);
+
+		if (!chunk)
+			break;
+		if (!lies_in(except, chunk) || !lies_in(except, chunk->link.next))
+			return pt_chunk_size(chunk);
+		most = pt_chunk_size(chunk) - PT_ALIGN;
+	}
 	return arena->binmap[0] ? (fls64(arena->binmap[0]) - 1) * PT_ALIGN : 0;
 }
 
-/* The largest chunk that could be had now. Of a long unsorted bin it sees a batch. */
-u32 pt_arena_largest_free(struct pt_arena *arena)
+/*
+ * The largest chunk that the bins or top could give now, outside the heap @except,
+ * which may be NULL. Of a long unsorted bin it sees a batch.
+ */
+u32 pt_arena_largest_free(struct pt_arena *arena, const struct pt_heap *except)
 {
 	const struct list_head *home = &arena->lists[PT_UNSORTED_BIN], *link = home->prev;
-	u32 top = pt_top_size(arena), largest = largest_binned(arena);
+	u32 top = pt_top_size(arena), largest = largest_binned(arena, except);
 
-	if (top >= 2 * PT_MIN_CHUNK)
+	if (top >= 2 * PT_MIN_CHUNK && arena->top_heap != except)
 		largest = max(largest, top - PT_MIN_CHUNK);
 	for (unsigned int seen = 0; link != home && seen < PT_BATCH; seen++, link = link->prev) {
 		if (!pt_links_sound(arena, pt_link_chunk(link), home))
 			break;
-		largest = max(largest, pt_chunk_size(pt_link_chunk(link)));
+		if (!lies_in(except, link))
+			largest = max(largest, pt_chunk_size(pt_link_chunk(link)));
 	}
-	pt_arena_mend(arena);
-	return largest;
+	return pt_repair_if_damaged(arena) ? 0 : largest;
 }

@@ -16,7 +16,7 @@
  *
  * Metadata lies beside users' data, so nothing read from a heap is followed
  * before it is verified. A step that meets damage records it and declines; the
- * call then rebuilds the bins (salvage.c), and leaves a finding for its caller.
+ * call then starts a repair (repair.c), and leaves a finding for its caller.
  */
 
 #include "fault.h"
@@ -31,13 +31,13 @@
 #define PT_LAST_BIN 126U
 #define PT_NR_BINS (PT_LAST_BIN + 1)
 
-/* Shelves divide the large bins: see large.h. */
+/* Subbins divide the large bins: see large.h. */
 #define PT_LARGE_ORDER 10U
-#define PT_SHELF_BITS 6U
-#define PT_NR_SHELVES ((32 - PT_LARGE_ORDER) << PT_SHELF_BITS)
+#define PT_SUBBIN_BITS 6U
+#define PT_NR_SUBBINS ((32 - PT_LARGE_ORDER) << PT_SUBBIN_BITS)
 
-/* One for each small bin, and then one for each shelf. */
-#define PT_BINMAP_BITS (PT_FIRST_LARGE_BIN + PT_NR_SHELVES)
+/* One for each small bin, and then one for each subbin. */
+#define PT_BINMAP_BITS (PT_FIRST_LARGE_BIN + PT_NR_SUBBINS)
 #define PT_BINMAP_WORDS (PT_BINMAP_BITS / 64 + 1)
 
 static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
@@ -53,7 +53,8 @@ static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
 enum pt_effort {
 	PT_QUICK, /* leaves the fastbins alone, and pads an aligned block */
 	PT_BOUNDED, /* tries a few candidates for an aligned block */
-	PT_THOROUGH, /* tries them all; the caller may sleep */
+	PT_THOROUGH, /* may sleep, and leaves out only what a new heap does better */
+	PT_EXHAUSTIVE, /* may sleep, and tries everything, since no heap can be added */
 };
 
 struct pt_arena_config {
@@ -65,10 +66,22 @@ struct pt_arena_config {
 };
 
 /* Apart from the arena, so that one with no heap is small. */
-struct pt_shelves {
-	struct pt_chunk *root[PT_NR_SHELVES];
-	u8 bin[PT_NR_SHELVES]; /* the large bin that each is a part of */
+struct pt_subbins {
+	struct pt_chunk *root[PT_NR_SUBBINS];
+	u8 bin[PT_NR_SUBBINS]; /* the large bin that each is a part of */
 	u32 bin_max[PT_NR_BINS - PT_FIRST_LARGE_BIN]; /* the largest size of each large bin */
+};
+
+/* How far a repair has come. See repair.c. */
+struct pt_repair {
+	unsigned int heaps_left; /* 0 unless a repair is under way */
+	unsigned int count; /* of repairs so far */
+	struct pt_heap *heap; /* the one that is being swept */
+	u32 offset; /* the first chunk that is not swept */
+	u32 end; /* chunks from here on need no sweep */
+	u32 scanned; /* if the header at offset was bad: the bytes known to hold no other */
+	s64 unseen_used; /* what the heap's counters have and the sweep has not met */
+	s64 unseen_aside;
 };
 
 struct pt_arena {
@@ -80,11 +93,11 @@ struct pt_arena {
 	u32 unsorted_below; /* see pt_file() */
 
 	struct pt_chunk *top; /* NULL, or the end of the newest heap */
+	struct pt_heap *top_heap;
 	struct pt_chunk *last_remainder; /* only ever compared */
-	struct pt_shelves *shelves; /* lent by the caller for as long as there is a heap */
+	struct pt_subbins *subbins; /* lent by the caller for as long as there is a heap */
 	u64 binmap[PT_BINMAP_WORDS];
 	size_t binmap_words; /* those that a chunk of the largest heap so far can be in */
-	bool have_fast;
 	u32 fast_chunks;
 
 	/* What the latest call did. The caller clears effects and takes the finding. */
@@ -92,14 +105,17 @@ struct pt_arena {
 	u32 effects;
 	struct pt_finding finding;
 	struct pt_damage damage; /* none between calls */
+	struct pt_repair repair;
 
 	size_t used; /* live and cached chunks */
 	size_t set_aside;
+	size_t isolated; /* a part of the free bytes */
 	size_t capacity; /* of all heaps */
 	size_t emptied_bytes;
 	unsigned int nr_heaps;
 	struct list_head heaps; /* in the order of their ids */
 	struct list_head emptied; /* every empty heap, and some that were empty */
+	struct list_head draining; /* heaps that may have isolated chunks, next to serve first */
 
 	struct pt_chunk *fastbins[PT_NR_FASTBINS];
 	u32 fast_count[PT_NR_FASTBINS];
@@ -130,6 +146,23 @@ static inline size_t pt_arena_free_bytes(const struct pt_arena *arena)
 	return arena->capacity - arena->used - arena->set_aside;
 }
 
+static __always_inline void pt_add_used(struct pt_arena *arena, struct pt_heap *heap, u32 bytes)
+{
+	arena->used += bytes;
+	heap->used += bytes;
+}
+
+static __always_inline void pt_sub_used(struct pt_arena *arena, struct pt_heap *heap, u32 bytes)
+{
+	arena->used -= bytes;
+	heap->used -= bytes;
+}
+
+static inline bool pt_effort_may_sleep(enum pt_effort effort)
+{
+	return effort >= PT_THOROUGH;
+}
+
 /* Return: the heap of this arena in which a chunk could start at @chunk, or NULL. */
 static __always_inline struct pt_heap *pt_arena_heap(const struct pt_arena *arena,
 						     const struct pt_chunk *chunk)
@@ -145,30 +178,32 @@ static inline bool pt_arena_damaged(const struct pt_arena *arena)
 }
 
 /* The first damage that a call meets is the one that it reports. */
-static inline void pt_blame(struct pt_arena *arena, enum pt_fault fault, struct pt_chunk *chunk)
+static inline void pt_note_damage(struct pt_arena *arena, enum pt_fault fault,
+				  struct pt_chunk *chunk)
 {
 	if (!arena->damage.fault)
 		arena->damage = (struct pt_damage){ .fault = fault, .chunk = chunk };
 }
 
 /* large.c */
-void pt_shelves_init(struct pt_shelves *shelves);
+void pt_subbins_init(struct pt_subbins *subbins);
 
 /* arena.c */
 void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
 		   const struct pt_arena_config *config);
-void pt_arena_clear_bins(struct pt_arena *arena);
 void pt_arena_relax(struct pt_arena *arena, bool may_sleep);
 void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap);
 struct pt_chunk *pt_arena_add_own_heap(struct pt_arena *arena, struct pt_heap *heap);
-void pt_arena_heap_emptied(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_arena_heap_is_empty(const struct pt_arena *arena, const struct pt_heap *heap);
 bool pt_arena_confirm_empty(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap);
-u32 pt_arena_largest_free(struct pt_arena *arena);
+void pt_arena_remove_own_heap(struct pt_arena *arena, struct pt_heap *heap);
+void pt_arena_remove_all(struct pt_arena *arena, u64 tag_key, struct list_head *heaps);
+u32 pt_arena_largest_free(struct pt_arena *arena, const struct pt_heap *except);
 
 /* alloc.c and aligned.c: sizes are chunk sizes, and chunks come back PT_LIVE. */
 struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effort);
+void pt_hold(struct pt_chunk *chunk);
 struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, unsigned int *count);
 struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
 				  enum pt_effort effort);
@@ -183,19 +218,6 @@ static inline u32 pt_aligned_span(u32 size, u32 align)
 void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk);
 void pt_consolidate(struct pt_arena *arena, bool may_sleep);
 bool pt_resize(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size);
-void pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size);
-
-/* salvage.c */
-void pt_salvage(struct pt_arena *arena);
-void pt_set_aside(struct pt_arena *arena, struct pt_damage damage);
-
-/* Every call ends with this. Return: whether it had met damage. */
-static inline bool pt_arena_mend(struct pt_arena *arena)
-{
-	if (!pt_arena_damaged(arena))
-		return false;
-	pt_salvage(arena);
-	return true;
-}
+bool pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size);
 
 #endif

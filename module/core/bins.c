@@ -1,32 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bins.h"
 
-/*
- * @chunk links to @target, which does not link back. A link that hits a free
- * chunk is unlikely to be an accident, so then the back link is the bad one.
- */
-void pt_blame_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chunk *target)
+void pt_clear_bins(struct pt_arena *arena)
 {
-	if (pt_arena_heap(arena, target) &&
-	    pt_state_in_bin(pt_chunk_state(arena->tag_key, target, pt_chunk_size(target))))
-		chunk = target;
-	pt_blame(arena, PT_FAULT_LINK, chunk);
+	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
+		INIT_LIST_HEAD(&arena->lists[i]);
+	if (arena->subbins)
+		memset(arena->subbins->root, 0, sizeof(arena->subbins->root));
+	memset(arena->count, 0, sizeof(arena->count));
+	memset(arena->binmap, 0, sizeof(arena->binmap));
+	memset(arena->fastbins, 0, sizeof(arena->fastbins));
+	memset(arena->fast_count, 0, sizeof(arena->fast_count));
+	arena->fast_chunks = 0;
+	arena->isolated = 0;
+	INIT_LIST_HEAD(&arena->draining);
 }
 
-bool pt_list_unlink(struct pt_arena *arena, struct pt_chunk *chunk, const struct list_head *home)
+void pt_heap_emptied(struct pt_arena *arena, struct pt_heap *heap)
 {
-	struct list_head *next = chunk->link.next, *prev = chunk->link.prev;
-
-	/* After INIT_LIST_HEAD() on a freed block, its links vouch for each other. */
-	if (unlikely(next == &chunk->link)) {
-		pt_blame(arena, PT_FAULT_LINK, chunk);
-		return false;
-	}
-	if (!pt_links_sound(arena, chunk, home))
-		return false;
-	next->prev = prev;
-	prev->next = next;
-	return true;
+	heap->age = 0;
+	heap->block_size = 0;
+	/* It is about to go back, so every other draining heap should serve first. */
+	if (heap->state == PT_HEAP_DRAINING)
+		list_move_tail(&heap->draining_link, &arena->draining);
+	if (!list_empty(&heap->emptied_link))
+		return;
+	list_add(&heap->emptied_link, &arena->emptied);
+	arena->emptied_bytes += pt_heap_bytes(heap);
 }
 
 /* Move the oldest unsorted chunk, which must exist, to its small or large bin. */
@@ -36,7 +36,7 @@ bool pt_sort_oldest(struct pt_arena *arena)
 	u32 size = pt_chunk_size(chunk);
 
 	if (unlikely(!pt_chunk_is(arena->tag_key, chunk, size, PT_UNSORTED))) {
-		pt_blame(arena, PT_FAULT_HEADER, chunk);
+		pt_note_damage(arena, PT_FAULT_HEADER, chunk);
 		return false;
 	}
 	if (!pt_unsorted_remove(arena, chunk))

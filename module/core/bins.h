@@ -41,25 +41,36 @@ static __always_inline bool pt_unsorted_remove(struct pt_arena *arena, struct pt
 	return true;
 }
 
+static inline bool pt_isolated_remove(struct pt_arena *arena, struct pt_heap *heap,
+				      struct pt_chunk *chunk, u32 size)
+{
+	if (!pt_list_unlink(arena, chunk, &heap->isolated))
+		return false;
+	arena->isolated -= size;
+	return true;
+}
+
 /* Return: the first chunk of the smallest binned size that is at least @size, or NULL. */
 static __always_inline struct pt_chunk *pt_binned_at_least(struct pt_arena *arena, u32 size)
 {
-	size_t own = pt_is_small(size) ? size / PT_ALIGN : PT_FIRST_LARGE_BIN + pt_shelf_of(size);
+	size_t own = pt_is_small(size) ? size / PT_ALIGN : PT_FIRST_LARGE_BIN + pt_subbin_of(size);
 	size_t bit = pt_binmap_next(arena, own);
 
 	if (bit < PT_FIRST_LARGE_BIN)
 		return pt_list_oldest(arena, bit);
 	if (bit == own) {
-		struct pt_chunk *chunk = pt_shelf_at_least(arena, bit - PT_FIRST_LARGE_BIN, size);
+		struct pt_chunk *chunk = pt_subbin_at_least(arena, bit - PT_FIRST_LARGE_BIN, size);
 
 		if (chunk)
 			return chunk;
 		bit = pt_binmap_next(arena, own + 1);
 	}
-	return bit < PT_BINMAP_BITS ? pt_shelf_smallest(arena, bit - PT_FIRST_LARGE_BIN) : NULL;
+	return bit < PT_BINMAP_BITS ? pt_subbin_smallest(arena, bit - PT_FIRST_LARGE_BIN) : NULL;
 }
 
 /* bins.c */
+void pt_clear_bins(struct pt_arena *arena);
+void pt_heap_emptied(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_sort_oldest(struct pt_arena *arena);
 void pt_poison_links(struct pt_chunk *chunk, u32 size);
 u32 pt_bin_min_size(unsigned int index);
@@ -73,17 +84,24 @@ static __always_inline bool pt_footer_sound(struct pt_arena *arena, const struct
 	if (likely(pt_heap_holds(heap, chunk, size) && next->prev_size == size &&
 		   !pt_prev_in_use(next)))
 		return true;
-	pt_blame(arena, PT_FAULT_HEADER, chunk);
+	pt_note_damage(arena, PT_FAULT_HEADER, chunk);
 	return false;
 }
 
 /* Take a chunk whose header is verified out of the bin that @state names. */
-static __always_inline bool pt_unlink(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
-				      enum pt_state state)
+static __always_inline bool pt_unlink(struct pt_arena *arena, struct pt_heap *heap,
+				      struct pt_chunk *chunk, u32 size, enum pt_state state)
 {
-	if (state == PT_UNSORTED ? !pt_unsorted_remove(arena, chunk) :
-	    pt_is_small(size)	 ? !pt_small_remove(arena, chunk, size) :
-				   !pt_large_remove(arena, chunk, size))
+	bool unlinked;
+
+	if (state == PT_BINNED)
+		unlinked = pt_is_small(size) ? pt_small_remove(arena, chunk, size) :
+					       pt_large_remove(arena, chunk, size);
+	else if (state == PT_UNSORTED)
+		unlinked = pt_unsorted_remove(arena, chunk);
+	else
+		unlinked = pt_isolated_remove(arena, heap, chunk, size);
+	if (unlikely(!unlinked))
 		return false;
 
 	/* Stale links must not vouch for a damaged one. */
@@ -104,6 +122,16 @@ static __always_inline void pt_unsorted_add(struct pt_arena *arena, struct pt_ch
 	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
 	pt_list_append(arena, PT_UNSORTED_BIN, chunk);
 	arena->count[PT_UNSORTED_BIN]++;
+}
+
+/* The same, for the list of a draining heap. */
+static inline void pt_isolated_add(struct pt_arena *arena, struct pt_heap *heap,
+				   struct pt_chunk *chunk, u32 size)
+{
+	pt_chunk_init(arena->tag_key, chunk, size, PT_ISOLATED);
+	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
+	pt_list_insert(chunk, heap->isolated.prev, &heap->isolated);
+	arena->isolated += size;
 }
 
 static __always_inline void pt_bin_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
@@ -153,7 +181,7 @@ static inline u32 pt_top_size(struct pt_arena *arena)
 	size = pt_chunk_size(top);
 	if (likely(pt_chunk_is(arena->tag_key, top, size, PT_TOP)))
 		return size;
-	pt_blame(arena, PT_FAULT_HEADER, top);
+	pt_note_damage(arena, PT_FAULT_HEADER, top);
 	return 0;
 }
 
@@ -166,10 +194,9 @@ static inline void pt_set_top(struct pt_arena *arena, struct pt_chunk *chunk, u3
 static inline void pt_fast_push(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	pt_chunk_change(chunk, PT_CACHED, PT_FAST);
-	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk, chunk->tag);
+	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk, size, chunk->tag);
 	arena->fast_count[size / PT_ALIGN]++;
 	arena->fast_chunks++;
-	arena->have_fast = true;
 }
 
 /* Return: the newest chunk of a fastbin, still PT_FAST, or NULL. */
@@ -180,8 +207,8 @@ static __always_inline struct pt_chunk *pt_fast_pop(struct pt_arena *arena, u32 
 
 	if (!chunk)
 		return NULL;
-	if (unlikely(!pt_stack_pop(arena->space, bin, size))) {
-		pt_blame(arena, pt_stack_inspect(arena->space, chunk, size, PT_FAST, &next), chunk);
+	if (unlikely(!pt_stack_pop(arena->space, bin, pt_chunk_size(chunk), chunk->tag))) {
+		pt_note_damage(arena, pt_stack_inspect(arena->space, chunk, PT_FAST, &next), chunk);
 		return NULL;
 	}
 	arena->fast_count[size / PT_ALIGN]--;

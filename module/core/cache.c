@@ -1,124 +1,158 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cache.h"
 
-/* Searches of the bins in one refill, which bound its time. */
+/* A small class holds this part of the arena, within these bounds. */
+#define SMALL_DIVISOR 32
+#define SMALL_MIN_BYTES 4096U
+#define SMALL_MAX_BYTES 8192U
+#define SMALL_MIN_CHUNKS 8U
+
+/* A medium class holds up to this much, while all together stay within a part of the arena. */
+#define MEDIUM_BYTES (40U << 10)
+#define MEDIUM_MIN_CHUNKS 2U
+#define MEDIUM_DIVISOR 16
+
+/* The misses that are rounded up once a medium class has shown more than one size. */
+#define ROUNDED_MISSES 32
+
+/* These bound the time of a refill: searches of the bins, and chunks. */
 #define REFILL_RUNS 8
-/* The part of an arena that its CPU's cache may hold beyond the first depths. */
-#define EXTRA_DIVISOR 2
+#define REFILL_ORDER 5
 
-static void reset_bin(struct pt_cache *cache, u32 size, unsigned int extra)
-{
-	unsigned int depth = pt_cache_depth(size) + extra;
-
-	*pt_cache_bin(cache, size) = (struct pt_cache_bin){ .room = depth, .depth = depth };
-	cache->extra_bytes += extra * size;
-}
-
-void pt_cache_init(struct pt_cache *cache)
-{
-	memset(cache, 0, sizeof(*cache));
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		reset_bin(cache, size, 0);
-}
-
-/* Move all chunks to @detached. The bins lose half their extra depth, so that new sizes can gain it. */
-void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached)
-{
-	*detached = *cache;
-	cache->extra_bytes = 0;
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		reset_bin(cache, size,
-			  (pt_cache_bin(cache, size)->depth - pt_cache_depth(size)) / 2);
-}
-
-bool pt_cache_is_empty(const struct pt_cache *cache)
-{
-	for (unsigned int index = 0; index < PT_CACHE_BINS; index++)
-		if (data_race(cache->bins[index].top)) /* other CPUs ask, for a hint */
-			return false;
-	return true;
-}
-
+/* Other CPUs call this too, for an estimate. */
 size_t pt_cache_bytes(const struct pt_cache *cache)
 {
 	size_t bytes = 0;
 
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		bytes += pt_cache_count(cache, size) * size;
+	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++) {
+		const struct pt_magazine *magazine = &cache->magazines[class];
+
+		bytes += max_t(s32, data_race(magazine->limit - magazine->room), 0);
+	}
 	return bytes;
 }
 
-/* Drop the damaged chunk at the top of a bin. The caller sets it aside. */
-struct pt_cache_loss pt_cache_unstick(const struct pt_space *space, struct pt_cache *cache,
-				      u32 size)
+/* Move all chunks to @detached. The medium classes remember whether they round. */
+void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached)
 {
-	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
-	struct pt_chunk *chunk = bin->top, *next;
-	struct pt_cache_loss loss = { .damage.chunk = chunk };
-
-	loss.damage.fault = pt_stack_inspect(space, chunk, size, PT_CACHED, &next);
-	if (!loss.damage.fault)
-		return loss;
-
-	bin->room++;
-	if (pt_stack_follow(space, chunk, pt_tag(space->tag_key, chunk, size, PT_CACHED), &next)) {
-		bin->top = next;
-	} else {
-		loss.bytes = pt_cache_count(cache, size) * size;
-		bin->top = NULL;
-		bin->room = bin->depth;
-	}
-	return loss;
+	*detached = *cache;
+	memset(cache->magazines, 0, sizeof(cache->magazines));
+	memset(cache->misses, 0, PT_FIRST_MEDIUM_CLASS);
+	cache->medium_limit = 0;
 }
 
-/* Pop a batch for the caller to free. Return: how many. */
-unsigned int pt_cache_evict(const struct pt_space *space, struct pt_cache *cache, u32 size,
-			    struct pt_chunk *chunks[PT_CACHE_FLUSH])
+static u32 small_limit(const struct pt_arena *arena, u32 size)
 {
-	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
-	unsigned int count;
+	u32 bytes = clamp_t(size_t, arena->capacity / SMALL_DIVISOR, SMALL_MIN_BYTES,
+			    SMALL_MAX_BYTES);
 
-	bin->misses = 0;
-	bin->spilled = min(bin->spilled + PT_CACHE_FLUSH, PT_CACHE_MAX_DEPTH);
-	for (count = 0; count < PT_CACHE_FLUSH; count++) {
-		chunks[count] = pt_cache_pop(space, cache, size);
-		if (!chunks[count])
-			break;
+	return clamp(bytes, SMALL_MIN_CHUNKS * size, PT_MAGAZINE_MAX_CHUNKS * size);
+}
+
+/* Return: whether the magazine's limit could be raised enough for a chunk of @size. */
+static bool raise_limit(struct pt_cache *cache, const struct pt_arena *arena, size_t class,
+			u32 size)
+{
+	struct pt_magazine *magazine = &cache->magazines[class];
+	u32 limit = pt_magazine_bytes(magazine) + size, extra = limit - magazine->limit;
+
+	if (pt_class_is_small(class)) {
+		pt_magazine_set_limit(magazine, max(magazine->limit, small_limit(arena, size)));
+		return magazine->room >= (s32)size;
 	}
-	return count;
+	if (limit > max(MEDIUM_BYTES, MEDIUM_MIN_CHUNKS * (pt_class_size(class) + PT_ALIGN)) ||
+	    cache->medium_limit + extra > arena->capacity / MEDIUM_DIVISOR)
+		return false;
+	pt_magazine_set_limit(magazine, limit);
+	cache->medium_limit += extra;
+	return true;
 }
 
 /*
- * A bin that misses after it has spilled serves a size that comes and goes in
- * bursts, and gets the depth that would have held the last one. One burst of frees,
- * or a CPU that only frees, earns nothing.
+ * Cache a claimed chunk of @arena whose magazine may be full. A small class that finds
+ * no room in the depot moves a batch to @flush. Return: false if the chunk is left out.
  */
-static void deepen(struct pt_cache *cache, const struct pt_arena *arena, u32 size)
+bool pt_cache_push(struct pt_cache *cache, const struct pt_arena *arena, struct pt_depot *depot,
+		   struct pt_chunk *chunk, struct pt_flush *flush)
 {
-	u32 budget = min_t(size_t, arena->capacity / EXTRA_DIVISOR, PT_CACHE_MAX_EXTRA);
-	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
-	unsigned int extra = min_t(unsigned int, bin->spilled, PT_CACHE_MAX_DEPTH - bin->depth);
+	u32 size = pt_chunk_size(chunk);
+	size_t class = pt_free_class(size);
+	struct pt_magazine *magazine = &cache->magazines[class];
 
-	extra = min(extra, (budget - min(budget, cache->extra_bytes)) / size);
-	bin->depth += extra;
-	bin->room += extra;
-	bin->spilled = 0;
-	cache->extra_bytes += extra * size;
+	if (magazine->room < (s32)size && !raise_limit(cache, arena, class, size) &&
+	    !pt_depot_put(depot, arena->capacity, class, magazine)) {
+		if (pt_class_is_small(class)) {
+			cache->misses[class] = 0;
+			pt_magazine_flush(arena->space, magazine, class, PT_FLUSH_CHUNKS, flush);
+		}
+		pt_depot_note_flush(depot, class, max(flush->count, 1U));
+	}
+	return pt_magazine_push(arena->space, magazine, chunk, size, chunk->tag);
+}
+
+/* Move one chunk of at least @size to @flush, from the cache or the depot, which may be NULL. */
+void pt_cache_flush_larger(struct pt_cache *cache, const struct pt_arena *arena,
+			   struct pt_depot *depot, u32 size, struct pt_flush *flush)
+{
+	for (size_t class = PT_NR_CLASSES - 1; class >= pt_alloc_class(size); class --) {
+		struct pt_magazine *magazine = &cache->magazines[class];
+
+		if (magazine->top ||
+		    (depot && depot->classes[class].slot && pt_depot_get(depot, class, magazine))) {
+			pt_magazine_flush(arena->space, magazine, class, 1, flush);
+			return;
+		}
+	}
 }
 
 /*
- * The cache has just missed and @arena has served @size. Each miss in a row
+ * Serve a miss from the depot, which may be NULL. A chunk that is in the way, because
+ * it is too small or damaged, moves to @flush.
+ * Return: a live chunk; or NULL, with the size to ask of the arena in @size.
+ */
+struct pt_chunk *pt_cache_reload(struct pt_cache *cache, const struct pt_arena *arena,
+				 struct pt_depot *depot, u32 *size, struct pt_flush *flush)
+{
+	size_t class = pt_alloc_class(*size);
+	struct pt_magazine *magazine = &cache->magazines[class];
+	struct pt_chunk *chunk;
+
+	if (!magazine->top && depot && !pt_depot_get(depot, class, magazine))
+		pt_depot_note_miss(depot, class, magazine->limit);
+	chunk = pt_magazine_pop(arena->space, magazine, *size, PT_LIVE);
+	if (chunk)
+		return chunk;
+	if (magazine->top)
+		pt_magazine_flush(arena->space, magazine, class, 1, flush);
+	if (pt_class_is_small(class))
+		return NULL;
+
+	/* Rounding lets a chunk serve its whole class. A class with one size does without. */
+	if (flush->count)
+		cache->misses[class] = ROUNDED_MISSES;
+	if (cache->misses[class]) {
+		cache->misses[class]--;
+		*size = pt_class_size(class);
+	} else if (pt_free_class(*size) != class) {
+		*size += PT_ALIGN;
+	}
+	return NULL;
+}
+
+/*
+ * A small class has just missed, and @arena has served @size. Each miss in a row
  * fetches twice as many chunks ahead, so a size that is rare wastes nothing.
  */
 void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 {
-	struct pt_cache_bin *bin = pt_cache_bin(cache, size);
-	unsigned int wanted = min((1U << bin->misses) / 4, pt_cache_depth(size) / 2);
+	struct pt_magazine *magazine = &cache->magazines[size / PT_ALIGN];
+	u8 *misses = &cache->misses[size / PT_ALIGN];
+	unsigned int wanted = (1U << *misses) / 4;
 
-	if (1U << bin->misses < 2 * PT_CACHE_FIRST_DEPTH)
-		bin->misses++;
-	if (bin->spilled)
-		deepen(cache, arena, size);
+	*misses += wanted < 1U << REFILL_ORDER;
+	if (!wanted || magazine->top || !raise_limit(cache, arena, size / PT_ALIGN, size))
+		return;
+	wanted = min(wanted, magazine->limit / size / 2);
 
 	for (unsigned int runs = 0; wanted && runs < REFILL_RUNS; runs++) {
 		unsigned int count = wanted;
@@ -127,12 +161,12 @@ void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 		if (!run)
 			break;
 		wanted -= count;
-		/* Last first, so that they are handed out in address order. */
+		/* The last is pushed first, so that they are handed out in address order. */
 		while (count--) {
 			struct pt_chunk *chunk = pt_chunk_at(run, count * size);
 
 			pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
-			pt_cache_push(arena->space, cache, chunk, size);
+			pt_magazine_push(arena->space, magazine, chunk, size, chunk->tag);
 		}
 	}
 }

@@ -2,6 +2,10 @@
 /* The validator: each chunk against its neighbours, then the bins and counters against all. */
 #include "bins.h"
 #include "check.h"
+#include "repair.h"
+
+/* The chunks of one batch. Each may cost a descent of a trie, or a look at a long red zone. */
+#define CHECK_BATCH 6U
 
 static void complain(struct pt_check *check, const char *what, const struct pt_place *place)
 {
@@ -25,15 +29,15 @@ static void check_boundary(struct pt_arena *arena, const struct pt_visit *visit)
 	bool mergeable = pt_state_in_bin(visit->state) || visit->state == PT_TOP;
 
 	if ((mergeable || visit->chunk == visit->heap->base) && !pt_prev_in_use(visit->chunk))
-		pt_blame(arena, PT_FAULT_HEADER, visit->chunk);
+		pt_note_damage(arena, PT_FAULT_HEADER, visit->chunk);
 	else if (next == pt_heap_fence(visit->heap) && next_state != PT_FENCE)
-		pt_blame(arena, PT_FAULT_HEADER, next);
+		pt_note_damage(arena, PT_FAULT_HEADER, next);
 	else if (!pt_state_is_chunk(next_state))
 		return; /* the walk reports it next */
 	else if (pt_state_in_bin(visit->state))
 		pt_footer_sound(arena, visit->heap, visit->chunk, visit->size);
 	else if (!pt_prev_in_use(next))
-		pt_blame(arena, PT_FAULT_HEADER, next);
+		pt_note_damage(arena, PT_FAULT_HEADER, next);
 }
 
 static void check_top(struct pt_arena *arena, const struct pt_visit *visit)
@@ -42,17 +46,19 @@ static void check_top(struct pt_arena *arena, const struct pt_visit *visit)
 
 	if (visit->chunk == arena->top ? visit->state != PT_TOP || !is_last :
 					 visit->state == PT_TOP)
-		pt_blame(arena, PT_FAULT_HEADER, visit->chunk);
+		pt_note_damage(arena, PT_FAULT_HEADER, visit->chunk);
 }
 
 static void check_links(struct pt_arena *arena, const struct pt_visit *visit)
 {
 	struct pt_chunk *chunk = visit->chunk, *next;
 
-	if (visit->state == PT_FAST && !pt_stack_next(arena->space, chunk, &next))
-		pt_blame(arena, PT_FAULT_LINK, chunk);
+	if (visit->state == PT_FAST && pt_stack_inspect(arena->space, chunk, PT_FAST, &next))
+		pt_note_damage(arena, PT_FAULT_LINK, chunk);
 	else if (visit->state == PT_UNSORTED)
 		pt_links_sound(arena, chunk, &arena->lists[PT_UNSORTED_BIN]);
+	else if (visit->state == PT_ISOLATED)
+		pt_links_sound(arena, chunk, &visit->heap->isolated);
 	else if (visit->state == PT_BINNED && pt_is_small(visit->size))
 		pt_links_sound(arena, chunk, &arena->lists[visit->size / PT_ALIGN]);
 	else if (visit->state == PT_BINNED)
@@ -61,16 +67,25 @@ static void check_links(struct pt_arena *arena, const struct pt_visit *visit)
 
 static void count_chunk(struct pt_check *check, const struct pt_visit *visit)
 {
-	check->capacity += visit->size;
+	if (visit->chunk == visit->heap->base)
+		check->heap_free = 0;
 	if (visit->state == PT_LIVE || visit->state == PT_CACHED)
 		check->used += visit->size;
 	else if (visit->state == PT_SET_ASIDE)
 		check->set_aside += visit->size;
-	else if (visit->state == PT_TOP)
-		check->tops++;
 	else
-		check->free_chunks++;
+		check->heap_free += visit->size;
+	check->capacity += visit->size;
+	check->isolated += visit->state == PT_ISOLATED ? visit->size : 0;
+	check->tops += visit->state == PT_TOP;
 	check->fast_chunks += visit->state == PT_FAST;
+	check->free_chunks += visit->state == PT_FAST || visit->state == PT_UNSORTED ||
+			      visit->state == PT_BINNED;
+
+	if (pt_chunk_at(visit->chunk, visit->size) == pt_heap_fence(visit->heap) &&
+	    !check->disturbed && !check->problems &&
+	    check->heap_free != pt_heap_free_bytes(visit->heap))
+		complain(check, "wrong counter", NULL);
 }
 
 static void check_chunk(struct pt_arena *arena, struct pt_check *check,
@@ -94,7 +109,7 @@ static void check_chunk(struct pt_arena *arena, struct pt_check *check,
 	check_links(arena, visit);
 	fault = check->inspect ? check->inspect(check, visit) : PT_FAULT_NONE;
 	if (fault)
-		pt_blame(arena, fault, visit->chunk);
+		pt_note_damage(arena, fault, visit->chunk);
 	if (pt_arena_damaged(arena))
 		complain_of(arena, check, pt_take_damage(arena));
 }
@@ -103,10 +118,11 @@ static void check_heaps(struct pt_arena *arena, struct pt_check *check)
 {
 	struct pt_visit visit;
 
-	for (unsigned int i = 0; i < PT_BATCH; i++) {
+	for (unsigned int i = 0; i < CHECK_BATCH; i++) {
 		enum pt_walk_result result = pt_walk_next(arena, &check->cursor, &visit);
 
-		check->heaps_done = result == PT_WALK_END;
+		if (result == PT_WALK_END)
+			check->stage = PT_CHECK_BINS;
 		if (result != PT_WALK_CHUNK)
 			break;
 		check_chunk(arena, check, &visit);
@@ -125,7 +141,7 @@ static bool next_bin(struct pt_bin_cursor *bin)
 /* Return: false after the last bin. */
 static bool check_bins(struct pt_arena *arena, struct pt_check *check)
 {
-	for (unsigned int i = 0; i < PT_BATCH; i++) {
+	for (unsigned int i = 0; i < CHECK_BATCH; i++) {
 		if (pt_bin_next(arena, &check->bin)) {
 			check->listed_chunks++;
 			continue;
@@ -140,17 +156,15 @@ static bool check_bins(struct pt_arena *arena, struct pt_check *check)
 
 static void check_binmap(const struct pt_arena *arena, struct pt_check *check)
 {
-	for (size_t bit = PT_UNSORTED_BIN + 1; bit < PT_BINMAP_BITS; bit++) {
-		bool holds = bit < PT_FIRST_LARGE_BIN ?
-				     arena->count[bit] :
-				     arena->shelves &&
-					     arena->shelves->root[bit - PT_FIRST_LARGE_BIN];
+	u64 expected[PT_BINMAP_WORDS] = {};
 
-		if ((arena->binmap[bit / 64] >> (bit % 64) & 1) != holds) {
-			complain(check, "wrong binmap", NULL);
-			return;
-		}
-	}
+	for (size_t bin = PT_UNSORTED_BIN + 1; bin < PT_FIRST_LARGE_BIN; bin++)
+		expected[0] |= (u64) !!arena->count[bin] << bin;
+	for (size_t subbin = 0; arena->subbins && subbin < PT_NR_SUBBINS; subbin++)
+		if (arena->subbins->root[subbin])
+			expected[1 + subbin / 64] |= 1ULL << (subbin % 64);
+	if (memcmp(expected, arena->binmap, sizeof(expected)))
+		complain(check, "wrong binmap", NULL);
 }
 
 static void check_totals(const struct pt_arena *arena, struct pt_check *check)
@@ -158,8 +172,8 @@ static void check_totals(const struct pt_arena *arena, struct pt_check *check)
 	if (check->listed_chunks != check->free_chunks || check->tops != !!arena->top)
 		complain(check, "free chunk in no bin", NULL);
 	if (check->used != arena->used || check->set_aside != arena->set_aside ||
-	    check->capacity != arena->capacity || check->fast_chunks != arena->fast_chunks ||
-	    (arena->fast_chunks > arena->fast_cap) ||
+	    check->isolated != arena->isolated || check->capacity != arena->capacity ||
+	    check->fast_chunks != arena->fast_chunks || (arena->fast_chunks > arena->fast_cap) ||
 	    arena->count[PT_UNSORTED_BIN] > arena->unsorted_cap)
 		complain(check, "wrong counter", NULL);
 }
@@ -167,17 +181,26 @@ static void check_totals(const struct pt_arena *arena, struct pt_check *check)
 /* Do a bounded piece of the check. Return: whether there is more. */
 bool pt_check_batch(struct pt_arena *arena, struct pt_check *check)
 {
-	if (!check->heaps_done) {
-		check_heaps(arena, check);
+	/* The bins of a half-repaired arena are incomplete on purpose. */
+	if (pt_is_repairing(arena)) {
+		pt_repair_continue(arena, PT_REPAIR_PIECE);
 		return true;
 	}
-	/* The totals of a damaged arena would only repeat what has been said. */
-	if (!check->disturbed && !check->problems) {
-		if (check_bins(arena, check))
+
+	switch (check->stage) {
+	case PT_CHECK_HEAPS:
+		check_heaps(arena, check);
+		return true;
+	case PT_CHECK_BINS:
+		/* The totals of a damaged arena would only repeat what has been said. */
+		if (!check->disturbed && !check->problems && check_bins(arena, check))
 			return true;
-		if (!check->problems)
+		if (!check->disturbed && !check->problems)
 			check_totals(arena, check);
+		check->stage = PT_CHECK_BINMAP;
+		return true;
+	default:
+		check_binmap(arena, check);
+		return false;
 	}
-	check_binmap(arena, check);
-	return false;
 }

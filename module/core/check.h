@@ -4,6 +4,12 @@
 
 #include "walk.h"
 
+enum pt_check_stage {
+	PT_CHECK_HEAPS,
+	PT_CHECK_BINS,
+	PT_CHECK_BINMAP,
+};
+
 /* Set the callbacks, zero the rest, and call pt_check_batch() until it returns false. */
 struct pt_check {
 	/* @place is NULL for a problem of the whole arena. */
@@ -17,10 +23,11 @@ struct pt_check {
 	bool disturbed;
 
 	unsigned int problems;
-	bool heaps_done;
+	enum pt_check_stage stage;
 	struct pt_cursor cursor;
 	struct pt_bin_cursor bin;
-	size_t used, set_aside, capacity;
+	size_t used, set_aside, isolated, capacity;
+	u32 heap_free; /* in the heap that is being walked */
 	size_t free_chunks, listed_chunks, fast_chunks, tops;
 };
 

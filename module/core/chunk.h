@@ -31,13 +31,14 @@
 
 enum pt_state {
 	PT_LIVE,
-	PT_CACHED, /* in a cache, or claimed by a caller that is freeing it */
-	PT_FAST,
+	PT_CACHED, /* in a magazine, or claimed by a call that is at work on it */
+	PT_FAST, /* in a fastbin, or free and waiting for a repair to reach it */
 	PT_SET_ASIDE,
 	PT_FENCE,
 	PT_TOP,
 	PT_UNSORTED,
 	PT_BINNED,
+	PT_ISOLATED, /* free, on the list of a draining heap */
 	PT_MERGED, /* no longer a chunk; kept to recognise a double free */
 	PT_INVALID, /* this and above: not a header that we wrote */
 };
@@ -51,7 +52,7 @@ struct pt_chunk {
 			unsigned long masked_next;
 			unsigned long link_seal;
 		};
-		struct list_head link; /* PT_UNSORTED and PT_BINNED */
+		struct list_head link; /* PT_UNSORTED, PT_BINNED and PT_ISOLATED */
 	};
 	/* Only in a large bin: see large.c. */
 	struct pt_chunk **slot;
@@ -158,14 +159,22 @@ static inline void pt_chunk_resize(u64 key, struct pt_chunk *chunk, u32 size, en
 	WRITE_ONCE(chunk->tag, pt_tag(key, chunk, size, state));
 }
 
+/* Whether a chunk is on a doubly linked list, from which a merge can take it. */
 static inline bool pt_state_in_bin(enum pt_state state)
 {
-	return state == PT_UNSORTED || state == PT_BINNED;
+	return state >= PT_UNSORTED && state <= PT_ISOLATED;
 }
 
 static inline bool pt_state_is_chunk(enum pt_state state)
 {
 	return state < PT_MERGED;
+}
+
+/* Whether a header that gives @state and @size is that of a chunk within @room bytes. */
+static inline bool pt_is_sound_chunk(enum pt_state state, u32 size, u32 room)
+{
+	return pt_state_is_chunk(state) && size >= PT_MIN_CHUNK && IS_ALIGNED(size, PT_ALIGN) &&
+	       size <= room;
 }
 
 #endif

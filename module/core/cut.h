@@ -5,35 +5,30 @@
 
 #include "bins.h"
 
-/* Verify a chunk that a bin offers for @size, and unlink it. Return: its size, or 0. */
-static __always_inline u32 pt_claim_free(struct pt_arena *arena, struct pt_chunk *chunk,
-					 enum pt_state state, u32 size)
+/*
+ * Verify a chunk that a bin offers for @size, and unlink it.
+ * Return: its heap, with its size in @have; or NULL.
+ */
+static __always_inline struct pt_heap *pt_claim_free(struct pt_arena *arena, struct pt_chunk *chunk,
+						     enum pt_state state, u32 size, u32 *have)
 {
-	const struct pt_heap *heap = pt_heap_find(arena->space, chunk);
-	u32 have = pt_chunk_size(chunk);
+	struct pt_heap *heap = pt_heap_find(arena->space, chunk);
 
-	if (unlikely(!heap || have < size || !pt_chunk_is(arena->tag_key, chunk, have, state))) {
-		pt_blame(arena, PT_FAULT_HEADER, chunk);
-		return 0;
+	*have = pt_chunk_size(chunk);
+	if (unlikely(!heap || *have < size || !pt_chunk_is(arena->tag_key, chunk, *have, state))) {
+		pt_note_damage(arena, PT_FAULT_HEADER, chunk);
+		return NULL;
 	}
-	if (!pt_footer_sound(arena, heap, chunk, have) || !pt_unlink(arena, chunk, have, state))
-		return 0;
-	return have;
-}
-
-/* The same for the oldest chunk of the small bin for @size, which must have just that size. */
-static __always_inline bool pt_claim_small(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
-{
-	if (unlikely(pt_chunk_size(chunk) != size)) {
-		pt_blame(arena, PT_FAULT_HEADER, chunk);
-		return false;
-	}
-	return pt_claim_free(arena, chunk, PT_BINNED, size);
+	if (!pt_footer_sound(arena, heap, chunk, *have) ||
+	    !pt_unlink(arena, heap, chunk, *have, state))
+		return NULL;
+	return heap;
 }
 
 /* Make @size of the @have unlinked bytes at @chunk live. A usable rest stays free. */
-static __always_inline struct pt_chunk *pt_cut(struct pt_arena *arena, struct pt_chunk *chunk,
-					       u32 have, u32 size, u32 request)
+static __always_inline struct pt_chunk *pt_cut(struct pt_arena *arena, struct pt_heap *heap,
+					       struct pt_chunk *chunk, u32 have, u32 size,
+					       u32 request)
 {
 	if (have - size >= PT_MIN_CHUNK) {
 		pt_file(arena, pt_chunk_at(chunk, size), have - size, request);
@@ -44,7 +39,7 @@ static __always_inline struct pt_chunk *pt_cut(struct pt_arena *arena, struct pt
 		size = have;
 	}
 	pt_chunk_init(arena->tag_key, chunk, size, PT_LIVE);
-	arena->used += size;
+	pt_add_used(arena, heap, size);
 	return chunk;
 }
 
@@ -60,7 +55,7 @@ static inline struct pt_chunk *pt_cut_top(struct pt_arena *arena, u32 top_size, 
 
 	pt_set_top(arena, pt_chunk_at(chunk, size), top_size - size);
 	pt_chunk_init(arena->tag_key, chunk, size, PT_LIVE);
-	arena->used += size;
+	pt_add_used(arena, arena->top_heap, size);
 	arena->effects |= PTPOOL_DID_SPLIT;
 	return chunk;
 }

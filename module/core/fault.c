@@ -2,8 +2,9 @@
 /* Naming what is wrong with a pointer. */
 #include "arena.h"
 
-/* How far below a bad pointer its chunk is looked for. */
-#define DIAGNOSE_RANGE (1U << 20)
+/* These bound the search for a bad pointer's chunk: bytes below it, and chunks from the base. */
+#define DIAGNOSE_RANGE (64U << 10)
+#define DIAGNOSE_CHUNKS 1536
 
 const char *pt_fault_name(enum pt_fault fault)
 {
@@ -45,25 +46,56 @@ static bool is_poisoned(const struct pt_heap *heap, u32 offset)
 	       READ_ONCE(pt_chunk_at(heap->base, offset)->tag) == POISON_FREE * 0x01010101U;
 }
 
+static enum pt_state state_of(u64 key, const struct pt_chunk *chunk)
+{
+	return pt_chunk_state(key, chunk, pt_chunk_size(chunk));
+}
+
+/* Return: the nearest chunk with an intact header, up to @range below @offset; or NULL. */
+struct pt_chunk *pt_chunk_below(u64 key, const struct pt_heap *heap, u32 offset, u32 range)
+{
+	struct pt_chunk *lowest = pt_chunk_at(heap->base, offset - min(offset, range));
+
+	for (struct pt_chunk *chunk = pt_chunk_at(heap->base, offset); chunk > lowest;) {
+		chunk = (struct pt_chunk *)((char *)chunk - PT_ALIGN);
+		if (pt_state_is_chunk(state_of(key, chunk)))
+			return chunk;
+	}
+	return NULL;
+}
+
+/* Return: the last chunk below @offset, if a short walk from the base reaches it; or NULL. */
+static const struct pt_chunk *walk_to(u64 key, const struct pt_heap *heap, u32 offset)
+{
+	const struct pt_chunk *chunk;
+	u32 at = 0, size;
+
+	for (unsigned int i = 0; i < DIAGNOSE_CHUNKS; i++, at += size) {
+		chunk = pt_chunk_at(heap->base, at);
+		size = pt_chunk_size(chunk);
+		if (!pt_state_is_chunk(pt_chunk_state(key, chunk, size)))
+			break;
+		if (size >= offset - at)
+			return chunk;
+	}
+	return NULL;
+}
+
 /* No header stands at @offset, so the nearest one below tells what is there. */
 static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u32 offset)
 {
-	for (u32 back = PT_ALIGN; back <= min(offset, DIAGNOSE_RANGE); back += PT_ALIGN) {
-		const struct pt_chunk *chunk = pt_chunk_at(heap->base, offset - back);
-		u32 size = pt_chunk_size(chunk);
-		enum pt_state state = pt_chunk_state(key, chunk, size);
+	const struct pt_chunk *chunk = pt_chunk_below(key, heap, offset, DIAGNOSE_RANGE);
+	enum pt_state state;
 
-		if (!pt_state_is_chunk(state))
-			continue;
-		if (size <= back)
-			return PT_FAULT_HEADER;
-		if (state == PT_TOP || pt_state_in_bin(state))
-			return PT_FAULT_DOUBLE_FREE;
-		return PT_FAULT_INTERIOR;
-	}
-	if (offset <= DIAGNOSE_RANGE)
+	if (!chunk && offset <= DIAGNOSE_RANGE)
 		return PT_FAULT_HEADER;
-	return is_poisoned(heap, offset) ? PT_FAULT_DOUBLE_FREE : PT_FAULT_INTERIOR;
+	chunk = chunk ?: walk_to(key, heap, offset);
+	if (!chunk)
+		return is_poisoned(heap, offset) ? PT_FAULT_DOUBLE_FREE : PT_FAULT_INTERIOR;
+	if (pt_chunk_size(chunk) <= offset - pt_heap_offset(heap, chunk))
+		return PT_FAULT_HEADER;
+	state = state_of(key, chunk);
+	return state == PT_TOP || pt_state_in_bin(state) ? PT_FAULT_DOUBLE_FREE : PT_FAULT_INTERIOR;
 }
 
 /*
@@ -89,7 +121,7 @@ struct pt_finding pt_diagnose(const struct pt_space *space, const void *block)
 		return finding;
 	}
 
-	state = pt_chunk_state(space->tag_key, chunk, pt_chunk_size(chunk));
+	state = state_of(space->tag_key, chunk);
 	if (state >= PT_INVALID)
 		finding.fault = diagnose_from_below(space->tag_key, heap, finding.place.offset);
 	else if (state == PT_SET_ASIDE)

@@ -18,7 +18,7 @@ enum pt_fault {
 	PT_NR_FAULTS
 };
 
-/* A fault and the chunk that is to blame. */
+/* A fault and the chunk that has it. */
 struct pt_damage {
 	enum pt_fault fault;
 	struct pt_chunk *chunk;
@@ -32,6 +32,7 @@ struct pt_finding {
 
 const char *pt_fault_name(enum pt_fault fault);
 struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage damage);
+struct pt_chunk *pt_chunk_below(u64 key, const struct pt_heap *heap, u32 offset, u32 range);
 struct pt_finding pt_diagnose(const struct pt_space *space, const void *block);
 
 #endif

@@ -5,9 +5,13 @@
 #define FIRST_HEAP (128UL << 10)
 #define LARGEST_USUAL_HEAP (64UL << 20)
 /* The last heap is half unused on average, and each wastes a tail: this balances the two. */
-#define GROWTH_DIVISOR 16
+#define GROWTH_DIVISOR 32
 
 #define MIN_MAP_BITS 4U
+/* A map is at most half full, so this many entries for each slot cover all its pages. */
+#define PAGES_PER_SLOT ((1U << (PT_GRANULE_SHIFT - PT_PAGE_SHIFT)) / 2)
+/* pt_page_key() never returns this. */
+#define NO_PAGE PT_ALIGN
 
 struct pt_heap pt_no_heap;
 static struct pt_heap tombstone;
@@ -35,8 +39,6 @@ void pt_heap_init(struct pt_heap *heap, void *memory, size_t bytes)
 		.capacity = bytes - PT_FENCE_SIZE,
 		.reach = bytes - PT_FENCE_SIZE - PT_MIN_CHUNK + 1,
 	};
-	INIT_LIST_HEAD(&heap->link);
-	INIT_LIST_HEAD(&heap->emptied_link);
 }
 
 static unsigned long first_granule(const struct pt_heap *heap)
@@ -56,7 +58,8 @@ static u32 slots(const struct pt_map *map)
 
 size_t pt_map_bytes(unsigned int bits)
 {
-	return sizeof(struct pt_map) + (sizeof(struct pt_heap *) << bits);
+	return sizeof(struct pt_map) +
+	       ((sizeof(struct pt_heap *) + PAGES_PER_SLOT * sizeof(unsigned long)) << bits);
 }
 
 /* The size of a new map for the heaps of @map and for @extra; either may be NULL. */
@@ -78,6 +81,10 @@ void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old
 	map->shift = 32 - bits;
 	map->live = 0;
 	map->filled = 0;
+	map->page_mask = (PAGES_PER_SLOT << bits) - 1;
+	map->slots = (struct pt_heap **)&map->pages[map->page_mask + 1];
+	for (unsigned long i = 0; i <= map->page_mask; i++)
+		map->pages[i] = NO_PAGE;
 	for (u32 i = 0; i < slots(map); i++)
 		map->slots[i] = &pt_no_heap;
 
@@ -110,6 +117,13 @@ void pt_map_add(struct pt_map *map, struct pt_heap *heap)
 	map->live += granules(heap);
 }
 
+/* This also drops other heaps' pages that share an entry. Their next free adds them again. */
+void pt_map_remove_pages(struct pt_map *map, const struct pt_heap *heap)
+{
+	for (size_t offset = 0; offset < pt_heap_bytes(heap); offset += PT_HEAP_ALIGN)
+		WRITE_ONCE(*pt_map_page(map, pt_chunk_at(heap->base, offset)), NO_PAGE);
+}
+
 /* Lookups may use @heap until a grace period has passed. */
 void pt_map_remove(struct pt_map *map, struct pt_heap *heap)
 {
@@ -121,4 +135,5 @@ void pt_map_remove(struct pt_map *map, struct pt_heap *heap)
 		WRITE_ONCE(map->slots[index], &tombstone);
 	}
 	map->live -= granules(heap);
+	pt_map_remove_pages(map, heap);
 }

@@ -10,6 +10,9 @@
  * every 32 KiB granule that a heap touches. A lookup reads only the table and
  * the descriptors, which lie outside the heaps, so it can vet any pointer.
  *
+ * In front of it stands a direct-mapped table of the pages whose chunks may be
+ * cached. There one comparison vets a pointer, and no descriptor is read.
+ *
  * Lookups run under RCU. The owner of the map serialises changes to it.
  */
 
@@ -17,31 +20,47 @@
 
 /* A heap ends in a fencepost: a header that is never free. */
 #define PT_FENCE_SIZE 16U
-#define PT_HEAP_ALIGN 4096U
+#define PT_PAGE_SHIFT 12
+#define PT_HEAP_ALIGN (1U << PT_PAGE_SHIFT)
 #define PT_GRANULE_SHIFT 15
 
 struct pt_arena;
+
+enum pt_heap_state {
+	PT_HEAP_DETACHED, /* in no arena: new, or on its way out */
+	PT_HEAP_ACTIVE,
+	PT_HEAP_PINNED, /* active, and never given back */
+	PT_HEAP_DRAINING, /* serves only if the active heaps cannot, so that it falls empty */
+};
 
 struct pt_heap {
 	struct pt_chunk *base;
 	unsigned long reach; /* every chunk starts less than this above base */
 	u32 capacity; /* the bytes that chunks cover */
-	bool cacheable; /* its chunks may go to the per-CPU caches */
-	bool permanent; /* never given back */
+	enum pt_heap_state state; /* changes under the arena's lock */
 	u64 id;
-	struct pt_arena *arena; /* NULL while it joins or leaves one */
+	struct pt_arena *arena; /* NULL while it is detached */
 
-	/* Under the arena's lock, and off the line that every lookup reads. */
-	struct list_head link ____cacheline_aligned;
+	/* The rest is under the arena's lock, and off the line that every lookup reads. */
+	u32 used ____cacheline_aligned; /* live and cached chunks */
+	u32 set_aside;
+	unsigned int repairs; /* the arena's count, once the latest repair has passed this heap */
+	unsigned int age; /* the owner's; zeroed whenever the heap falls empty */
+	u32 block_size; /* likewise: the size asked for, of a block that fills the heap */
+	struct list_head link;
 	struct list_head emptied_link;
-	unsigned int age; /* counted by the owner; reset whenever the heap falls empty */
+	struct list_head draining_link;
+	struct list_head isolated;
 };
 
 struct pt_map {
 	u32 shift; /* 32 less the bits of a slot's index */
 	u32 live; /* entries of heaps */
 	u32 filled; /* those, and tombstones */
-	struct pt_heap *slots[];
+	unsigned long page_mask;
+	struct pt_heap **slots;
+	struct rcu_head rcu;
+	unsigned long pages[]; /* the slots follow */
 };
 
 /* What the arenas and caches of one pool share. */
@@ -103,6 +122,31 @@ static __always_inline struct pt_heap *pt_chunk_heap(const struct pt_space *spac
 								    NULL;
 }
 
+static __always_inline unsigned long *pt_map_page(struct pt_map *map, const void *address)
+{
+	return &map->pages[(unsigned long)address >> PT_PAGE_SHIFT & map->page_mask];
+}
+
+/* The page of @chunk, with the bits that show a misaligned one. */
+static __always_inline unsigned long pt_page_key(const struct pt_chunk *chunk)
+{
+	return (unsigned long)chunk & ~(unsigned long)(PT_HEAP_ALIGN - PT_ALIGN);
+}
+
+/* Whether @chunk is aligned, and lies in a page that pt_map_add_page() has named. */
+static __always_inline bool pt_map_has_page(const struct pt_space *space,
+					    const struct pt_chunk *chunk)
+{
+	return READ_ONCE(*pt_map_page(pt_rcu_dereference(space->map), chunk)) == pt_page_key(chunk);
+}
+
+/* The caller owns @chunk, so its heap cannot leave the map meanwhile. */
+static inline void pt_map_add_page(const struct pt_space *space, const struct pt_chunk *chunk)
+{
+	if (!pt_map_has_page(space, chunk))
+		WRITE_ONCE(*pt_map_page(pt_rcu_dereference(space->map), chunk), pt_page_key(chunk));
+}
+
 static inline bool pt_heap_holds(const struct pt_heap *heap, const struct pt_chunk *chunk, u32 size)
 {
 	return (u64)pt_heap_offset(heap, chunk) + size <= heap->capacity;
@@ -111,6 +155,11 @@ static inline bool pt_heap_holds(const struct pt_heap *heap, const struct pt_chu
 static inline size_t pt_heap_bytes(const struct pt_heap *heap)
 {
 	return (size_t)heap->capacity + PT_FENCE_SIZE;
+}
+
+static inline u32 pt_heap_free_bytes(const struct pt_heap *heap)
+{
+	return heap->capacity - heap->used - heap->set_aside;
 }
 
 static inline struct pt_chunk *pt_heap_fence(const struct pt_heap *heap)
@@ -132,6 +181,7 @@ unsigned int pt_map_bits_for(const struct pt_map *map, const struct pt_heap *ext
 bool pt_map_has_room(const struct pt_map *map, const struct pt_heap *heap);
 void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old);
 void pt_map_add(struct pt_map *map, struct pt_heap *heap);
+void pt_map_remove_pages(struct pt_map *map, const struct pt_heap *heap);
 void pt_map_remove(struct pt_map *map, struct pt_heap *heap);
 
 #endif

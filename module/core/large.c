@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tries of the shelves that hold more than one size. */
+/* The tries of the subbins that hold more than one size. */
 #include "large.h"
 
 #define KEY_BITS 32
 
-void pt_shelves_init(struct pt_shelves *shelves)
+void pt_subbins_init(struct pt_subbins *subbins)
 {
 	for (u32 size = PT_MIN_LARGE, next; size; size = next) {
 		unsigned int bin = pt_large_index(size);
 
-		next = size + (1U << pt_shelf_width(size));
-		shelves->root[pt_shelf_of(size)] = NULL;
-		shelves->bin[pt_shelf_of(size)] = bin;
-		shelves->bin_max[bin - PT_FIRST_LARGE_BIN] = next - 1;
+		next = size + (1U << pt_subbin_width(size));
+		subbins->root[pt_subbin_of(size)] = NULL;
+		subbins->bin[pt_subbin_of(size)] = bin;
+		subbins->bin_max[bin - PT_FIRST_LARGE_BIN] = next - 1;
 	}
 }
 
-/* The bits in which the sizes of a shelf differ, highest first. */
+/* The bits in which the sizes of a subbin differ, highest first. */
 static __always_inline u32 trie_key(u32 size)
 {
-	return size << (KEY_BITS - pt_shelf_width(size));
+	return size << (KEY_BITS - pt_subbin_width(size));
 }
 
 /* Return: the node in @slot, a child slot of @parent that is not empty, or NULL. */
@@ -30,18 +30,18 @@ static __always_inline struct pt_chunk *child_in(struct pt_arena *arena, struct 
 
 	if (likely(pt_arena_heap(arena, child) && child->slot == slot))
 		return child;
-	pt_blame_link(arena, parent, child);
+	pt_note_bad_link(arena, parent, child);
 	return NULL;
 }
 
-/* Return: the root of a shelf, or NULL. Its slot must match, or a cycle could pass. */
+/* Return: the root of a subbin, or NULL. Its slot must match, or a cycle could pass. */
 static __always_inline struct pt_chunk *root_in(struct pt_arena *arena, struct pt_chunk **slot)
 {
 	struct pt_chunk *root = *slot;
 
 	if (!root || likely(root->slot == slot))
 		return root;
-	pt_blame(arena, PT_FAULT_LINK, root);
+	pt_note_damage(arena, PT_FAULT_LINK, root);
 	return NULL;
 }
 
@@ -67,26 +67,26 @@ void pt_trie_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
 			return;
 		}
 		if (!*slot) {
-			pt_large_plant(chunk, slot);
+			pt_large_link(chunk, slot);
 			return;
 		}
 		node = child_in(arena, node, slot);
 	}
 }
 
-static __always_inline bool slot_sound(struct pt_arena *arena, struct pt_chunk *node, size_t shelf)
+static __always_inline bool slot_sound(struct pt_arena *arena, struct pt_chunk *node, size_t subbin)
 {
 	struct pt_chunk **slot = node->slot;
 	/* A parent is large, so its slots are within a lookup's reach. */
 	const struct pt_chunk *near = (void *)((unsigned long)slot & ~(PT_ALIGN - sizeof(*slot)));
 
-	if (unlikely(slot != &arena->shelves->root[shelf] && !pt_arena_heap(arena, near))) {
-		pt_blame(arena, PT_FAULT_LINK, node);
+	if (unlikely(slot != &arena->subbins->root[subbin] && !pt_arena_heap(arena, near))) {
+		pt_note_damage(arena, PT_FAULT_LINK, node);
 		return false;
 	}
 	if (likely(*slot == node))
 		return true;
-	pt_blame(arena, PT_FAULT_LINK, node);
+	pt_note_damage(arena, PT_FAULT_LINK, node);
 	return false;
 }
 
@@ -137,24 +137,24 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 	return true;
 }
 
-/* For any chunk but the only one of its shelf, which pt_large_remove() takes itself. */
+/* For any chunk but the only one of its subbin, which pt_large_remove() takes itself. */
 bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
-	size_t shelf = pt_shelf_of(size);
-	struct pt_chunk **root = &arena->shelves->root[shelf];
+	size_t subbin = pt_subbin_of(size);
+	struct pt_chunk **root = &arena->subbins->root[subbin];
 	bool alone = chunk->link.next == &chunk->link;
 
 	/* Roots are followed without a lookup, so none may leave as if it were not one. */
 	if (unlikely(alone != (chunk->link.prev == &chunk->link) ||
 		     (*root == chunk) != (chunk->slot == root))) {
-		pt_blame(arena, PT_FAULT_LINK, chunk);
+		pt_note_damage(arena, PT_FAULT_LINK, chunk);
 		return false;
 	}
 
 	if (!pt_large_is_first(chunk)) {
 		if (!pt_list_unlink(arena, chunk, &chunk->link))
 			return false;
-	} else if (!slot_sound(arena, chunk, shelf)) {
+	} else if (!slot_sound(arena, chunk, subbin)) {
 		return false;
 	} else if (alone && !pt_large_has_child(chunk)) {
 		*chunk->slot = NULL;
@@ -162,7 +162,7 @@ bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 		return false;
 	}
 	chunk->slot = NULL;
-	arena->count[arena->shelves->bin[shelf]]--;
+	arena->count[arena->subbins->bin[subbin]]--;
 	return true;
 }
 
@@ -192,10 +192,10 @@ static __always_inline struct pt_chunk *extreme(struct pt_arena *arena, struct p
 }
 
 /* The node of @size, or else the nearest one on its @side. */
-static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, size_t shelf, u32 size,
+static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, size_t subbin, u32 size,
 						enum side side)
 {
-	struct pt_chunk *node = root_in(arena, &arena->shelves->root[shelf]);
+	struct pt_chunk *node = root_in(arena, &arena->subbins->root[subbin]);
 	struct pt_chunk *best = NULL, *fork = NULL;
 
 	for (u32 key = trie_key(size);; key <<= 1) {
@@ -220,48 +220,58 @@ static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, size_t s
 	return fork ? extreme(arena, child_in(arena, fork, &fork->child[side]), best, !side) : best;
 }
 
-struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t shelf, u32 size)
+struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t subbin, u32 size)
 {
-	return nearest(arena, shelf, size, LARGER);
+	return nearest(arena, subbin, size, LARGER);
 }
 
-struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t shelf)
+struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t subbin)
 {
-	return extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL, SMALLER);
+	return extreme(arena, root_in(arena, &arena->subbins->root[subbin]), NULL, SMALLER);
+}
+
+/* Return: the last bit that is set below @bit, or 0. */
+static size_t binmap_prev(const struct pt_arena *arena, size_t bit)
+{
+	size_t word = bit / 64;
+	u64 bits = arena->binmap[word] & ((1ULL << (bit % 64)) - 1);
+
+	while (!bits && word)
+		bits = arena->binmap[--word];
+	return bits ? word * 64 + fls64(bits) - 1 : 0;
 }
 
 /* Return: the first chunk of the largest size that is large and at most @size, or NULL. */
 struct pt_chunk *pt_large_at_most(struct pt_arena *arena, u32 size)
 {
 	struct pt_chunk *chunk;
-	size_t shelf;
+	size_t bit;
 
-	if (!arena->shelves || size < PT_MIN_LARGE)
+	if (!arena->subbins || size < PT_MIN_LARGE)
 		return NULL;
-	shelf = pt_shelf_of(size);
-	chunk = nearest(arena, shelf, size, SMALLER);
-	while (!chunk && shelf-- && !pt_arena_damaged(arena))
-		if (arena->shelves->root[shelf])
-			chunk = extreme(arena, root_in(arena, &arena->shelves->root[shelf]), NULL,
-					LARGER);
-	return chunk;
+	chunk = nearest(arena, pt_subbin_of(size), size, SMALLER);
+	bit = binmap_prev(arena, PT_FIRST_LARGE_BIN + pt_subbin_of(size));
+	if (chunk || bit < PT_FIRST_LARGE_BIN || pt_arena_damaged(arena))
+		return chunk;
+	return extreme(arena, root_in(arena, &arena->subbins->root[bit - PT_FIRST_LARGE_BIN]), NULL,
+		       LARGER);
 }
 
 /* Whether the links of @chunk hold, and a search for its size leads to it or to its ring. */
 bool pt_large_sound(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
-	size_t shelf = pt_shelf_of(size);
+	size_t subbin = pt_subbin_of(size);
 	bool first = pt_large_is_first(chunk);
 	struct pt_chunk *found;
 
 	if (!pt_links_sound(arena, chunk, &chunk->link))
 		return false;
-	if (first && (!slot_sound(arena, chunk, shelf) || !children_sound(arena, chunk)))
+	if (first && (!slot_sound(arena, chunk, subbin) || !children_sound(arena, chunk)))
 		return false;
 
-	found = pt_trie_at_least(arena, shelf, size);
+	found = pt_trie_at_least(arena, subbin, size);
 	if (found && pt_chunk_size(found) == size && (found == chunk) == first)
 		return true;
-	pt_blame(arena, PT_FAULT_LINK, chunk);
+	pt_note_damage(arena, PT_FAULT_LINK, chunk);
 	return false;
 }

@@ -9,13 +9,13 @@
  * which there can be thousands. Here that size list is an index, which gives the
  * same chunk in a bounded number of steps.
  *
- * The bins are divided into shelves, 64 for each power of two, and each shelf has
- * its bit in the binmap. Most shelves hold one size at most. If there are more,
+ * The bins are divided into subbins, 64 for each power of two, and each subbin has
+ * its bit in the binmap. Most subbins hold one size at most. If there are more,
  * they form a bitwise trie, which unlike an rbtree needs no rebalancing and lets
  * each link be verified as it is followed.
  *
  * The first chunk of each size is a node. Its slot is the address of the pointer
- * to it, in a shelf or in its parent. Chunks of equal size form a ring with it, in
+ * to it, in a subbin or in its parent. Chunks of equal size form a ring with it, in
  * glibc's order; in the others, slot points to itself.
  */
 
@@ -35,17 +35,18 @@ static inline unsigned int pt_large_index(u32 size)
 	return min(124 + (size >> 18), PT_LAST_BIN);
 }
 
-/* The sizes on a shelf differ only in this many low bits. */
-static __always_inline unsigned int pt_shelf_width(u32 size)
+/* The sizes in a subbin differ only in this many low bits. */
+static __always_inline unsigned int pt_subbin_width(u32 size)
 {
-	return __fls(size) - PT_SHELF_BITS;
+	return __fls(size) - PT_SUBBIN_BITS;
 }
 
-static __always_inline size_t pt_shelf_of(u32 size)
+static __always_inline size_t pt_subbin_of(u32 size)
 {
 	unsigned int order = __fls(size);
 
-	return ((order - PT_LARGE_ORDER - 1) << PT_SHELF_BITS) + (size >> (order - PT_SHELF_BITS));
+	return ((order - PT_LARGE_ORDER - 1) << PT_SUBBIN_BITS) +
+	       (size >> (order - PT_SUBBIN_BITS));
 }
 
 /* Whether @chunk is the first of its size. */
@@ -59,7 +60,7 @@ static __always_inline bool pt_large_has_child(const struct pt_chunk *node)
 	return (unsigned long)node->child[0] | (unsigned long)node->child[1];
 }
 
-static __always_inline void pt_large_plant(struct pt_chunk *chunk, struct pt_chunk **slot)
+static __always_inline void pt_large_link(struct pt_chunk *chunk, struct pt_chunk **slot)
 {
 	chunk->link.next = &chunk->link;
 	chunk->link.prev = &chunk->link;
@@ -70,42 +71,42 @@ static __always_inline void pt_large_plant(struct pt_chunk *chunk, struct pt_chu
 void pt_trie_insert(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
 		    struct pt_chunk **root);
 bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size);
-struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t shelf, u32 size);
-struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t shelf);
+struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t subbin, u32 size);
+struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t subbin);
 
-/* Damage leaves @chunk out of the bin, for the salvage to find. */
+/* Damage leaves @chunk out of the bin, for the repair to find. */
 static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	struct pt_shelves *shelves = arena->shelves;
-	size_t shelf = pt_shelf_of(size);
+	struct pt_subbins *subbins = arena->subbins;
+	size_t subbin = pt_subbin_of(size);
 
-	arena->count[shelves->bin[shelf]]++;
+	arena->count[subbins->bin[subbin]]++;
 	chunk->child[0] = NULL;
 	chunk->child[1] = NULL;
-	if (shelves->root[shelf]) {
-		pt_trie_insert(arena, chunk, size, &shelves->root[shelf]);
+	if (subbins->root[subbin]) {
+		pt_trie_insert(arena, chunk, size, &subbins->root[subbin]);
 	} else {
-		pt_large_plant(chunk, &shelves->root[shelf]);
-		pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + shelf);
+		pt_large_link(chunk, &subbins->root[subbin]);
+		pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + subbin);
 	}
 }
 
 static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	struct pt_shelves *shelves = arena->shelves;
-	size_t shelf = ((unsigned long)chunk->slot - (unsigned long)shelves->root) / sizeof(chunk);
+	struct pt_subbins *subbins = arena->subbins;
+	size_t subbin = ((unsigned long)chunk->slot - (unsigned long)subbins->root) / sizeof(chunk);
 
-	if (shelf >= PT_NR_SHELVES || pt_large_has_child(chunk) ||
+	if (subbin >= PT_NR_SUBBINS || pt_large_has_child(chunk) ||
 	    chunk->link.next != &chunk->link ||
-	    unlikely(chunk->link.prev != &chunk->link || shelves->root[shelf] != chunk))
+	    unlikely(chunk->link.prev != &chunk->link || subbins->root[subbin] != chunk))
 		return pt_trie_remove(arena, chunk, size);
 
-	shelves->root[shelf] = NULL;
+	subbins->root[subbin] = NULL;
 	chunk->slot = NULL;
-	arena->count[shelves->bin[shelf]]--;
-	pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + shelf);
+	arena->count[subbins->bin[subbin]]--;
+	pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + subbin);
 	return true;
 }
 
@@ -113,21 +114,21 @@ static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_ch
  * Searches return the first chunk of a size, or NULL. They verify the links that
  * they follow, but not the header that they arrive at.
  */
-static __always_inline struct pt_chunk *pt_shelf_smallest(struct pt_arena *arena, size_t shelf)
+static __always_inline struct pt_chunk *pt_subbin_smallest(struct pt_arena *arena, size_t subbin)
 {
-	struct pt_chunk *root = arena->shelves->root[shelf];
+	struct pt_chunk *root = arena->subbins->root[subbin];
 
-	return pt_large_has_child(root) ? pt_trie_smallest(arena, shelf) : root;
+	return pt_large_has_child(root) ? pt_trie_smallest(arena, subbin) : root;
 }
 
-/* @shelf is that of @size, and is not empty. */
-static __always_inline struct pt_chunk *pt_shelf_at_least(struct pt_arena *arena, size_t shelf,
-							  u32 size)
+/* @subbin is that of @size, and is not empty. */
+static __always_inline struct pt_chunk *pt_subbin_at_least(struct pt_arena *arena, size_t subbin,
+							   u32 size)
 {
-	struct pt_chunk *root = arena->shelves->root[shelf];
+	struct pt_chunk *root = arena->subbins->root[subbin];
 
 	if (pt_large_has_child(root))
-		return pt_trie_at_least(arena, shelf, size);
+		return pt_trie_at_least(arena, subbin, size);
 	return pt_chunk_size(root) >= size ? root : NULL;
 }
 

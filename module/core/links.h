@@ -19,7 +19,7 @@ static inline struct pt_chunk *pt_list_oldest(const struct pt_arena *arena, unsi
 	return pt_link_chunk(arena->lists[index].next);
 }
 
-void pt_blame_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chunk *target);
+void pt_note_bad_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chunk *target);
 
 /* Whether @link, read from @chunk, is @home or lies in the arena. */
 static __always_inline bool pt_link_readable(struct pt_arena *arena, struct pt_chunk *chunk,
@@ -28,7 +28,7 @@ static __always_inline bool pt_link_readable(struct pt_arena *arena, struct pt_c
 {
 	if (link == home || likely(pt_arena_heap(arena, pt_link_chunk(link))))
 		return true;
-	pt_blame(arena, PT_FAULT_LINK, chunk);
+	pt_note_damage(arena, PT_FAULT_LINK, chunk);
 	return false;
 }
 
@@ -43,7 +43,7 @@ static __always_inline bool pt_links_sound(struct pt_arena *arena, struct pt_chu
 		return false;
 	if (likely(next->prev == &chunk->link && prev->next == &chunk->link))
 		return true;
-	pt_blame_link(arena, chunk, pt_link_chunk(next->prev != &chunk->link ? next : prev));
+	pt_note_bad_link(arena, chunk, pt_link_chunk(next->prev != &chunk->link ? next : prev));
 	return false;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Resizing a chunk in place. Moving one is the caller's business. */
 #include "cut.h"
+#include "repair.h"
 
 /* Make @size of the @have used bytes at @chunk live, and free a usable tail. */
 static void keep(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 have,
@@ -28,7 +29,7 @@ static bool grow_into_top(struct pt_arena *arena, struct pt_chunk *chunk, u32 ha
 	pt_retire_header(arena, arena->top, PT_TOP);
 	pt_set_top(arena, pt_chunk_at(chunk, size), have + top_size - size);
 	pt_chunk_resize(arena->tag_key, chunk, size, PT_LIVE);
-	arena->used += size - have;
+	pt_add_used(arena, arena->top_heap, size - have);
 	arena->step = PTPOOL_STEP_INTO_TOP;
 	arena->effects |= PTPOOL_DID_SPLIT;
 	return true;
@@ -43,11 +44,11 @@ static bool grow_into_next(struct pt_arena *arena, struct pt_heap *heap, struct 
 
 	if (!pt_state_in_bin(state) || next_size < size - have ||
 	    !pt_footer_sound(arena, heap, next, next_size) ||
-	    !pt_unlink(arena, next, next_size, state))
+	    !pt_unlink(arena, heap, next, next_size, state))
 		return false;
 	pt_retire_header(arena, next, state);
 	pt_mark_prev_in_use(pt_chunk_at(next, next_size));
-	arena->used += next_size;
+	pt_add_used(arena, heap, next_size);
 	if (have + next_size - size < PT_MIN_CHUNK)
 		arena->effects |= PTPOOL_DID_EXHAUST;
 	keep(arena, heap, chunk, have + next_size, size, PTPOOL_STEP_INTO_NEXT);
@@ -62,6 +63,8 @@ bool pt_resize(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *ch
 
 	if (have >= size)
 		keep(arena, heap, chunk, have, size, PTPOOL_STEP_KEPT);
+	else if (pt_awaits_repair(arena, heap, chunk))
+		resized = false;
 	else if (pt_chunk_at(chunk, have) == arena->top)
 		resized = grow_into_top(arena, chunk, have, size);
 	else
@@ -69,17 +72,25 @@ bool pt_resize(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *ch
 
 	if (!resized)
 		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
-	pt_arena_mend(arena);
+	pt_repair_if_damaged(arena);
 	return resized;
 }
 
-/* The chunk that pt_alloc() gave to replace @chunk lies right after it: join the two. */
-void pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size)
+/*
+ * The chunk that pt_alloc() gave to replace @chunk lies right after it: join the two.
+ * Return: whether that was done. Either way @chunk is PT_LIVE again.
+ */
+bool pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 size)
 {
 	u32 have = pt_chunk_size(chunk);
 	struct pt_chunk *next = pt_chunk_at(chunk, have);
 
+	if (pt_awaits_repair(arena, heap, chunk) || pt_awaits_repair(arena, heap, next)) {
+		pt_chunk_change(chunk, PT_CACHED, PT_LIVE);
+		return false;
+	}
 	have += pt_chunk_size(next);
 	pt_retire_header(arena, next, PT_LIVE);
 	keep(arena, heap, chunk, have, size, PTPOOL_STEP_INTO_NEXT);
+	return true;
 }

@@ -3,7 +3,7 @@
 #include "walk.h"
 
 /* Possible headers that one call looks at in search of the next chunk. */
-#define SCAN_BATCH 1024U
+#define SCAN_BATCH 256U
 
 /* Return: the cursor's heap, or else the next one, to which it moves the cursor; or NULL. */
 struct pt_heap *pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor)
@@ -37,8 +37,7 @@ static bool read_chunk(const struct pt_arena *arena, struct pt_heap *heap, u32 o
 	visit->chunk = pt_chunk_at(heap->base, offset);
 	visit->size = pt_chunk_size(visit->chunk);
 	visit->state = pt_chunk_state(arena->tag_key, visit->chunk, visit->size);
-	return pt_state_is_chunk(visit->state) && visit->size >= PT_MIN_CHUNK &&
-	       IS_ALIGNED(visit->size, PT_ALIGN) && pt_heap_holds(heap, visit->chunk, visit->size);
+	return pt_is_sound_chunk(visit->state, visit->size, heap->capacity - offset);
 }
 
 /* Move the cursor to a chunk or to the heap's end. Return: false if that takes more calls. */
@@ -102,8 +101,8 @@ static struct pt_chunk *next_fast(struct pt_arena *arena, const struct pt_bin_cu
 {
 	struct pt_chunk *next = arena->fastbins[cursor->index];
 
-	if (cursor->chunk && !pt_stack_next(arena->space, cursor->chunk, &next)) {
-		pt_blame(arena, PT_FAULT_LINK, cursor->chunk);
+	if (cursor->chunk && pt_stack_inspect(arena->space, cursor->chunk, PT_FAST, &next)) {
+		pt_note_damage(arena, PT_FAULT_LINK, cursor->chunk);
 		return NULL;
 	}
 	return next;
@@ -135,7 +134,7 @@ static struct pt_chunk *next_large(struct pt_arena *arena, const struct pt_bin_c
 		most = pt_bin_min_size(cursor->index + 1) - PT_ALIGN;
 	}
 	next = pt_large_at_most(arena, most);
-	/* A chunk with a damaged size stays on its shelf, and is counted in its bin. */
+	/* A chunk with a damaged size stays in its subbin, and is counted in its bin. */
 	if (next && pt_bin_index(pt_chunk_size(next)) != cursor->index &&
 	    cursor->seen == arena->count[cursor->index])
 		return NULL;
@@ -172,9 +171,9 @@ struct pt_chunk *pt_bin_next(struct pt_arena *arena, struct pt_bin_cursor *curso
 		next = next_large(arena, cursor);
 
 	if (next && !belongs(arena, cursor, next))
-		pt_blame(arena, PT_FAULT_HEADER, next);
+		pt_note_damage(arena, PT_FAULT_HEADER, next);
 	else if (!!next != more)
-		pt_blame(arena, PT_FAULT_LINK, cursor->chunk ?: next);
+		pt_note_damage(arena, PT_FAULT_LINK, cursor->chunk ?: next);
 
 	cursor->damage = pt_take_damage(arena);
 	if (cursor->damage.fault || !next)

@@ -66,7 +66,7 @@ static inline u32 pt_bin_count(const struct pt_arena *arena, enum pt_bin_kind ki
 	return kind == PT_BIN_FAST ? arena->fast_count[index] : arena->count[index];
 }
 
-/* Take over what a step of a walk has blamed, so that the arena stays as it was. */
+/* Take over what a step of a walk has noted, so that the arena stays as it was. */
 static inline struct pt_damage pt_take_damage(struct pt_arena *arena)
 {
 	struct pt_damage damage = arena->damage;

@@ -15,8 +15,8 @@ static struct dentry *root;
 
 static void show_flags(struct seq_file *m, unsigned long flags)
 {
-	static const char *const names[] = { "classic", "no-fastbins", "red-zone", "poison",
-					     "track" };
+	static const char *const names[] = { "classic", "no-fastbins", "red-zone",
+					     "poison",	"track",       "account" };
 	const char *separator = " ";
 	unsigned int bit;
 
@@ -29,10 +29,7 @@ static void show_flags(struct seq_file *m, unsigned long flags)
 	seq_putc(m, '\n');
 }
 
-#define COUNTER(field)                                       \
-	{                                                    \
-#field, offsetof(struct ptpool_stats, field) \
-	}
+#define COUNTER(field) { #field, offsetof(struct ptpool_stats, field) }
 
 static const struct {
 	const char *name;
@@ -70,15 +67,16 @@ static_assert(ARRAY_SIZE(counters) * sizeof(u64) == sizeof(struct ptpool_stats))
 static int stats_show(struct seq_file *m, void *unused)
 {
 	struct ptpool *pool = m->private;
+	size_t limit = READ_ONCE(pool->limit);
 	struct ptpool_stats stats;
 
 	seq_printf(m, "id %llu\n", pool->id);
 	show_flags(m, pool->flags);
 	seq_printf(m, "arenas %u\nreserve %zu\nlimit %zu\nheap_size %zu\n", pool->nr_arenas,
-		   pool->reserve_size, pool->limit == SIZE_MAX ? 0 : pool->limit, pool->heap_size);
+		   READ_ONCE(pool->reserve_size), limit == SIZE_MAX ? 0 : limit, pool->heap_size);
 	seq_printf(m, "max_fast %u\nmax_request %zu\n", pool->max_fast, pool->max_request);
 
-	ptpool_get_stats(pool, &stats);
+	ptpool_get_settled_stats(pool, &stats);
 	for (unsigned int i = 0; i < ARRAY_SIZE(counters); i++)
 		seq_printf(m, "%s %llu\n", counters[i].name,
 			   *(u64 *)((void *)&stats + counters[i].offset));
@@ -115,28 +113,34 @@ static void show_arena(struct seq_file *m, struct ptpool_arena *arena, struct cp
 
 	seq_puts(m, "arena ");
 	ptpool_show_arena_name(m, arena);
-	seq_printf(m, " node=%d cpus=%*pbl heaps=%u mapped=%zu used=%zu free=%zu\n", arena->node,
-		   cpumask_pr_args(users), heaps, capacity + heaps * PT_FENCE_SIZE, used, free);
+	seq_printf(m, " node=%d cpus=%*pbl heaps=%u mapped=%zu used=%zu free=%zu standby=%u\n",
+		   arena->node, cpumask_pr_args(users), heaps, capacity + heaps * PT_FENCE_SIZE,
+		   used, free, READ_ONCE(arena->standby));
 }
 
 /* Return: false after the last heap. */
 static bool show_heap(struct seq_file *m, struct ptpool_arena *arena, struct pt_cursor *cursor)
 {
 	const struct pt_heap *heap;
-	size_t bytes;
-	bool empty;
+	bool empty = false, draining = false;
+	size_t bytes = 0;
+	u32 used = 0;
 
 	ptpool_arena_lock_reading(arena);
 	heap = pt_walk_heap(&arena->core, cursor);
-	bytes = heap ? pt_heap_bytes(heap) : 0;
-	empty = heap && pt_arena_heap_is_empty(&arena->core, heap);
+	if (heap) {
+		bytes = pt_heap_bytes(heap);
+		used = heap->used;
+		empty = pt_arena_heap_is_empty(&arena->core, heap);
+		draining = heap->state == PT_HEAP_DRAINING;
+	}
 	ptpool_arena_unlock(arena, _RET_IP_);
 	if (!bytes)
 		return false;
 
 	seq_printf(m, "heap %llu arena=", cursor->heap);
 	ptpool_show_arena_name(m, arena);
-	seq_printf(m, " size=%zu empty=%d\n", bytes, empty);
+	seq_printf(m, " size=%zu empty=%d used=%u draining=%d\n", bytes, empty, used, draining);
 	pt_walk_skip_heap(cursor);
 	return true;
 }

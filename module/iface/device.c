@@ -17,8 +17,8 @@ static int device_open(struct inode *inode, struct file *filp)
 	if (!file)
 		return -ENOMEM;
 	mutex_init(&file->mutex);
-	ptpool_quota_open(&file->quota);
-	ptpool_handles_init(&file->handles, &file->quota);
+	ptpool_quota_open(&file->backing);
+	ptpool_handles_init(&file->handles, &file->backing);
 	filp->private_data = file;
 	return nonseekable_open(inode, filp);
 }
@@ -30,7 +30,7 @@ static int device_release(struct inode *inode, struct file *filp)
 	if (file->pool)
 		ptpool_discard(file->pool);
 	ptpool_handles_exit(&file->handles);
-	ptpool_quota_close(&file->quota);
+	ptpool_backing_exit(&file->backing);
 	kfree(file);
 	return 0;
 }
@@ -43,7 +43,7 @@ static long device_ioctl(struct file *filp, unsigned int command, unsigned long 
 
 	if (mutex_lock_killable(&file->mutex))
 		return -EINTR;
-	outer = set_active_memcg(file->quota.memcg);
+	outer = set_active_memcg(file->backing.memcg);
 	err = ptpool_ioctl(file, command, (void __user *)arg);
 	set_active_memcg(outer);
 	mutex_unlock(&file->mutex);

@@ -4,7 +4,7 @@
 #include <linux/module.h>
 
 #include "../core/bins.h"
-#include "../pool/cache.h"
+#include "../pool/drain.h"
 #include "../pool/report.h"
 #include "debugfs.h"
 
@@ -12,6 +12,7 @@
 
 enum kind {
 	CACHE,
+	DEPOT,
 	FAST,
 	UNSORTED,
 	SMALL,
@@ -25,7 +26,8 @@ static const struct {
 	unsigned int first_bin;
 	unsigned int bins;
 } kinds[NR_KINDS] = {
-	[CACHE] = { "cache", 0, PT_CACHE_BINS },
+	[CACHE] = { "cache", PT_FIRST_CLASS, PT_NR_CLASSES - PT_FIRST_CLASS },
+	[DEPOT] = { "depot", 1, PT_DEPOT_SLOTS },
 	[FAST] = { "fast", 0, PT_NR_FASTBINS },
 	[UNSORTED] = { "unsorted", PT_UNSORTED_BIN, 1 },
 	[SMALL] = { "small", PT_UNSORTED_BIN + 1, PT_FIRST_LARGE_BIN - PT_UNSORTED_BIN - 1 },
@@ -44,8 +46,7 @@ struct line {
 	unsigned int count;
 	unsigned int listed;
 	bool damaged;
-	struct pt_place places[CHUNKS_LISTED];
-	u32 sizes[CHUNKS_LISTED];
+	struct pt_listed chunks[PT_MAGAZINE_MAX_CHUNKS];
 };
 
 static void *line_at(struct line *line, loff_t position)
@@ -65,27 +66,11 @@ static void *line_at(struct line *line, loff_t position)
 	return !position && line->any_shown ? PTPOOL_END_RECORD : NULL;
 }
 
-static void copy_cache(struct line *line)
-{
-	struct ptpool_cache_view view = {
-		.size = line->index * PT_ALIGN,
-		.most = CHUNKS_LISTED,
-		.places = line->places,
-	};
-
-	if (view.size < PT_MIN_CHUNK || !cpu_online(line->owner) ||
-	    !ptpool_cache_view(line->pool, line->owner, &view))
-		return;
-	line->count = view.count;
-	line->listed = view.listed;
-	line->damaged = view.finding.fault;
-}
-
 static void list_chunk(struct line *line, const struct pt_arena *core, struct pt_chunk *chunk,
 		       u32 size)
 {
-	line->places[line->listed] = pt_place_in(pt_heap_find(core->space, chunk), chunk);
-	line->sizes[line->listed++] = size;
+	line->chunks[line->listed++] =
+		(struct pt_listed){ pt_place_in(pt_heap_find(core->space, chunk), chunk), size };
 }
 
 static void copy_top(struct line *line, const struct pt_arena *core)
@@ -115,15 +100,10 @@ static void copy_bin(struct line *line, struct pt_arena *core)
 
 static void copy_line(struct line *line)
 {
-	struct ptpool_arena *arena;
+	struct ptpool_arena *arena = line->pool->arenas[line->owner];
 
 	line->count = 0;
 	line->listed = 0;
-	if (line->kind == CACHE) {
-		copy_cache(line);
-		return;
-	}
-	arena = line->pool->arenas[line->owner];
 	ptpool_arena_lock_reading(arena);
 	if (line->kind == TOP)
 		copy_top(line, &arena->core);
@@ -132,17 +112,15 @@ static void copy_line(struct line *line)
 	ptpool_arena_unlock(arena, _RET_IP_);
 }
 
-static void show_label(struct seq_file *m, const struct line *line)
+static void show_label(struct seq_file *m, const struct line *line, u32 size)
 {
 	u32 past = line->index < PT_LAST_BIN ? pt_bin_min_size(line->index + 1) : 0;
 
 	seq_puts(m, kinds[line->kind].name);
 	if (line->kind == LARGE)
 		seq_printf(m, " 0x%x-0x%x", pt_bin_min_size(line->index), past - PT_ALIGN);
-	else if (line->kind == TOP)
-		seq_printf(m, " 0x%x", line->sizes[0]);
 	else if (line->kind != UNSORTED)
-		seq_printf(m, " 0x%x", line->index * PT_ALIGN);
+		seq_printf(m, " 0x%x", size);
 
 	if (line->kind == CACHE) {
 		seq_printf(m, " cpu=%u", line->owner);
@@ -153,6 +131,59 @@ static void show_label(struct seq_file *m, const struct line *line)
 	seq_printf(m, " count=%u:", line->count);
 }
 
+/* In a line that is for one @size, chunks of other sizes are passed over. */
+static void show_line(struct seq_file *m, struct line *line, u32 size)
+{
+	bool mixed = line->kind == UNSORTED || line->kind == LARGE;
+	unsigned int shown = 0;
+
+	line->any_shown = true;
+	show_label(m, line, size);
+	for (unsigned int i = 0; i < line->listed && shown < CHUNKS_LISTED; i++) {
+		const struct pt_listed *chunk = &line->chunks[i];
+
+		if (!mixed && chunk->size != size)
+			continue;
+		seq_printf(m, " " PT_PLACE_FORMAT, chunk->place.heap, chunk->place.offset);
+		if (mixed)
+			seq_printf(m, "(0x%x)", chunk->size);
+		shown++;
+	}
+	if (line->damaged)
+		seq_puts(m, " ... damaged");
+	else if (shown < line->count)
+		seq_printf(m, " ... %u more", line->count - shown);
+	seq_putc(m, '\n');
+}
+
+/* A medium class may hold several sizes, and each gets a line. */
+static void show_magazine(struct seq_file *m, struct line *line)
+{
+	struct pt_magazine_view view = { .chunks = line->chunks };
+	u32 unseen, last;
+
+	if (line->kind == CACHE ?
+		    !ptpool_view_cache(line->pool, line->owner, line->index, &view) :
+		    !ptpool_view_depot(line->pool->arenas[line->owner], line->index, &view))
+		return;
+	line->listed = view.count;
+	unseen = view.bytes;
+	for (unsigned int i = 0; i < view.count; i++)
+		unseen -= min(unseen, view.chunks[i].size);
+
+	last = pt_class_size(view.class);
+	for (u32 size = pt_class_size(view.class - 1) + PT_ALIGN; size <= last + PT_ALIGN;
+	     size += PT_ALIGN) {
+		/* The chunks behind damage count as of the size to which the class rounds. */
+		line->damaged = view.finding.fault && size == last;
+		line->count = line->damaged ? DIV_ROUND_UP(unseen, size) : 0;
+		for (unsigned int i = 0; i < view.count; i++)
+			line->count += view.chunks[i].size == size;
+		if (line->count)
+			show_line(m, line, size);
+	}
+}
+
 static int bins_show(struct seq_file *m, void *data)
 {
 	struct line *line = data;
@@ -160,22 +191,14 @@ static int bins_show(struct seq_file *m, void *data)
 	if (data == PTPOOL_END_RECORD)
 		return ptpool_show_end(m);
 	cond_resched();
-	copy_line(line);
-	if (!line->count)
-		return SEQ_SKIP;
-
-	line->any_shown = true;
-	show_label(m, line);
-	for (unsigned int i = 0; i < line->listed; i++) {
-		seq_printf(m, " " PT_PLACE_FORMAT, line->places[i].heap, line->places[i].offset);
-		if (line->kind == UNSORTED || line->kind == LARGE)
-			seq_printf(m, "(0x%x)", line->sizes[i]);
+	if (line->kind == CACHE || line->kind == DEPOT) {
+		show_magazine(m, line);
+		return 0;
 	}
-	if (line->damaged)
-		seq_puts(m, " ... damaged");
-	else if (line->listed < line->count)
-		seq_printf(m, " ... %u more", line->count - line->listed);
-	seq_putc(m, '\n');
+	copy_line(line);
+	if (line->count)
+		show_line(m, line,
+			  line->kind == TOP ? line->chunks[0].size : line->index * PT_ALIGN);
 	return 0;
 }
 

@@ -66,6 +66,7 @@ static const char *state_name(const struct row *row)
 	case PT_UNSORTED:
 		return "unsorted";
 	case PT_BINNED:
+	case PT_ISOLATED:
 		return pt_is_small(row->size) ? "small" : "large";
 	case PT_TOP:
 		return "top";
@@ -80,8 +81,8 @@ static int chunks_show(struct seq_file *m, void *data)
 
 	if (data == PTPOOL_END_RECORD)
 		return ptpool_show_end(m);
-	seq_printf(m, PT_PLACE_FORMAT " 0x%x %s\n", row->place.heap, row->place.offset, row->size,
-		   state_name(row));
+	seq_printf(m, PT_PLACE_FORMAT " 0x%x %s%s\n", row->place.heap, row->place.offset, row->size,
+		   state_name(row), row->state == PT_ISOLATED ? " isolated=1" : "");
 	return 0;
 }
 

@@ -6,16 +6,17 @@
 #include "../pool/fill.h"
 #include "handles.h"
 
-void ptpool_handles_init(struct ptpool_handles *handles, struct ptpool_quota *quota)
+void ptpool_handles_init(struct ptpool_handles *handles, const struct ptpool_backing *backing)
 {
 	/* Random, so that a handle of another file is stale here. */
-	*handles = (struct ptpool_handles){ .quota = quota, .first_generation = get_random_u32() };
+	*handles = (struct ptpool_handles){ .backing = backing,
+					    .first_generation = get_random_u32() };
 }
 
 void ptpool_handles_exit(struct ptpool_handles *handles)
 {
 	if (handles->entries)
-		ptpool_quota_unmap(handles->quota, handles->entries, handles->bytes);
+		ptpool_quota_unmap(handles->backing, handles->entries, handles->bytes);
 }
 
 /* Make sure that ptpool_handle_add() can succeed. */
@@ -29,7 +30,7 @@ int ptpool_handles_make_room(struct ptpool_handles *handles)
 	if (handles->used > U32_MAX / 2)
 		return -ENOMEM;
 
-	entries = ptpool_quota_map(handles->quota, bytes);
+	entries = ptpool_quota_map(handles->backing, bytes);
 	if (IS_ERR(entries))
 		return PTR_ERR(entries);
 	if (handles->entries)

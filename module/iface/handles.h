@@ -15,7 +15,7 @@ struct ptpool_handle {
 
 /* Userspace's names for blocks: a generation above an index plus one. */
 struct ptpool_handles {
-	struct ptpool_quota *quota;
+	const struct ptpool_backing *backing;
 	struct ptpool_handle *entries;
 	size_t bytes;
 	u32 used; /* entries that have ever been handed out */
@@ -23,7 +23,7 @@ struct ptpool_handles {
 	u32 first_generation;
 };
 
-void ptpool_handles_init(struct ptpool_handles *handles, struct ptpool_quota *quota);
+void ptpool_handles_init(struct ptpool_handles *handles, const struct ptpool_backing *backing);
 void ptpool_handles_exit(struct ptpool_handles *handles);
 int ptpool_handles_make_room(struct ptpool_handles *handles);
 u64 ptpool_handle_add(struct ptpool_handles *handles, void *block, u32 size);

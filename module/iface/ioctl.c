@@ -66,7 +66,7 @@ static int create_pool(struct ptpool_file *file, struct ptpool_config *config)
 		snprintf(name, sizeof(name), "user-%d", task_tgid_nr(current));
 		config->name = name;
 	}
-	pool = ptpool_create_backed(config, &file->quota.backing);
+	pool = ptpool_create_backed(config, &file->backing);
 	config->name = NULL;
 	if (IS_ERR(pool))
 		return PTR_ERR(pool);
@@ -215,7 +215,7 @@ static int get_stats(struct ptpool_file *file, struct user_range arg)
 
 	if (err)
 		return err;
-	ptpool_get_stats(file->pool, &stats);
+	ptpool_get_settled_stats(file->pool, &stats);
 	return put_struct(arg, &stats, sizeof(stats));
 }
 

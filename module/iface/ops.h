@@ -11,7 +11,7 @@
 struct ptpool_file {
 	struct mutex mutex; /* one call at a time */
 	struct ptpool *pool; /* NULL until the first call */
-	struct ptpool_quota quota;
+	struct ptpool_backing backing;
 	struct ptpool_handles handles;
 };
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
-#include <linux/memcontrol.h>
 #include <linux/moduleparam.h>
-#include <linux/sched/mm.h>
 
 #include "quota.h"
 
@@ -49,61 +47,41 @@ MODULE_PARM_DESC(
 	device_limit,
 	"Memory for all open files of /dev/ptpool, in bytes or K, M, G (default: RAM / 4)");
 
-static bool charge(size_t bytes)
+static int charge(struct ptpool_quota *quota, size_t bytes)
 {
 	long used = atomic_long_read(&device_bytes);
 
 	do {
 		if (size_add(used, bytes) > READ_ONCE(device_limit))
-			return false;
+			return -EDQUOT;
 	} while (!atomic_long_try_cmpxchg(&device_bytes, &used, used + bytes));
-	return true;
+	return 0;
 }
 
-static void *map(struct ptpool_backing *backing, size_t bytes, gfp_t gfp)
+static void uncharge(struct ptpool_quota *quota, size_t bytes)
 {
-	const struct ptpool_quota *quota = container_of(backing, struct ptpool_quota, backing);
-	struct mem_cgroup *outer;
-	void *memory;
-
-	if (!charge(bytes))
-		return ERR_PTR(-EDQUOT);
-	/* The caller may be a worker. */
-	outer = set_active_memcg(quota->memcg);
-	memory = ptpool_vmalloc_backing.map(backing, bytes, gfp);
-	set_active_memcg(outer);
-	if (IS_ERR(memory))
-		atomic_long_sub(bytes, &device_bytes);
-	return memory;
-}
-
-static void unmap(struct ptpool_backing *backing, void *memory, size_t bytes)
-{
-	ptpool_vmalloc_backing.unmap(backing, memory, bytes);
 	atomic_long_sub(bytes, &device_bytes);
 }
 
 /* Whole pages for the file's own tables. Return: them, or an ERR_PTR(). */
-void *ptpool_quota_map(struct ptpool_quota *quota, size_t bytes)
+void *ptpool_quota_map(const struct ptpool_backing *backing, size_t bytes)
 {
-	return map(&quota->backing, bytes, GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	return ptpool_backing_map(backing,
+				  &(struct ptpool_mapping){ bytes, NUMA_NO_NODE, GFP_KERNEL });
 }
 
-void ptpool_quota_unmap(struct ptpool_quota *quota, void *memory, size_t bytes)
+void ptpool_quota_unmap(const struct ptpool_backing *backing, void *memory, size_t bytes)
 {
-	unmap(&quota->backing, memory, bytes);
+	ptpool_backing_free(backing, memory, 0, bytes);
+	ptpool_backing_unmap(memory);
 }
 
-void ptpool_quota_open(struct ptpool_quota *quota)
+void ptpool_quota_open(struct ptpool_backing *backing)
 {
-	quota->backing =
-		(struct ptpool_backing){ .map = map, .unmap = unmap, .gfp = __GFP_ACCOUNT };
-	quota->memcg = get_mem_cgroup_from_mm(current->mm);
-}
+	static struct ptpool_quota quota = { .charge = charge, .uncharge = uncharge };
 
-void ptpool_quota_close(struct ptpool_quota *quota)
-{
-	mem_cgroup_put(quota->memcg);
+	*backing = (struct ptpool_backing){ .quota = &quota };
+	ptpool_backing_account(backing);
 }
 
 void __init ptpool_quota_init(void)

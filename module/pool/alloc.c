@@ -2,13 +2,10 @@
 /* Allocation, as far as the CPU's own cache and arena. */
 #include <linux/slab.h>
 
+#include "affinity.h"
 #include "alloc.h"
-#include "block.h"
-#include "cache.h"
 #include "debug.h"
-#include "report.h"
-#include "search.h"
-#include "trace.h"
+#include "slowpath.h"
 
 static noinline bool failure_is_due(struct ptpool *pool)
 {
@@ -19,7 +16,7 @@ static noinline bool failure_is_due(struct ptpool *pool)
 	due = pool->fail_nth == 1;
 	if (pool->fail_nth)
 		WRITE_ONCE(pool->fail_nth, pool->fail_nth - 1);
-	ptpool_cache_update_gate(pool);
+	ptpool_update_gate(pool);
 	spin_unlock_irqrestore(&pool->lock, flags);
 	return due;
 }
@@ -30,13 +27,12 @@ void ptpool_fail_nth(struct ptpool *pool, unsigned int n)
 
 	spin_lock_irqsave(&pool->lock, flags);
 	WRITE_ONCE(pool->fail_nth, n);
-	ptpool_cache_update_gate(pool);
+	ptpool_update_gate(pool);
 	spin_unlock_irqrestore(&pool->lock, flags);
 }
 EXPORT_SYMBOL_GPL(ptpool_fail_nth);
 
-/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
-bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
+static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *request)
 {
 	if (unlikely(request->size > pool->max_request)) {
 		request->error = -EFBIG;
@@ -52,6 +48,12 @@ bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
 	return true;
 }
 
+/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
+bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
+{
+	return admit(pool, request);
+}
+
 static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 {
 	if (!is_power_of_2(request->align))
@@ -64,197 +66,101 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 	return false;
 }
 
-static __always_inline bool is_cacheable(const struct ptpool *pool,
-					 const struct ptpool_request *request)
+static __always_inline struct pt_chunk *get_chunk(struct ptpool *pool,
+						  struct ptpool_request *request)
 {
-	return request->chunk_size <= PT_CACHE_MAX_CHUNK && pool->caching &&
-	       request->align <= PT_ALIGN;
-}
-
-/* Return: false if the bin is not empty after all, and so may be stuck. */
-static bool refill(struct ptpool *pool, struct ptpool_arena *arena, u32 size)
-{
-	struct ptpool_cpu *local = ptpool_cache_get(pool);
-	bool empty;
-
-	if (!local)
-		return true;
-	empty = !pt_cache_holds(&local->cache, size);
-	if (empty && !READ_ONCE(pool->starved))
-		pt_cache_refill(&local->cache, &arena->core, size);
-	ptpool_cache_put(local);
-	return empty;
-}
-
-static __always_inline enum pt_effort effort_for(gfp_t gfp)
-{
-	return gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
-}
-
-/* Unlock @arena, which has just served a size that the cache had missed, or failed to. */
-static noinline void unlock_and_refill(struct ptpool_arena *arena, u32 size, bool served,
-				       unsigned long caller) __releases(&arena->lock)
-{
-	bool stuck = !served || !refill(arena->pool, arena, size);
-
-	ptpool_arena_unlock(arena, caller);
-	if (unlikely(stuck))
-		ptpool_cache_mend(arena->pool, size, caller);
-}
-
-static struct pt_chunk *search_and_report(struct ptpool_arena *failed,
-					  struct ptpool_request *request)
-{
-	struct pt_chunk *chunk = ptpool_search(failed, request);
-
-	if (!chunk)
-		ptpool_report_failure(failed->pool, request);
-	return chunk;
-}
-
-static struct pt_chunk *take_from_arenas(struct ptpool *pool, struct ptpool_request *request)
-{
+	enum pt_effort effort = ptpool_may_sleep(request) ? PT_THOROUGH : PT_BOUNDED;
+	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
+	size_t cached = request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
+					    PT_MAX_CACHED_REQUEST;
 	struct ptpool_arena *arena = ptpool_arena_lock_local(pool);
-	struct pt_chunk *chunk = ptpool_alloc_locked(arena, request, effort_for(request->gfp));
+	struct pt_chunk *chunk;
 
-	if (is_cacheable(pool, request))
-		unlock_and_refill(arena, request->chunk_size, chunk, request->caller);
-	else
+	if (request->size <= cached && pool->caching && request->align <= PT_ALIGN) {
+		chunk = ptpool_cache_miss(arena, request, effort);
+	} else {
+		chunk = ptpool_arena_alloc(arena, request, request->chunk_size, effort);
+		/* This may have used up the chunk that is kept for atomic callers. */
+		if (unlikely(READ_ONCE(arena->standby)))
+			ptpool_need_tick(pool);
 		ptpool_arena_unlock(arena, request->caller);
-	return chunk ?: search_and_report(arena, request);
+	}
+	return likely(chunk) ? chunk : ptpool_alloc_slowpath(arena, request);
 }
 
-/* Return: a live chunk for an admitted request, or NULL after reporting why not. */
+/* Return: a chunk for an admitted request, or NULL after reporting why not. */
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request)
+{
+	return get_chunk(pool, request);
+}
+
+/* Return: a block with its guard, for an admitted request of a debugged pool; or NULL. */
+void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request)
 {
 	struct pt_chunk *chunk;
 
-	chunk = is_cacheable(pool, request) ? ptpool_cache_take(pool, request->chunk_size) : NULL;
-	if (!chunk)
-		return take_from_arenas(pool, request);
-	request->step = PTPOOL_STEP_CACHE;
-	return chunk;
+	request->chunk_size = ptpool_debug_chunk_size(pool, request->size);
+	do
+		chunk = ptpool_get_chunk(pool, request);
+	while (chunk && !ptpool_debug_hand_out(pool, chunk, request));
+	return chunk ? pt_chunk_block(chunk) : NULL;
 }
 
-static __always_inline void *finish(struct ptpool *pool, struct pt_chunk *chunk,
-				    const struct ptpool_request *request)
+static __always_inline void *serve(struct ptpool *pool, struct ptpool_request *request)
 {
+	struct pt_chunk *chunk;
+	void *block = NULL;
+
+	if (unlikely(!admit(pool, request))) {
+		chunk = NULL;
+	} else if (ptpool_is_debugged(pool)) {
+		block = ptpool_get_guarded(pool, request);
+		chunk = block ? pt_block_chunk(block) : NULL;
+	} else {
+		chunk = get_chunk(pool, request);
+		if (likely(chunk))
+			block = ptpool_hand_out(chunk, 0, request->size, request->gfp);
+	}
 	trace_ptpool_alloc(pool, chunk, request);
-	return chunk ? ptpool_hand_out(chunk, 0, request->size, request->gfp) : NULL;
+	return block;
 }
 
 void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
 {
-	void *block;
-
-	if ((request->align && !admit_alignment(pool, request)) || !ptpool_admit(pool, request))
-		return finish(pool, NULL, request);
-	if (!ptpool_is_debugged(pool))
-		return finish(pool, ptpool_get_chunk(pool, request), request);
-
-	block = ptpool_debug_alloc(pool, request);
-	trace_ptpool_alloc(pool, block ? pt_block_chunk(block) : NULL, request);
-	return block;
+	if (!request->align || admit_alignment(pool, request))
+		return serve(pool, request);
+	trace_ptpool_alloc(pool, NULL, request);
+	return NULL;
 }
 
-/*
- * What follows is ptpool_serve_alloc() again for the common cases, without the cost
- * of a request. Each hands on what it cannot do by a tail call.
- */
-
-static noinline void *alloc_unusual(struct ptpool *pool, size_t size, gfp_t gfp,
-				    unsigned long caller)
+noinline void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp,
+				   unsigned long caller)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
+	return likely(size) ? serve(pool, &request) : ZERO_SIZE_PTR;
 }
 
-static noinline void *alloc_elsewhere(struct ptpool_arena *failed, size_t size, gfp_t gfp,
-				      unsigned long caller)
-{
-	struct ptpool_request request = {
-		.size = size,
-		.gfp = gfp,
-		.caller = caller,
-		.chunk_size = pt_request_to_size(size),
-	};
-
-	return finish(failed->pool, search_and_report(failed, &request), &request);
-}
-
-static noinline void *finish_traced(struct ptpool *pool, size_t size, gfp_t gfp,
-				    struct pt_chunk *chunk)
-{
-	const struct ptpool_request request = { .size = size, .gfp = gfp };
-
-	return finish(pool, chunk, &request);
-}
-
-static noinline void *finish_with_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp)
+noinline void *ptpool_alloc_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp)
 {
 	return ptpool_hand_out(chunk, 0, size, gfp);
 }
 
-static __always_inline void *finish_plain(struct ptpool *pool, size_t size, gfp_t gfp,
-					  struct pt_chunk *chunk)
-{
-	if (trace_ptpool_alloc_enabled())
-		return finish_traced(pool, size, gfp, chunk);
-	if (ptpool_has_hooks(gfp))
-		return finish_with_hooks(chunk, size, gfp);
-	return pt_chunk_block(chunk);
-}
-
-static noinline void *alloc_uncached(struct ptpool *pool, size_t size, gfp_t gfp,
-				     unsigned long caller)
-{
-	u32 chunk_size = pt_request_to_size(size);
-	struct ptpool_arena *arena;
-	struct pt_chunk *chunk;
-
-	if (unlikely(size - 1 >= READ_ONCE(pool->plain_max_request)))
-		return alloc_unusual(pool, size, gfp, caller);
-
-	arena = ptpool_arena_lock_local(pool);
-	chunk = pt_alloc(&arena->core, chunk_size, effort_for(gfp));
-	if (chunk_size <= PT_CACHE_MAX_CHUNK && pool->caching)
-		unlock_and_refill(arena, chunk_size, chunk, caller);
-	else
-		ptpool_arena_unlock(arena, caller);
-	if (unlikely(!chunk))
-		return alloc_elsewhere(arena, size, gfp, caller);
-	return finish_plain(pool, size, gfp, chunk);
-}
-
-static __always_inline void *alloc(struct ptpool *pool, size_t size, gfp_t gfp)
-{
-	ptpool_might_alloc(gfp);
-	/* A stale value is harmless, and READ_ONCE() would cost an instruction. */
-	if (likely(size - 1 < data_race(pool->cache_max_request))) {
-		struct pt_chunk *chunk = ptpool_cache_take(pool, pt_request_to_size(size));
-
-		if (likely(chunk))
-			return finish_plain(pool, size, gfp, chunk);
-	}
-	return alloc_uncached(pool, size, gfp, _RET_IP_);
-}
-
 void *ptpool_alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size, gfp);
+	return ptpool_alloc_fast(pool, size, gfp);
 }
 EXPORT_SYMBOL_GPL(ptpool_alloc);
 
 void *ptpool_zalloc(struct ptpool *pool, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size, gfp | __GFP_ZERO);
+	return ptpool_alloc_fast(pool, size, gfp | __GFP_ZERO);
 }
 EXPORT_SYMBOL_GPL(ptpool_zalloc);
 
 void *ptpool_calloc(struct ptpool *pool, size_t n, size_t size, gfp_t gfp)
 {
-	return alloc(pool, size_mul(n, size), gfp | __GFP_ZERO);
+	return ptpool_alloc_fast(pool, size_mul(n, size), gfp | __GFP_ZERO);
 }
 EXPORT_SYMBOL_GPL(ptpool_calloc);
 

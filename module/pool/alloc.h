@@ -4,7 +4,25 @@
 
 #include <linux/sched/mm.h>
 
-#include "arena.h"
+#include "block.h"
+#include "cache.h"
+#include "trace.h"
+
+bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request);
+struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request);
+void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request);
+void ptpool_put_block(struct ptpool *pool, void *block, struct ptpool_request *request);
+
+/*
+ * The front end, for the driver API once a fast path has missed and for the device.
+ * Sizes are not 0. The request tells what happened.
+ */
+void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request);
+void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request);
+void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request);
+
+void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp, unsigned long caller);
+void *ptpool_alloc_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp);
 
 /* For its checks only: where it has none, might_alloc() is still a call into the scheduler. */
 static __always_inline void ptpool_might_alloc(gfp_t gfp)
@@ -13,27 +31,19 @@ static __always_inline void ptpool_might_alloc(gfp_t gfp)
 		might_alloc(gfp);
 }
 
-static __always_inline struct pt_chunk *ptpool_alloc_locked(struct ptpool_arena *arena,
-							    struct ptpool_request *request,
-							    enum pt_effort effort)
+/* The body of an exported call. All that is not a plain pop from the cache is a tail call. */
+static __always_inline void *ptpool_alloc_fast(struct ptpool *pool, size_t size, gfp_t gfp)
 {
-	struct pt_chunk *chunk;
+	ptpool_might_alloc(gfp);
+	/* A stale gate is harmless, and READ_ONCE() would cost an instruction. */
+	if (likely(size - 1 < data_race(pool->cache_gate)) && !trace_ptpool_alloc_enabled()) {
+		struct pt_chunk *chunk = ptpool_cache_pop(pool, ALIGN(size + PT_HEADER, PT_ALIGN));
 
-	lockdep_assert_held(&arena->lock);
-	if (unlikely(request->align > PT_ALIGN))
-		chunk = pt_alloc_aligned(&arena->core, request->chunk_size, request->align, effort);
-	else
-		chunk = pt_alloc(&arena->core, request->chunk_size, effort);
-	ptpool_arena_explain(arena, request);
-	return chunk;
+		if (likely(chunk))
+			return ptpool_has_hooks(gfp) ? ptpool_alloc_hooks(chunk, size, gfp) :
+						       pt_chunk_block(chunk);
+	}
+	return ptpool_alloc_missed(pool, size, gfp, _RET_IP_);
 }
-
-bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request);
-struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request);
-
-/* The calls of the driver API, for callers that want to know what happened. Sizes are not 0. */
-void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request);
-void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request);
-void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request);
 
 #endif

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Arenas with their locks, and which CPU uses which. */
+/* A core arena with its lock and its tables. */
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
 
+#include "../core/repair.h"
 #include "arena.h"
-#include "heaps.h"
+#include "heap.h"
 #include "report.h"
-#include "reserve.h"
 
-/* Locked arenas that a CPU tries before it waits. */
-#define CONTENDED_TRIES 16U
+/* In a smaller arena, sparse heaps can wait for the next tick. */
+#define WATCHED_CAPACITY SZ_4M
 
 /* An arena is just over half of a kmalloc size. */
 static struct kmem_cache *arena_slab;
@@ -20,26 +21,36 @@ void ptpool_arena_report(struct ptpool_arena *arena, unsigned long caller)
 	lockdep_assert_held(&arena->lock);
 	ptpool_report_fault(arena->pool, arena->core.finding, caller);
 	arena->core.finding.fault = PT_FAULT_NONE;
+	if (pt_is_repairing(&arena->core))
+		ptpool_wake_worker(arena->pool, 0);
 }
 
-/* Return: @arena, or the first other one that is not locked. It is returned locked. */
-struct ptpool_arena *ptpool_arena_lock_shared(struct ptpool *pool, struct ptpool_arena *arena)
+/* Have the worker woken when use has fallen by another quarter, and to a quarter of the arena. */
+void ptpool_arena_watch_use(struct ptpool_arena *arena)
 {
-	for (unsigned int i = 0; i < min(pool->nr_arenas, CONTENDED_TRIES); i++) {
-		struct ptpool_arena *other = i ? ptpool_arena_after(arena, i) : arena;
-		unsigned long flags;
+	const struct pt_arena *core = &arena->core;
 
-		if (!spin_trylock_irqsave(&other->lock, flags))
-			continue;
-		other->irq_flags = flags;
-		ptpool_arena_begin_change(other);
-		this_cpu_write(pool->cpus->arena, other);
-		__release(&other->lock);
-		return other;
-	}
+	lockdep_assert_held(&arena->lock);
+	arena->sparse_below = 0;
+	if (core->capacity - core->isolated >= WATCHED_CAPACITY && !core->config.classic)
+		arena->sparse_below = min(core->used - core->used / 4, core->capacity / 4);
+}
+
+void ptpool_arena_note_sparse(struct ptpool_arena *arena)
+{
+	arena->sparse_below = 0;
+	ptpool_wake_worker(arena->pool, 0);
+}
+
+/* For a damaged chunk that the caller owns. */
+void ptpool_set_aside(struct ptpool *pool, struct pt_damage damage, unsigned long caller)
+{
+	struct pt_heap *heap = ptpool_heap_of(pool, damage.chunk);
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+
 	ptpool_arena_lock(arena);
-	__release(&arena->lock);
-	return arena;
+	pt_set_aside(&arena->core, heap, damage);
+	ptpool_arena_unlock(arena, caller);
 }
 
 static void relax(struct pt_arena *core, bool may_sleep) __must_hold(&arena->lock)
@@ -52,51 +63,48 @@ static void relax(struct pt_arena *core, bool may_sleep) __must_hold(&arena->loc
 	ptpool_arena_lock(arena);
 }
 
-/* Make sure that the arena has shelves until ptpool_arena_unfurnish(), so a heap can be added. */
-int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp)
+/* Call after ptpool_begin_mapping(), which keeps the tables until the heap has joined. */
+int ptpool_arena_alloc_tables(struct ptpool_arena *arena, gfp_t gfp)
 {
-	struct pt_shelves *shelves;
-	bool furnished;
+	struct ptpool_tables *tables;
+	bool missing;
 
 	ptpool_arena_lock_reading(arena);
-	arena->joining++;
-	furnished = arena->core.shelves;
+	missing = !arena->depot;
 	ptpool_arena_unlock(arena, _RET_IP_);
-	if (furnished)
+	if (!missing)
 		return 0;
 
-	shelves = kvmalloc_node(sizeof(*shelves), ptpool_backing_gfp(arena->pool, gfp),
-				arena->node);
-	if (shelves)
-		pt_shelves_init(shelves);
+	tables = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*tables), gfp, arena->node);
+	if (!tables)
+		return -ENOMEM;
+	pt_subbins_init(&tables->subbins);
 	ptpool_arena_lock_reading(arena);
-	if (!arena->core.shelves)
-		swap(arena->core.shelves, shelves);
-	furnished = arena->core.shelves;
-	arena->joining -= !furnished;
+	if (!arena->depot) {
+		arena->core.subbins = &tables->subbins;
+		WRITE_ONCE(arena->depot, &tables->depot);
+		tables = NULL;
+	}
 	ptpool_arena_unlock(arena, _RET_IP_);
-	kvfree(shelves);
-	return furnished ? 0 : -ENOMEM;
+	kvfree(tables);
+	return 0;
 }
 
-/* Free the shelves if no heap is left and none is coming. Sleeps. */
-void ptpool_arena_shed(struct ptpool_arena *arena)
+/* Free the tables if no heap is left and none may be coming. */
+void ptpool_arena_free_tables(struct ptpool_arena *arena)
 {
-	struct pt_shelves *shelves = NULL;
+	struct ptpool_tables *tables = NULL;
 
+	lockdep_assert_held(&arena->pool->mutex);
 	ptpool_arena_lock_reading(arena);
-	if (!arena->joining && !arena->core.nr_heaps)
-		swap(arena->core.shelves, shelves);
+	if (arena->depot && !arena->depot->bytes && !arena->core.nr_heaps &&
+	    !READ_ONCE(arena->pool->mapping)) {
+		tables = container_of(arena->depot, struct ptpool_tables, depot);
+		arena->core.subbins = NULL;
+		WRITE_ONCE(arena->depot, NULL);
+	}
 	ptpool_arena_unlock(arena, _RET_IP_);
-	kvfree(shelves);
-}
-
-void ptpool_arena_unfurnish(struct ptpool_arena *arena)
-{
-	ptpool_arena_lock_reading(arena);
-	arena->joining--;
-	ptpool_arena_unlock(arena, _RET_IP_);
-	ptpool_arena_shed(arena);
+	kvfree(tables);
 }
 
 /* Call @visit, under the lock, for up to PT_BATCH chunks. Return: whether there are more. */
@@ -135,116 +143,63 @@ u32 ptpool_arena_largest_free(struct ptpool_arena *arena)
 	u32 largest;
 
 	ptpool_arena_lock(arena);
-	largest = pt_arena_largest_free(&arena->core);
+	largest = pt_arena_largest_free(&arena->core, NULL);
 	ptpool_arena_unlock(arena, _RET_IP_);
 	return largest;
 }
 
-static struct ptpool_arena *create_arena(struct ptpool *pool, unsigned int index, unsigned int cpu)
+/* Among the arenas that @request may use. */
+u32 ptpool_largest_free(struct ptpool *pool, const struct ptpool_request *request)
 {
+	struct ptpool_arena *arena;
+	u32 largest = 0;
+
+	ptpool_for_each_arena(arena, pool)
+		if (!ptpool_may_sleep(request) || !ptpool_is_reserve(arena))
+			largest = max(largest, ptpool_arena_largest_free(arena));
+	return largest;
+}
+
+/* The arena whose @index is pool->nr_arenas is the reserve. */
+struct ptpool_arena *ptpool_arena_create(struct ptpool *pool, unsigned int index, unsigned int cpu)
+{
+	bool is_reserve = index == pool->nr_arenas;
 	struct pt_arena_config config = {
 		/* The reserve keeps its free space merged, for it must serve large blocks. */
-		.max_fast = index < pool->nr_arenas ? pool->max_fast : 0,
-		.classic = index < pool->nr_arenas && ptpool_is_classic(pool),
+		.max_fast = is_reserve ? 0 : pool->max_fast,
+		.classic = !is_reserve && ptpool_is_classic(pool),
 		.poison = pool->flags & PTPOOL_POISON,
 		.relax = relax,
 	};
 	struct ptpool_arena *arena;
 
-	arena = kmem_cache_alloc_node(arena_slab, GFP_KERNEL | __GFP_ZERO | pool->backing->gfp,
+	arena = kmem_cache_alloc_node(arena_slab, GFP_KERNEL | __GFP_ZERO | pool->backing.gfp,
 				      cpu_to_node(cpu));
 	if (!arena)
 		return NULL;
 	spin_lock_init(&arena->lock);
 	pt_arena_init(&arena->core, &pool->space, &config);
 	arena->pool = pool;
+	arena->caching = pool->caching && !is_reserve;
 	arena->index = index;
 	arena->cpu = cpu;
 	arena->node = cpu_to_node(cpu);
-	/* Two calls, and so two lock classes: the first worker waits for the second. */
-	if (index < pool->nr_arenas)
-		INIT_WORK(&arena->grow_work, ptpool_grow_worker);
-	else
-		INIT_WORK(&arena->grow_work, ptpool_top_up_worker);
+	arena->last_used = jiffies;
+	arena->contended_until = jiffies;
 	pool->arenas[index] = arena;
 	return arena;
 }
 
-static bool needs_home(const struct ptpool *pool, unsigned int cpu, int node)
+/* Nobody can reach the pool any more. */
+void ptpool_arena_destroy(struct ptpool_arena *arena)
 {
-	return !per_cpu_ptr(pool->cpus, cpu)->home &&
-	       (node == NUMA_NO_NODE || cpu_to_node(cpu) == node);
-}
+	struct pt_heap *heap, *next;
 
-/*
- * Give a node its share of the arenas, and deal them to its CPUs in turn, since
- * often only the first few are online. @settled counts the CPUs that have a home.
- */
-static int settle_node(struct ptpool *pool, int node, unsigned int *settled)
-{
-	unsigned int first = *settled * pool->nr_arenas / num_possible_cpus();
-	unsigned int cpu, share, turn = 0;
-
-	for_each_possible_cpu(cpu)
-		*settled += needs_home(pool, cpu, node);
-	share = max(*settled * pool->nr_arenas / num_possible_cpus() - first, 1U);
-
-	for_each_possible_cpu(cpu) {
-		struct ptpool_cpu *local = per_cpu_ptr(pool->cpus, cpu);
-		unsigned int index = first + turn % share;
-
-		if (!needs_home(pool, cpu, node))
-			continue;
-		local->home = pool->arenas[index] ?: create_arena(pool, index, cpu);
-		if (!local->home)
-			return -ENOMEM;
-		local->arena = local->home;
-		turn++;
-	}
-	return 0;
-}
-
-static int create_arenas(struct ptpool *pool)
-{
-	unsigned int settled = 0;
-	int node;
-
-	for_each_online_node(node)
-		if (settle_node(pool, node, &settled))
-			return -ENOMEM;
-	/* CPUs that have never been online may have no node yet. */
-	if (settle_node(pool, NUMA_NO_NODE, &settled))
-		return -ENOMEM;
-
-	if (!pool->reserve_size)
-		return 0;
-	pool->reserve = create_arena(pool, pool->nr_arenas, raw_smp_processor_id());
-	return pool->reserve ? 0 : -ENOMEM;
-}
-
-int ptpool_arenas_init(struct ptpool *pool)
-{
-	int err;
-
-	pool->arenas_shared = pool->nr_arenas > 1 && pool->nr_arenas < num_possible_cpus();
-	pool->arenas = kcalloc(pool->nr_arenas + 1, sizeof(*pool->arenas),
-			       GFP_KERNEL | pool->backing->gfp);
-	if (!pool->arenas)
-		return -ENOMEM;
-	err = create_arenas(pool);
-	if (err)
-		ptpool_arenas_exit(pool);
-	return err;
-}
-
-void ptpool_arenas_exit(struct ptpool *pool)
-{
-	for (unsigned int i = 0; i <= pool->nr_arenas && pool->arenas[i]; i++) {
-		ptpool_unmap_all(pool->arenas[i]);
-		kvfree(pool->arenas[i]->core.shelves);
-		kmem_cache_free(arena_slab, pool->arenas[i]);
-	}
-	kfree(pool->arenas);
+	list_for_each_entry_safe(heap, next, &arena->core.heaps, link)
+		ptpool_heap_release(arena->pool, heap, 0);
+	if (arena->depot)
+		kvfree(container_of(arena->depot, struct ptpool_tables, depot));
+	kmem_cache_free(arena_slab, arena);
 }
 
 int __init ptpool_arena_slab_init(void)

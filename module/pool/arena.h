@@ -3,21 +3,38 @@
 #define PTPOOL_POOL_ARENA_H
 
 #include "../core/walk.h"
-#include "pool.h"
+#include "work.h"
+
+/* An arena has these for as long as it has a heap, so that one without is small. */
+struct ptpool_tables {
+	struct pt_subbins subbins;
+	struct pt_depot depot;
+};
 
 struct ptpool_arena {
-	spinlock_t lock; /* all that changes below */
+	spinlock_t lock; /* all that changes, down to core */
 	unsigned long irq_flags;
 	unsigned long changes; /* times that it was locked for a change */
+	unsigned int user; /* the CPU that last allocated here */
+	const struct task_struct *user_task; /* only ever compared */
+	unsigned long last_used; /* when that was */
+	size_t sparse_below; /* the worker looks at the heaps once less than this is used */
+	struct pt_depot *depot;
+	struct ptpool *pool;
 	struct pt_arena core;
 
-	struct ptpool *pool;
-	unsigned int joining; /* heaps on their way in, for which it keeps its shelves */
+	bool caching;
 	unsigned int index; /* in pool->arenas */
 	int node;
 	unsigned int cpu; /* the first whose home it is */
-	u32 wanted; /* the largest free chunk that an atomic caller has missed */
-	struct work_struct grow_work;
+
+	/* These are hints, and need no lock. */
+	unsigned long contended_until;
+	struct ptpool_arena *fallback; /* where atomic callers go when this one is full */
+	unsigned int drains; /* that have put off growth, since the last tick or heap */
+	bool shrunk; /* a large block has been cut down since the last heap */
+	u32 standby; /* the free chunk that is kept for atomic callers, after one has failed */
+	u32 wanted[32]; /* for each power of two, the largest chunk that they have missed */
 };
 
 /* The reserve included. */
@@ -42,15 +59,15 @@ static inline struct ptpool_arena *ptpool_arena_after(const struct ptpool_arena 
 	return arena->pool->arenas[(arena->index + distance) % arena->pool->nr_arenas];
 }
 
-/* Without the lock: good enough to decide whether to take it. */
+/* These need no lock, and are good enough to decide whether to take it. */
 static inline size_t ptpool_arena_free_hint(const struct ptpool_arena *arena)
 {
 	return data_race(pt_arena_free_bytes(&arena->core)); /* only a hint */
 }
 
-static inline size_t ptpool_arena_emptied_hint(const struct ptpool_arena *arena)
+static inline size_t ptpool_arena_capacity_hint(const struct ptpool_arena *arena)
 {
-	return data_race(arena->core.emptied_bytes); /* only a hint */
+	return data_race(arena->core.capacity); /* only a hint */
 }
 
 /* Lock an arena only to look at it. */
@@ -85,6 +102,18 @@ static __always_inline void ptpool_arena_unlock(struct ptpool_arena *arena, unsi
 	spin_unlock_irqrestore(&arena->lock, arena->irq_flags);
 }
 
+void ptpool_arena_note_sparse(struct ptpool_arena *arena);
+
+/* Unlock after freeing, which may have left the worker a heap to drain or to release. */
+static __always_inline void ptpool_arena_unlock_freed(struct ptpool_arena *arena,
+						      unsigned long caller) __releases(&arena->lock)
+{
+	if (unlikely(arena->core.used < arena->sparse_below))
+		ptpool_arena_note_sparse(arena);
+	ptpool_need_tick(arena->pool);
+	ptpool_arena_unlock(arena, caller);
+}
+
 /* Tell a request what the core has done for it. */
 static inline void ptpool_arena_explain(const struct ptpool_arena *arena,
 					struct ptpool_request *request)
@@ -93,33 +122,43 @@ static inline void ptpool_arena_explain(const struct ptpool_arena *arena,
 	request->effects |= arena->core.effects;
 }
 
-struct ptpool_arena *ptpool_arena_lock_shared(struct ptpool *pool, struct ptpool_arena *arena);
-
-/* Lock the arena of this CPU. Being moved to another on the way does no harm. */
-static __always_inline struct ptpool_arena *ptpool_arena_lock_local(struct ptpool *pool)
+/* Return: a chunk of at least @size. In a debugged pool it is PT_CACHED until it has its guard. */
+static __always_inline struct pt_chunk *ptpool_arena_alloc(struct ptpool_arena *arena,
+							   struct ptpool_request *request, u32 size,
+							   enum pt_effort effort)
 {
-	struct ptpool_arena *arena = this_cpu_read(pool->cpus->arena);
+	struct pt_chunk *chunk;
 
-	if (unlikely(pool->arenas_shared)) {
-		arena = ptpool_arena_lock_shared(pool, arena);
-		__acquire(&arena->lock);
-	} else {
-		ptpool_arena_lock(arena);
-	}
-	return arena;
+	lockdep_assert_held(&arena->lock);
+	if (unlikely(request->align > PT_ALIGN))
+		chunk = pt_alloc_aligned(&arena->core, size, request->align, effort);
+	else
+		chunk = pt_alloc(&arena->core, size, effort);
+	if (ptpool_is_debugged(arena->pool) && chunk)
+		pt_hold(chunk);
+	ptpool_arena_explain(arena, request);
+	return chunk;
 }
 
-int ptpool_arena_furnish(struct ptpool_arena *arena, gfp_t gfp);
-void ptpool_arena_unfurnish(struct ptpool_arena *arena);
-void ptpool_arena_shed(struct ptpool_arena *arena);
+/* Call with the reserve locked, after taking from it. */
+static inline void ptpool_note_reserve_use(struct ptpool *pool)
+{
+	pool->reserve_lowest = min(pool->reserve_lowest, pt_arena_free_bytes(&pool->reserve->core));
+}
+
+void ptpool_arena_watch_use(struct ptpool_arena *arena);
+void ptpool_set_aside(struct ptpool *pool, struct pt_damage damage, unsigned long caller);
+int ptpool_arena_alloc_tables(struct ptpool_arena *arena, gfp_t gfp);
+void ptpool_arena_free_tables(struct ptpool_arena *arena);
 bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 		       void (*visit)(const struct pt_visit *visit, void *data), void *data);
 void ptpool_walk(struct ptpool *pool, void (*visit)(const struct pt_visit *visit, void *data),
 		 void *data);
 u32 ptpool_arena_largest_free(struct ptpool_arena *arena);
+u32 ptpool_largest_free(struct ptpool *pool, const struct ptpool_request *request);
 
-int ptpool_arenas_init(struct ptpool *pool);
-void ptpool_arenas_exit(struct ptpool *pool);
+struct ptpool_arena *ptpool_arena_create(struct ptpool *pool, unsigned int index, unsigned int cpu);
+void ptpool_arena_destroy(struct ptpool_arena *arena);
 int ptpool_arena_slab_init(void);
 void ptpool_arena_slab_exit(void);
 

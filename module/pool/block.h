@@ -37,7 +37,8 @@ static __always_inline struct pt_heap *ptpool_live_heap(const struct ptpool *poo
 /* Whether ptpool_hand_out() has anything to do. */
 static __always_inline bool ptpool_has_hooks(gfp_t gfp)
 {
-	return IS_ENABLED(CONFIG_KASAN) || unlikely(want_init_on_alloc(gfp));
+	return IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KMSAN) ||
+	       unlikely(want_init_on_alloc(gfp));
 }
 
 /* As krealloc() does, zero up to the usable size: a block may later grow into it unasked. */
@@ -50,6 +51,8 @@ static __always_inline void *ptpool_hand_out(struct pt_chunk *chunk, size_t kept
 	if (want_init_on_alloc(gfp)) {
 		ptpool_kasan_allow(block, usable);
 		ptpool_fill(block + kept, 0, usable - kept, gfpflags_allow_blocking(gfp));
+	} else {
+		ptpool_kmsan_uninit(block + kept, usable - kept);
 	}
 	ptpool_kasan_live(block, size, usable);
 	return block;
@@ -62,11 +65,17 @@ static __always_inline void ptpool_take_back(void *start, size_t bytes)
 		ptpool_kasan_allow(start, bytes);
 		memset(start, 0, bytes);
 	}
+	ptpool_kmsan_uninit(start, bytes);
 	ptpool_kasan_freed(start, bytes);
 }
 
+static inline void ptpool_wipe(struct pt_chunk *chunk)
+{
+	ptpool_kasan_allow(pt_chunk_block(chunk), pt_chunk_usable(chunk));
+	memzero_explicit(pt_chunk_block(chunk), pt_chunk_usable(chunk));
+}
+
 void ptpool_refuse(struct ptpool *pool, const void *block, unsigned long caller);
-void ptpool_release_block(struct ptpool *pool, void *block, struct ptpool_request *request);
 
 /* Where a live block lies. */
 struct ptpool_location {

@@ -1,291 +1,180 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The per-CPU caches, apart from the fast paths in alloc.c and free.c. */
-#include <linux/cpuhotplug.h>
-#include <linux/smp.h>
-
-#include "arena.h"
+/* What a CPU does when its cache misses or overflows. */
 #include "cache.h"
-#include "reclaim.h"
-#include "report.h"
+#include "heap.h"
 
-static enum cpuhp_state hotplug_state;
-
-/*
- * A cached free tells nobody, yet it may leave a heap with no live block. So each
- * tidy shuts the way into the caches, and the next free, which finds it shut,
- * opens it and asks for another tidy. The fast path pays nothing for this: it
- * has to compare the chunk's size with something anyway.
- *
- * Return: whether frees may be cached.
- */
-bool ptpool_cache_open(struct ptpool *pool)
+/* The fast paths are shut while every call needs a closer look. */
+void ptpool_update_gate(struct ptpool *pool)
 {
-	if (READ_ONCE(pool->starved))
-		return false;
-	if (!READ_ONCE(pool->cache_max_chunk)) {
-		WRITE_ONCE(pool->cache_max_chunk, PT_CACHE_MAX_CHUNK);
-		/* A tidy that is pending no longer must have shut the way before, or will. */
-		smp_mb();
-		ptpool_tidy_soon(pool);
+	bool open = pool->caching && !pool->fail_nth && !pool->shortage;
+
+	WRITE_ONCE(pool->cache_gate,
+		   open ? min_t(size_t, pool->max_request, PT_MAX_CACHED_REQUEST) : 0);
+}
+
+/* During a shortage, what is freed goes where any CPU can have it. */
+void ptpool_set_shortage(struct ptpool *pool, bool shortage)
+{
+	unsigned long flags;
+
+	if (READ_ONCE(pool->shortage) == shortage)
+		return;
+	spin_lock_irqsave(&pool->lock, flags);
+	WRITE_ONCE(pool->shortage, shortage);
+	ptpool_update_gate(pool);
+	spin_unlock_irqrestore(&pool->lock, flags);
+	if (shortage)
+		ptpool_start_tick(pool);
+}
+
+/* Free the flushed chunks that belong to @arena, which is locked. */
+static void free_own(struct ptpool_arena *arena, struct pt_flush *flush)
+{
+	unsigned int count = flush->count;
+
+	flush->count = 0;
+	for (unsigned int i = 0; i < count; i++) {
+		struct pt_chunk *chunk = flush->chunks[i];
+		struct pt_heap *heap = pt_heap_find(arena->core.space, chunk);
+
+		if (likely(heap->arena == &arena->core))
+			pt_free(&arena->core, heap, chunk);
+		else
+			flush->chunks[flush->count++] = chunk;
 	}
-	return true;
 }
 
-void ptpool_cache_close(struct ptpool *pool)
+/* Free flushed chunks to their arenas, and set aside a damaged one. */
+void ptpool_free_flushed(struct ptpool *pool, struct pt_flush *flush, unsigned long caller)
 {
-	if (!pool->caching)
-		return;
-	WRITE_ONCE(pool->cache_max_chunk, 0);
-	/* Frees that have passed the test have preemption off until they are done. */
-	synchronize_rcu();
-}
-
-/* A request has failed. Until the next tidy, what is freed goes where any CPU can have it. */
-void ptpool_starve(struct ptpool *pool)
-{
-	if (READ_ONCE(pool->starved) && !READ_ONCE(pool->cache_max_chunk))
-		return;
-	WRITE_ONCE(pool->starved, true);
-	WRITE_ONCE(pool->cache_max_chunk, 0);
-	ptpool_tidy_soon(pool);
-}
-
-/* Allocations take the slow path while fail_nth is counting them. */
-void ptpool_cache_update_gate(struct ptpool *pool)
-{
-	size_t plain = pool->fail_nth || ptpool_is_debugged(pool) ? 0 : pool->max_request;
-
-	WRITE_ONCE(pool->plain_max_request, plain);
-	WRITE_ONCE(pool->cache_max_request,
-		   pool->caching ? min_t(size_t, plain, PT_CACHE_MAX_REQUEST) : 0);
-}
-
-/* A chunk that we own keeps its heap in the map and in its arena. */
-static struct pt_heap *heap_of(struct ptpool *pool, const struct pt_chunk *chunk)
-{
-	struct pt_heap *heap;
-
-	rcu_read_lock_sched();
-	heap = pt_heap_find(&pool->space, chunk);
-	rcu_read_unlock_sched();
-	return heap;
-}
-
-static void write_off(struct ptpool *pool, const struct pt_cache_loss *loss, unsigned long caller)
-{
-	struct ptpool_arena *arena;
-
-	if (!loss->damage.fault)
-		return;
-	atomic_long_add(loss->bytes, &pool->lost);
-	arena = ptpool_arena_of(heap_of(pool, loss->damage.chunk));
-	ptpool_arena_lock(arena);
-	pt_set_aside(&arena->core, loss->damage);
-	ptpool_arena_unlock(arena, caller);
-}
-
-/* Deal with the damaged chunk, if there still is one, that tops a bin of this CPU. */
-void ptpool_cache_mend(struct ptpool *pool, u32 size, unsigned long caller)
-{
-	struct ptpool_cpu *local = ptpool_cache_get(pool);
-	struct pt_cache_loss loss = {};
-
-	if (!local)
-		return;
-	if (pt_cache_holds(&local->cache, size))
-		loss = pt_cache_unstick(&pool->space, &local->cache, size);
-	ptpool_cache_put(local);
-	write_off(pool, &loss, caller);
-}
-
-/* Free chunks that have left a cache, with one hold of the lock for each run of an arena. */
-void ptpool_cache_return(struct ptpool *pool, struct pt_chunk *const *chunks, unsigned int count,
-			 unsigned long caller)
-{
-	for (unsigned int i = 0; i < count;) {
-		struct pt_heap *heap = heap_of(pool, chunks[i]);
-		struct ptpool_arena *arena = ptpool_arena_of(heap);
+	while (flush->count) {
+		struct ptpool_arena *arena =
+			ptpool_arena_of(ptpool_heap_of(pool, flush->chunks[0]));
 
 		ptpool_arena_lock(arena);
-		do {
-			pt_free(&arena->core, heap, chunks[i]);
-		} while (++i < count && (heap = pt_arena_heap(&arena->core, chunks[i])));
-		ptpool_arena_unlock(arena, caller);
+		free_own(arena, flush);
+		ptpool_arena_unlock_freed(arena, caller);
+	}
+	if (flush->damage.fault) {
+		atomic_long_add(flush->lost, &pool->lost);
+		ptpool_set_aside(pool, flush->damage, caller);
 	}
 }
 
-struct cache_call {
-	struct ptpool *pool;
-	void (*function)(const struct pt_space *space, struct pt_cache *cache, void *data);
-	void *data;
-	bool done;
-};
-
-static void run_call(void *info)
+static __always_inline void unlock_and_free(struct ptpool_arena *arena, struct pt_flush *flush,
+					    unsigned long caller) __releases(&arena->lock)
 {
-	struct cache_call *call = info;
-	struct ptpool_cpu *local = ptpool_cache_get(call->pool);
-
-	if (!local)
-		return;
-	call->function(&call->pool->space, &local->cache, call->data);
-	ptpool_cache_put(local);
-	call->done = true;
+	ptpool_arena_unlock_freed(arena, caller);
+	if (unlikely(flush->count || flush->damage.fault))
+		ptpool_free_flushed(arena->pool, flush, caller);
 }
 
-/* Have @cpu run a function on its cache. Return: false if it is offline. */
-static bool call_on(unsigned int cpu, struct cache_call call)
+/* As ptpool_cache_get(), under an arena's lock. The next tick will look at this cache. */
+static __always_inline struct ptpool_cpu *get_active(struct ptpool *pool)
 {
-	while (!smp_call_function_single(cpu, run_call, &call, true) && !call.done)
-		cond_resched();
-	return call.done;
-}
+	struct ptpool_cpu *local = ptpool_cache_get(pool);
 
-static void detach(const struct pt_space *space, struct pt_cache *cache, void *detached)
-{
-	pt_cache_detach(cache, detached);
-}
-
-static void return_bin(struct ptpool *pool, struct pt_cache *cache, u32 size, unsigned long caller)
-{
-	while (pt_cache_holds(cache, size)) {
-		struct pt_chunk *chunks[PT_CACHE_FLUSH];
-		struct pt_cache_loss loss = {};
-		unsigned int count;
-
-		rcu_read_lock();
-		count = pt_cache_evict(&pool->space, cache, size, chunks);
-		if (!count)
-			loss = pt_cache_unstick(&pool->space, cache, size);
-		rcu_read_unlock();
-		ptpool_cache_return(pool, chunks, count, caller);
-		write_off(pool, &loss, caller);
-		cond_resched();
+	if (likely(local)) {
+		WRITE_ONCE(local->caching, true);
+		WRITE_ONCE(local->active, true);
 	}
+	return local;
 }
 
-static void return_detached(struct ptpool *pool, unsigned long caller)
+static struct pt_chunk *alloc_and_refill(struct ptpool_arena *arena, struct ptpool_request *request,
+					 u32 size, enum pt_effort effort)
 {
-	lockdep_assert_held(&pool->drain_mutex);
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN)
-		return_bin(pool, &pool->detached, size, caller);
-}
+	struct pt_chunk *chunk = ptpool_arena_alloc(arena, request, size, effort);
+	struct ptpool_cpu *local;
 
-/* The IPI only takes the lists away, so this needs no worker. Return: whether there were any. */
-bool ptpool_cache_drain(struct ptpool *pool, unsigned int cpu, unsigned long caller)
-{
-	bool drained;
-
-	if (!pool->caching)
-		return false;
-	mutex_lock(&pool->drain_mutex);
-	drained = !pt_cache_is_empty(&per_cpu_ptr(pool->cpus, cpu)->cache) &&
-		  call_on(cpu, (struct cache_call){ pool, detach, &pool->detached });
-	if (drained)
-		return_detached(pool, caller);
-	mutex_unlock(&pool->drain_mutex);
-	return drained;
-}
-
-void ptpool_caches_drain(struct ptpool *pool, unsigned long caller)
-{
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu)
-		ptpool_cache_drain(pool, cpu, caller);
-}
-
-size_t ptpool_cached_bytes(const struct ptpool *pool)
-{
-	size_t bytes = 0;
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		bytes += pt_cache_bytes(&per_cpu_ptr(pool->cpus, cpu)->cache);
-	return bytes;
-}
-
-static void fill_view(const struct pt_space *space, struct pt_cache *cache, void *data)
-{
-	struct ptpool_cache_view *view = data;
-	struct pt_chunk *chunk = pt_cache_bin(cache, view->size)->top, *next;
-
-	view->count = pt_cache_count(cache, view->size);
-	for (; chunk && view->listed < min(view->count, view->most); chunk = next) {
-		enum pt_fault fault = pt_stack_inspect(space, chunk, view->size, PT_CACHED, &next);
-
-		view->finding = pt_finding_of(space, (struct pt_damage){ fault, chunk });
-		if (fault)
-			return;
-		if (view->places)
-			view->places[view->listed] = view->finding.place;
-		view->listed++;
+	/* Rounding up is never worth another heap. */
+	if (unlikely(!chunk) && size > request->chunk_size)
+		return ptpool_arena_alloc(arena, request, request->chunk_size, effort);
+	if (!chunk || size > PT_MAX_SMALL_CLASS_SIZE || READ_ONCE(arena->pool->shortage))
+		return chunk;
+	local = get_active(arena->pool);
+	if (local) {
+		pt_cache_refill(&local->cache, &arena->core, size);
+		ptpool_cache_put(local);
 	}
-	if (!!chunk != (view->listed < view->count))
-		view->finding.fault = PT_FAULT_LINK;
+	return chunk;
 }
 
-/* Return: whether the bin holds anything. Sleeps. */
-bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, struct ptpool_cache_view *view)
+/* Serve a size that has a class from this CPU's @arena, and unlock that. */
+struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, struct ptpool_request *request,
+				   enum pt_effort effort) __releases(&arena->lock)
 {
-	return pt_cache_count(&per_cpu_ptr(pool->cpus, cpu)->cache, view->size) &&
-	       call_on(cpu, (struct cache_call){ pool, fill_view, view }) && view->count;
+	struct ptpool_cpu *local = get_active(arena->pool);
+	u32 size = request->chunk_size;
+	struct pt_chunk *chunk = NULL;
+	struct pt_flush flush;
+
+	pt_flush_init(&flush);
+	if (likely(local)) {
+		chunk = pt_cache_reload(&local->cache, &arena->core, arena->depot, &size, &flush);
+		ptpool_cache_put(local);
+	}
+	if (chunk) {
+		request->step = PTPOOL_STEP_CACHE;
+	} else {
+		if (flush.count) {
+			free_own(arena, &flush);
+			arena->core.effects = 0;
+		}
+		chunk = alloc_and_refill(arena, request, size, effort);
+	}
+	unlock_and_free(arena, &flush, request->caller);
+	return chunk;
 }
 
-int ptpool_caches_init(struct ptpool *pool)
+/* Make room for a claimed chunk and cache it, or else free it. */
+void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
+			   struct ptpool_request *request)
 {
-	unsigned int cpu;
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+	struct ptpool_cpu *local;
+	struct pt_flush flush;
+	bool cached = false;
 
-	pool->cpus = __alloc_percpu_gfp(sizeof(struct ptpool_cpu), SMP_CACHE_BYTES,
-					GFP_KERNEL | pool->backing->gfp);
-	if (!pool->cpus)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		pt_cache_init(&per_cpu_ptr(pool->cpus, cpu)->cache);
-	ptpool_cache_update_gate(pool);
-	return 0;
+	pt_flush_init(&flush);
+	ptpool_arena_lock(arena);
+	local = get_active(arena->pool);
+	if (likely(local)) {
+		cached = pt_cache_push(&local->cache, &arena->core, arena->depot, chunk, &flush);
+		ptpool_cache_put(local);
+	}
+	if (cached) {
+		request->step = PTPOOL_STEP_CACHE;
+		free_own(arena, &flush);
+	} else {
+		pt_free(&arena->core, heap, chunk);
+		ptpool_arena_explain(arena, request);
+	}
+	unlock_and_free(arena, &flush, request->caller);
 }
 
-void ptpool_caches_exit(struct ptpool *pool)
+/*
+ * Free one chunk of at least @size from this CPU's cache or from the depot of @arena.
+ * Return: the arena that it went to, or NULL.
+ */
+struct ptpool_arena *ptpool_cache_flush_larger(struct ptpool_arena *arena, u32 size,
+					       unsigned long caller)
 {
-	free_percpu(pool->cpus);
-}
+	struct ptpool_arena *owner = NULL;
+	struct ptpool_cpu *local;
+	struct pt_flush flush;
 
-/* The arena stays, for its live blocks; other CPUs try its free space before they grow. */
-static int cpu_dead(unsigned int cpu, struct hlist_node *node)
-{
-	struct ptpool *pool = hlist_entry(node, struct ptpool, hotplug_node);
-
-	mutex_lock(&pool->drain_mutex);
-	pt_cache_detach(&per_cpu_ptr(pool->cpus, cpu)->cache, &pool->detached);
-	return_detached(pool, _THIS_IP_);
-	mutex_unlock(&pool->drain_mutex);
-	ptpool_tidy_soon(pool);
-	return 0;
-}
-
-/* Without callbacks to run, neither call can fail. */
-void ptpool_hotplug_add(struct ptpool *pool)
-{
-	cpuhp_state_add_instance_nocalls(hotplug_state, &pool->hotplug_node);
-}
-
-void ptpool_hotplug_remove(struct ptpool *pool)
-{
-	cpuhp_state_remove_instance_nocalls(hotplug_state, &pool->hotplug_node);
-}
-
-int __init ptpool_hotplug_init(void)
-{
-	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "ptpool:dead", NULL, cpu_dead);
-
-	if (state < 0)
-		return state;
-	hotplug_state = state;
-	return 0;
-}
-
-void ptpool_hotplug_exit(void)
-{
-	cpuhp_remove_multi_state(hotplug_state);
+	if (!arena->caching || size > PT_MAX_CACHED_REQUEST + PT_ALIGN)
+		return NULL;
+	pt_flush_init(&flush);
+	ptpool_arena_lock(arena);
+	local = get_active(arena->pool);
+	if (local) {
+		pt_cache_flush_larger(&local->cache, &arena->core, arena->depot, size, &flush);
+		ptpool_cache_put(local);
+	}
+	if (flush.count)
+		owner = ptpool_arena_of(pt_heap_find(arena->core.space, flush.chunks[0]));
+	unlock_and_free(arena, &flush, caller);
+	return owner;
 }

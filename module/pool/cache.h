@@ -2,7 +2,7 @@
 #ifndef PTPOOL_POOL_CACHE_H
 #define PTPOOL_POOL_CACHE_H
 
-#include "pool.h"
+#include "arena.h"
 
 /*
  * A cache is guarded by preemption off and a flag that interrupts respect: one
@@ -42,15 +42,17 @@ static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
 	preempt_enable();
 }
 
-/* Return: a live chunk from this CPU's cache, or NULL. */
-static __always_inline struct pt_chunk *ptpool_cache_take(struct ptpool *pool, u32 size)
+/* Return: a live chunk of at least @size from this CPU's cache, or NULL. */
+static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, size_t size)
 {
 	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
 
 	if (ptpool_cache_trylock(local)) {
-		struct pt_chunk *chunk = pt_cache_take(&pool->space, &local->cache, size);
+		struct pt_chunk *chunk =
+			pt_magazine_pop(&pool->space, &local->cache.magazines[pt_alloc_class(size)],
+					size, PT_LIVE);
 
-		/* A way out of its own, which spares a hit a second test. */
+		/* Leaving here spares a hit a second test. */
 		if (likely(chunk)) {
 			ptpool_cache_put(local);
 			return chunk;
@@ -61,34 +63,32 @@ static __always_inline struct pt_chunk *ptpool_cache_take(struct ptpool *pool, u
 	return NULL;
 }
 
-/* One bin of one CPU's cache, newest first. The caller sets the first three and zeroes the rest. */
-struct ptpool_cache_view {
-	u32 size;
-	unsigned int most; /* chunks to follow */
-	struct pt_place *places; /* NULL, or room for as many */
-	unsigned int count;
-	unsigned int listed;
-	struct pt_finding finding; /* the damage that ended the list */
-};
+/* Cache a claimed chunk that has @size and @tag, if there is room. Preemption is off. */
+static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chunk *chunk, u32 size,
+					      u32 tag)
+{
+	struct ptpool_cpu *local = this_cpu_ptr(pool->cpus);
 
-bool ptpool_cache_open(struct ptpool *pool);
-void ptpool_cache_close(struct ptpool *pool);
-void ptpool_starve(struct ptpool *pool);
-void ptpool_cache_update_gate(struct ptpool *pool);
+	if (!ptpool_cache_trylock(local))
+		return false;
+	if (likely(pt_magazine_push(&pool->space, &local->cache.magazines[pt_free_class(size)],
+				    chunk, size, tag))) {
+		ptpool_cache_unlock(local);
+		return true;
+	}
+	ptpool_cache_unlock(local);
+	return false;
+}
 
-void ptpool_cache_mend(struct ptpool *pool, u32 size, unsigned long caller);
-void ptpool_cache_return(struct ptpool *pool, struct pt_chunk *const *chunks, unsigned int count,
-			 unsigned long caller);
-bool ptpool_cache_drain(struct ptpool *pool, unsigned int cpu, unsigned long caller);
-void ptpool_caches_drain(struct ptpool *pool, unsigned long caller);
-size_t ptpool_cached_bytes(const struct ptpool *pool);
-bool ptpool_cache_view(struct ptpool *pool, unsigned int cpu, struct ptpool_cache_view *view);
+void ptpool_update_gate(struct ptpool *pool);
+void ptpool_set_shortage(struct ptpool *pool, bool shortage);
 
-int ptpool_caches_init(struct ptpool *pool);
-void ptpool_caches_exit(struct ptpool *pool);
-void ptpool_hotplug_add(struct ptpool *pool);
-void ptpool_hotplug_remove(struct ptpool *pool);
-int ptpool_hotplug_init(void);
-void ptpool_hotplug_exit(void);
+struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, struct ptpool_request *request,
+				   enum pt_effort effort);
+void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
+			   struct ptpool_request *request);
+struct ptpool_arena *ptpool_cache_flush_larger(struct ptpool_arena *arena, u32 size,
+					       unsigned long caller);
+void ptpool_free_flushed(struct ptpool *pool, struct pt_flush *flush, unsigned long caller);
 
 #endif

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checking a pool that may be in use. */
 #include <linux/sched.h>
-#include <linux/slab.h>
 
 #include "../core/check.h"
 #include "arena.h"
-#include "cache.h"
 #include "check.h"
 #include "debug.h"
+#include "drain.h"
 #include "report.h"
 
 struct checker {
@@ -54,28 +53,70 @@ static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 	}
 }
 
-static void check_cache(struct checker *checker, unsigned int cpu)
+/* A large chunk takes many holds of the lock, and is left if it changes between two. */
+static void check_poison(struct checker *checker, struct ptpool_arena *arena)
 {
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += PT_ALIGN) {
-		struct ptpool_cache_view view = { .size = size, .most = PT_CACHE_MAX_DEPTH };
+	enum pt_walk_result result = PT_WALK_CHUNK;
+	struct pt_cursor cursor = {};
+	struct pt_chunk *unfinished = NULL;
+	u32 offset = 0;
 
-		if (ptpool_cache_view(checker->pool, cpu, &view) && view.finding.fault)
-			pass_on(&checker->core, pt_fault_name(view.finding.fault),
-				&view.finding.place);
+	while (result != PT_WALK_END) {
+		struct pt_cursor before = cursor;
+		struct pt_visit visit;
+
+		ptpool_arena_lock_reading(arena);
+		result = pt_walk_next(&arena->core, &cursor, &visit);
+		if (result == PT_WALK_CHUNK &&
+		    (visit.state == PT_TOP || pt_state_in_bin(visit.state))) {
+			struct pt_place place = pt_place_in(visit.heap, visit.chunk);
+
+			offset = visit.chunk == unfinished ? offset : 0;
+			unfinished = visit.chunk;
+			if (!ptpool_debug_poison_intact(&visit, &offset))
+				pass_on(&checker->core, pt_fault_name(PT_FAULT_POISON), &place);
+			else if (offset < visit.size)
+				cursor = before;
+		}
+		ptpool_arena_unlock(arena, _RET_IP_);
+		cond_resched();
 	}
+}
+
+static void check_view(struct checker *checker, const struct pt_magazine_view *view)
+{
+	if (view->finding.fault)
+		pass_on(&checker->core, pt_fault_name(view->finding.fault), &view->finding.place);
+}
+
+static void check_magazines(struct checker *checker)
+{
+	struct pt_magazine_view view = {};
+	struct ptpool_arena *arena;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++)
+			if (ptpool_view_cache(checker->pool, cpu, class, &view))
+				check_view(checker, &view);
+	ptpool_for_each_arena(arena, checker->pool)
+		for (unsigned int slot = 1; slot <= PT_DEPOT_SLOTS; slot++)
+			if (ptpool_view_depot(arena, slot, &view))
+				check_view(checker, &view);
 }
 
 int ptpool_check_each(struct ptpool *pool, ptpool_problem_fn *problem, void *data)
 {
 	struct checker checker = { .pool = pool, .problem = problem, .data = data };
 	struct ptpool_arena *arena;
-	unsigned int cpu;
 
 	might_sleep();
-	ptpool_for_each_arena(arena, pool)
+	ptpool_for_each_arena(arena, pool) {
 		check_arena(&checker, arena);
-	for_each_online_cpu(cpu)
-		check_cache(&checker, cpu);
+		if (pool->flags & PTPOOL_POISON)
+			check_poison(&checker, arena);
+	}
+	check_magazines(&checker);
 	return checker.damaged ? -EUCLEAN : 0;
 }
 

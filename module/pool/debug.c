@@ -11,12 +11,17 @@
  */
 #include <linux/stacktrace.h>
 
-#include "alloc.h"
+#include "../core/bins.h"
+#include "arena.h"
 #include "block.h"
 #include "debug.h"
 #include "report.h"
 
 #define RED_ZONE_BYTES 16U
+/* A shrunk block's red zone could be long, and a walk must not be held up by it. */
+#define RED_ZONE_MOST SZ_4K
+/* The poison that a check verifies in one hold of the lock. */
+#define POISON_PIECE SZ_16K
 #define STACK_FRAMES 16
 
 struct trailer {
@@ -107,17 +112,15 @@ static bool guard_intact(const struct ptpool *pool, struct pt_chunk *chunk)
 
 	if (!size || !(pool->flags & PTPOOL_RED_ZONE))
 		return size;
-	/* A shrunk block's red zone can be long; a walk must not be held up by it. */
 	return holds_only(end, SLUB_RED_ACTIVE,
-			  min_t(size_t, (void *)trailer_of(chunk) - end, PAGE_SIZE));
+			  min_t(size_t, (void *)trailer_of(chunk) - end, RED_ZONE_MOST));
 }
 
 bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk)
 {
-	/* Pairs with the release in ptpool_debug_alloc(). */
-	bool all_written = !atomic_read_acquire(&pool->debug_in_flight);
-
-	if (!all_written || guard_intact(pool, chunk))
+	/* The caller has seen PT_LIVE. This pairs with the release in ptpool_debug_hand_out(). */
+	smp_rmb();
+	if (guard_intact(pool, chunk))
 		return false;
 	/* Unless its owner has claimed it meanwhile, and is poisoning it. */
 	smp_rmb();
@@ -132,60 +135,49 @@ static void write_guard(const struct ptpool *pool, struct pt_chunk *chunk,
 
 	ptpool_kasan_allow(block, pt_chunk_usable(chunk));
 	if (pool->flags & PTPOOL_RED_ZONE)
-		memset(end, SLUB_RED_ACTIVE, min_t(size_t, (void *)trailer - end, PAGE_SIZE));
+		memset(end, SLUB_RED_ACTIVE, min_t(size_t, (void *)trailer - end, RED_ZONE_MOST));
 	*trailer = (struct trailer){ .record = record, .seal = seal_for(pool, chunk, record) };
 	ptpool_kasan_live(block, record.size, pt_chunk_usable(chunk));
 }
 
-static void set_aside(struct pt_heap *heap, struct pt_chunk *chunk, enum pt_fault fault,
-		      unsigned long caller)
+u32 ptpool_debug_chunk_size(const struct ptpool *pool, size_t size)
 {
-	struct ptpool_arena *arena = ptpool_arena_of(heap);
-
-	ptpool_arena_lock(arena);
-	pt_set_aside(&arena->core, (struct pt_damage){ .fault = fault, .chunk = chunk });
-	ptpool_arena_unlock(arena, caller);
+	return pt_request_to_size(size + sizeof(struct trailer) +
+				  (pool->flags & PTPOOL_RED_ZONE ? RED_ZONE_BYTES : 0));
 }
 
-/* The last word is the next chunk's prev_size, which a free chunk may have used. */
-static bool poison_intact(const struct ptpool *pool, struct pt_chunk *chunk)
+/* Make a claimed chunk live. Return: false if it was written to while free, and is set aside. */
+bool ptpool_debug_hand_out(struct ptpool *pool, struct pt_chunk *chunk,
+			   const struct ptpool_request *request)
 {
-	return !(pool->flags & PTPOOL_POISON) ||
-	       holds_only(pt_chunk_block(chunk), POISON_FREE, pt_chunk_usable(chunk) - sizeof(u64));
-}
+	struct ptpool_record record = { request->size, save_stack(pool, request) };
 
-static struct pt_chunk *get_unspoilt(struct ptpool *pool, struct ptpool_request *request)
-{
-	for (;;) {
-		struct pt_chunk *chunk = ptpool_get_chunk(pool, request);
-		struct pt_heap *heap;
-
-		if (!chunk || poison_intact(pool, chunk))
-			return chunk;
-		heap = ptpool_live_heap(pool, pt_chunk_block(chunk));
-		if (heap)
-			set_aside(heap, chunk, PT_FAULT_POISON, request->caller);
+	/* The last word is the next chunk's prev_size, which a free chunk may have used. */
+	if (pool->flags & PTPOOL_POISON &&
+	    !holds_only(pt_chunk_block(chunk), POISON_FREE, pt_chunk_usable(chunk) - sizeof(u64))) {
+		ptpool_set_aside(pool, (struct pt_damage){ PT_FAULT_POISON, chunk },
+				 request->caller);
+		return false;
 	}
+	ptpool_hand_out(chunk, 0, request->size, request->gfp);
+	write_guard(pool, chunk, record);
+	/* A check that sees the chunk live must see its guard. */
+	smp_store_release(&chunk->tag, pt_retag(chunk->tag, PT_CACHED, PT_LIVE));
+	return true;
 }
 
-/* @request has been admitted. */
-void *ptpool_debug_alloc(struct ptpool *pool, struct ptpool_request *request)
+/*
+ * Verify a piece of a free chunk's poison, from @offset on, and advance that.
+ * Return: false if it was written to.
+ */
+bool ptpool_debug_poison_intact(const struct pt_visit *visit, u32 *offset)
 {
-	size_t guard = sizeof(struct trailer) +
-		       (pool->flags & PTPOOL_RED_ZONE ? RED_ZONE_BYTES : 0);
-	struct ptpool_record record = { .size = request->size, .stack = save_stack(pool, request) };
-	struct pt_chunk *chunk;
+	bool in_trie = visit->state == PT_BINNED && !pt_is_small(visit->size);
+	u32 links = in_trie ? sizeof(struct pt_chunk) : offsetof(struct pt_chunk, slot);
+	u32 from = clamp(*offset, visit->state == PT_TOP ? PT_BLOCK_OFFSET : links, visit->size);
 
-	request->chunk_size = pt_request_to_size(request->size + guard);
-	request->headroom = 0;
-	atomic_inc(&pool->debug_in_flight);
-	chunk = get_unspoilt(pool, request);
-	if (chunk) {
-		ptpool_hand_out(chunk, 0, request->size, request->gfp);
-		write_guard(pool, chunk, record);
-	}
-	atomic_dec_return_release(&pool->debug_in_flight);
-	return chunk ? pt_chunk_block(chunk) : NULL;
+	*offset = from + min_t(u32, visit->size - from, POISON_PIECE);
+	return holds_only(pt_chunk_at(visit->chunk, from), POISON_FREE, *offset - from);
 }
 
 /* The chunk keeps its size, so this cannot fail. */
@@ -209,14 +201,17 @@ void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_ch
 }
 
 /* Return: whether a claimed chunk may be freed. If not, it has been set aside. */
-bool ptpool_debug_take_back(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wipe,
 			    unsigned long caller)
 {
 	void *block = pt_chunk_block(chunk);
 	u32 usable = pt_chunk_usable(chunk);
+	bool intact = guard_intact(pool, chunk);
 
-	if (!guard_intact(pool, chunk)) {
-		set_aside(heap, chunk, PT_FAULT_RED_ZONE, caller);
+	if (wipe)
+		ptpool_wipe(chunk);
+	if (!intact) {
+		ptpool_set_aside(pool, (struct pt_damage){ PT_FAULT_RED_ZONE, chunk }, caller);
 		return false;
 	}
 	trailer_of(chunk)->seal = 0;

@@ -4,6 +4,7 @@
 
 #include <linux/stackdepot.h>
 
+#include "../core/walk.h"
 #include "pool.h"
 
 /* What a debugged pool knows of a live block. */
@@ -13,10 +14,12 @@ struct ptpool_record {
 };
 
 int ptpool_debug_prepare(struct ptpool *pool);
-void *ptpool_debug_alloc(struct ptpool *pool, struct ptpool_request *request);
+u32 ptpool_debug_chunk_size(const struct ptpool *pool, size_t size);
+bool ptpool_debug_hand_out(struct ptpool *pool, struct pt_chunk *chunk,
+			   const struct ptpool_request *request);
 void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
 			 const struct ptpool_request *request);
-bool ptpool_debug_take_back(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wipe,
 			    unsigned long caller);
 size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk);
 
@@ -24,6 +27,7 @@ size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk);
 bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,
 			 struct ptpool_record *record);
 bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk);
+bool ptpool_debug_poison_intact(const struct pt_visit *visit, u32 *offset);
 
 unsigned int ptpool_stack_frames(depot_stack_handle_t stack, unsigned long **frames);
 

@@ -1,184 +1,202 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Freeing. A small chunk goes to the cache of the CPU that frees it. Any other
- * goes straight to its own arena, so no free is ever pending between CPUs.
+ * Freeing. A chunk that has a class goes to the cache of the CPU that frees it. Any
+ * other goes straight to its own arena, so no free is ever pending between CPUs.
  */
 #include <linux/slab.h>
 
 #include "alloc.h"
-#include "block.h"
-#include "cache.h"
 #include "debug.h"
-#include "reclaim.h"
-#include "trace.h"
+#include "heap.h"
+#include "report.h"
 
-/* Cache a claimed chunk, making room in its bin first if need be. */
-static noinline void cache_with_flush(struct ptpool *pool, struct pt_chunk *chunk, u32 size,
-				      unsigned long caller)
-{
-	struct ptpool_cpu *local = ptpool_cache_get(pool);
-	struct pt_chunk *evicted[PT_CACHE_FLUSH];
-	unsigned int count = 0;
-	bool stuck;
-
-	if (local && !pt_cache_has_room(&local->cache, size))
-		count = pt_cache_evict(&pool->space, &local->cache, size, evicted);
-	stuck = !local || !pt_cache_has_room(&local->cache, size);
-	if (stuck)
-		evicted[count++] = chunk;
-	else
-		pt_cache_push(&pool->space, &local->cache, chunk, size);
-	if (local)
-		ptpool_cache_put(local);
-
-	if (stuck)
-		ptpool_cache_mend(pool, size, caller);
-	ptpool_cache_return(pool, evicted, count, caller);
-	ptpool_tidy_after_free(pool);
-}
-
-/* @request, which may be NULL, is told where the chunk went. */
-static __always_inline void free_to_arena(struct pt_heap *heap, struct pt_chunk *chunk,
-					  unsigned long caller, struct ptpool_request *request)
-{
-	struct ptpool_arena *arena = ptpool_arena_of(heap);
-
-	ptpool_arena_lock(arena);
-	pt_free(&arena->core, heap, chunk);
-	if (request)
-		ptpool_arena_explain(arena, request);
-	ptpool_arena_unlock(arena, caller);
-	ptpool_tidy_after_free(arena->pool);
-}
-
-/* Return: the heap of a live block that is now ours, or NULL. Needs RCU. */
-static __always_inline struct pt_heap *claim(struct ptpool *pool, struct pt_chunk *chunk, u32 *size)
-{
-	struct pt_heap *heap = pt_chunk_heap(&pool->space, chunk);
-
-	if (unlikely(!heap))
-		return NULL;
-	*size = pt_chunk_size(chunk);
-	return likely(ptpool_claim(pool, chunk, *size)) ? heap : NULL;
-}
-
-static __always_inline void release(struct ptpool *pool, struct pt_heap *heap,
-				    struct pt_chunk *chunk, unsigned long caller,
-				    struct ptpool_request *request)
-{
-	u32 size = pt_chunk_size(chunk);
-
-	if (!ptpool_is_debugged(pool))
-		ptpool_take_back(pt_chunk_block(chunk), size - PT_HEADER);
-	else if (!ptpool_debug_take_back(pool, heap, chunk, caller))
-		return;
-
-	if (size > PT_CACHE_MAX_CHUNK || !heap->cacheable || !ptpool_cache_open(pool)) {
-		free_to_arena(heap, chunk, caller, request);
-		return;
-	}
-	cache_with_flush(pool, chunk, size, caller);
-	if (request)
-		request->step = PTPOOL_STEP_CACHE;
-}
-
-static __always_inline bool has_hooks(void)
-{
-	return trace_ptpool_free_enabled() || want_init_on_free();
-}
-
-static __always_inline bool try_to_cache(struct ptpool *pool, const struct pt_heap *heap,
-					 struct pt_chunk *chunk, u32 size)
-{
-	struct ptpool_cpu *local;
-
-	/* Preemption is off, so ptpool_cache_close() waits for whoever sees the old value. */
-	if (unlikely(size > data_race(pool->cache_max_chunk) || !heap->cacheable) || has_hooks())
-		return false;
-	local = this_cpu_ptr(pool->cpus);
-	if (!ptpool_cache_trylock(local))
-		return false;
-	if (unlikely(!pt_cache_has_room(&local->cache, size))) {
-		ptpool_cache_unlock(local);
-		return false;
-	}
-	ptpool_kasan_freed(pt_chunk_block(chunk), size - PT_HEADER);
-	pt_cache_push(&pool->space, &local->cache, chunk, size);
-	ptpool_cache_unlock(local);
-	return true;
-}
-
-static void claim_and_release(struct ptpool *pool, void *block, struct ptpool_request *request,
-			      bool traced)
+/* Return: the heap of a live block that is now ours; or NULL, after a report. */
+static __always_inline struct pt_heap *claim(struct ptpool *pool, void *block, unsigned long caller)
 {
 	struct pt_chunk *chunk = pt_block_chunk(block);
 	struct pt_heap *heap;
+
+	rcu_read_lock_sched();
+	heap = pt_chunk_heap(&pool->space, chunk);
+	if (heap && !ptpool_claim(pool, chunk, pt_chunk_size(chunk)))
+		heap = NULL;
+	rcu_read_unlock_sched();
+	if (unlikely(!heap))
+		ptpool_refuse(pool, block, caller);
+	return heap;
+}
+
+static __always_inline bool may_cache(const struct ptpool *pool, const struct pt_heap *heap,
+				      u32 size)
+{
+	return size <= PT_MAX_CACHED_CHUNK && ptpool_arena_of(heap)->caching &&
+	       READ_ONCE(heap->state) == PT_HEAP_ACTIVE && !READ_ONCE(pool->shortage);
+}
+
+/* Free a claimed chunk. */
+static __always_inline void put_chunk(struct ptpool *pool, struct pt_heap *heap,
+				      struct pt_chunk *chunk, bool wipe,
+				      struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+	u32 size = pt_chunk_size(chunk);
 	bool cached;
-	u32 size;
+
+	if (!ptpool_is_debugged(pool)) {
+		if (wipe)
+			ptpool_wipe(chunk);
+		ptpool_take_back(pt_chunk_block(chunk), size - PT_HEADER);
+	} else if (!ptpool_debug_take_back(pool, chunk, wipe, request->caller)) {
+		return;
+	}
+
+	if (!may_cache(pool, heap, size)) {
+		ptpool_arena_lock(arena);
+		pt_free(&arena->core, heap, chunk);
+		ptpool_arena_explain(arena, request);
+		ptpool_arena_unlock_freed(arena, request->caller);
+		return;
+	}
 
 	preempt_disable();
-	heap = claim(pool, chunk, &size);
-	cached = heap && try_to_cache(pool, heap, chunk, size);
+	pt_map_add_page(&pool->space, chunk);
+	cached = ptpool_cache_push(pool, chunk, size, chunk->tag);
 	preempt_enable();
-	if (cached) {
+	if (cached)
 		request->step = PTPOOL_STEP_CACHE;
+	else
+		ptpool_cache_overflow(heap, chunk, request);
+}
+
+static __always_inline void serve(struct ptpool *pool, void *block, bool wipe,
+				  struct ptpool_request *request)
+{
+	struct pt_heap *heap = claim(pool, block, request->caller);
+
+	if (unlikely(!heap))
 		return;
-	}
-	if (!heap) {
-		ptpool_refuse(pool, block, request->caller);
-		return;
-	}
-	if (traced)
-		trace_ptpool_free(pool, chunk);
-	release(pool, heap, chunk, request->caller, request);
+	trace_ptpool_free(pool, pt_block_chunk(block));
+	put_chunk(pool, heap, pt_block_chunk(block), wipe, request);
 }
 
 void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request)
 {
-	claim_and_release(pool, block, request, true);
+	serve(pool, block, false, request);
 }
 
 /* Free the old block of a realloc, which has its own event. */
-void ptpool_release_block(struct ptpool *pool, void *block, struct ptpool_request *request)
+void ptpool_put_block(struct ptpool *pool, void *block, struct ptpool_request *request)
 {
-	claim_and_release(pool, block, request, false);
+	struct pt_heap *heap = claim(pool, block, request->caller);
+
+	if (heap)
+		put_chunk(pool, heap, pt_block_chunk(block), false, request);
 }
 
-static noinline void free_uncached(struct ptpool *pool, struct pt_chunk *chunk,
-				   struct pt_heap *heap, unsigned long caller)
+static __always_inline bool has_work(const struct ptpool *pool, const void *ptr,
+				     unsigned long caller)
 {
-	if (unlikely(!heap)) {
-		if (!ZERO_OR_NULL_PTR(pt_chunk_block(chunk)))
-			ptpool_refuse(pool, pt_chunk_block(chunk), caller);
-		return;
-	}
-	trace_ptpool_free(pool, chunk);
-	release(pool, heap, chunk, caller, NULL);
+	if (unlikely(ZERO_OR_NULL_PTR(ptr)))
+		return false;
+	if (unlikely(!pool))
+		ptpool_report_no_pool(caller);
+	return pool;
 }
 
-static noinline void free_large(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller)
+static noinline void free_missed(struct ptpool *pool, struct pt_chunk *chunk, unsigned long caller)
 {
-	ptpool_kasan_freed(pt_chunk_block(chunk), pt_chunk_usable(chunk));
-	free_to_arena(heap, chunk, caller, NULL);
+	struct ptpool_request request = { .caller = caller };
+
+	if (has_work(pool, pt_chunk_block(chunk), caller))
+		serve(pool, pt_chunk_block(chunk), false, &request);
 }
 
-/* Whatever is not needed for a plain push to the cache is a tail call. */
+static noinline void free_overflowed(struct ptpool *pool, struct pt_chunk *chunk,
+				     unsigned long caller)
+{
+	struct ptpool_request request = { .caller = caller };
+
+	ptpool_cache_overflow(ptpool_heap_of(pool, chunk), chunk, &request);
+}
+
+/* All that is not a plain push to the cache is a tail call. */
 void ptpool_free(struct ptpool *pool, void *ptr)
 {
 	struct pt_chunk *chunk = pt_block_chunk(ptr);
-	struct pt_heap *heap;
-	u32 size = 0;
+	u32 size, live, tag;
+
+	if (unlikely(!pool) || trace_ptpool_free_enabled() || want_init_on_free())
+		return free_missed(pool, chunk, _RET_IP_);
 
 	preempt_disable();
-	heap = claim(pool, chunk, &size);
-	if (likely(heap) && try_to_cache(pool, heap, chunk, size)) {
+	if (unlikely(!pt_map_has_page(&pool->space, chunk)))
+		goto missed;
+	size = pt_chunk_size(chunk);
+	live = pt_tag(pool->space.tag_key, chunk, size, PT_LIVE);
+	tag = pt_retag(live, PT_LIVE, PT_CACHED);
+	/* Of two frees that race, the cmpxchg lets only one succeed. A stale gate is harmless. */
+	if (unlikely(size > data_race(pool->cache_gate) || !try_cmpxchg(&chunk->tag, &live, tag)))
+		goto missed;
+
+	ptpool_kmsan_uninit(ptr, size - PT_HEADER);
+	ptpool_kasan_freed(ptr, size - PT_HEADER);
+	if (likely(ptpool_cache_push(pool, chunk, size, tag))) {
 		preempt_enable();
 		return;
 	}
 	preempt_enable();
-	if (likely(heap) && size > PT_CACHE_MAX_CHUNK && heap->cacheable && !has_hooks())
-		free_large(heap, chunk, _RET_IP_);
-	else
-		free_uncached(pool, chunk, heap, _RET_IP_);
+	return free_overflowed(pool, chunk, _RET_IP_);
+
+missed:
+	preempt_enable();
+	free_missed(pool, chunk, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_free);
+
+void ptpool_free_sensitive(struct ptpool *pool, void *ptr)
+{
+	struct ptpool_request request = { .caller = _RET_IP_ };
+
+	if (has_work(pool, ptr, request.caller))
+		serve(pool, ptr, true, &request);
+}
+EXPORT_SYMBOL_GPL(ptpool_free_sensitive);
+
+/* The nearest header below @head is that of the claimed chunk, unless it has been overwritten. */
+static void free_after_grace_period(struct rcu_head *head)
+{
+	struct ptpool_request request = { .caller = _THIS_IP_ };
+	struct pt_chunk *chunk, *inside = PTR_ALIGN_DOWN((void *)head, PT_ALIGN);
+	struct ptpool_heap *heap;
+	struct ptpool *pool;
+	u32 offset;
+
+	rcu_read_lock();
+	heap = ptpool_heap_lookup(head);
+	rcu_read_unlock();
+	pool = heap->pool;
+	offset = pt_heap_offset(&heap->core, inside);
+	chunk = pt_chunk_below(pool->space.tag_key, &heap->core, offset, offset);
+
+	if (chunk && pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_CACHED) &&
+	    inside <= pt_chunk_at(chunk, pt_chunk_size(chunk))) {
+		trace_ptpool_free(pool, chunk);
+		put_chunk(pool, &heap->core, chunk, false, &request);
+	} else {
+		ptpool_report_fault(pool,
+				    (struct pt_finding){ PT_FAULT_HEADER,
+							 pt_place_in(&heap->core, inside) },
+				    request.caller);
+	}
+	atomic_long_dec_return_release(&pool->rcu_frees);
+}
+
+/* The claim comes first, so that a second free is refused and @head is queued only once. */
+void ptpool_free_after_rcu(struct ptpool *pool, void *ptr, struct rcu_head *head)
+{
+	if (!has_work(pool, ptr, _RET_IP_) || !claim(pool, ptr, _RET_IP_))
+		return;
+	atomic_long_inc(&pool->rcu_frees);
+	call_rcu(head, free_after_grace_period);
+}
+EXPORT_SYMBOL_GPL(ptpool_free_after_rcu);

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Growing an arena: how large a heap, and whether it is new or an idle one of another arena. */
-#include "alloc.h"
+/* Adding a heap to an arena. */
 #include "grow.h"
-#include "heaps.h"
-#include "reclaim.h"
+#include "heap.h"
 #include "trace.h"
-
-/* Empty heaps of one arena that are considered for adoption. */
-#define ADOPTION_TRIES 16
 
 struct plan {
 	size_t least;
@@ -15,197 +10,173 @@ struct plan {
 	bool own; /* the request gets the whole heap */
 };
 
-static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
+/* The smallest heap that could serve @request. */
+size_t ptpool_least_heap(const struct ptpool_request *request)
 {
-	/* Another CPU may be growing the arena too, which does no harm. */
-	size_t capacity = data_race(arena->core.capacity);
-
-	return arena->pool->heap_size ?: pt_heap_usual_size(capacity, span, PAGE_SIZE);
+	if (request->align > PT_ALIGN)
+		return ptpool_heap_to_hold(ptpool_span(request));
+	return PAGE_ALIGN((size_t)request->chunk_size + PT_FENCE_SIZE);
 }
 
-static struct plan plan_shared(const struct ptpool_arena *arena, u32 span)
+static struct plan plan_own_heap(const struct ptpool_request *request)
 {
-	size_t least = ptpool_heap_to_hold(span);
+	u32 headroom = request->old_size / PTPOOL_HEADROOM_DIVISOR;
 
-	return (struct plan){ .least = least, .wanted = max(least, usual_heap(arena, span)) };
-}
-
-static struct plan plan_for(const struct ptpool_arena *arena, const struct ptpool_request *request)
-{
-	u32 span = pt_aligned_span(request->chunk_size, request->align);
-	struct plan plan = plan_shared(arena, span);
-
-	if (request->align > PT_ALIGN ||
-	    plan.least <= min(usual_heap(arena, span), ptpool_room(arena->pool)))
-		return plan;
+	if (request->chunk_size - request->old_size >= headroom)
+		headroom = 0;
 	return (struct plan){
-		.least = PAGE_ALIGN((size_t)span + PT_FENCE_SIZE),
-		.wanted = PAGE_ALIGN((size_t)span + PT_FENCE_SIZE + request->headroom),
+		.least = ptpool_least_heap(request),
+		.wanted = PAGE_ALIGN((size_t)request->chunk_size + PT_FENCE_SIZE + headroom),
 		.own = true,
 	};
 }
 
-static struct pt_heap *take_suitable(struct ptpool_arena *arena, const struct plan *plan)
+static struct plan plan_for(struct ptpool_arena *arena, const struct ptpool_request *request)
 {
-	/* A far larger heap would be pinned by little. */
-	size_t most = plan->wanted + (plan->own ? plan->wanted / 8 : plan->wanted);
-	struct pt_heap *heap, *next, *found = NULL;
-	unsigned int tries = ADOPTION_TRIES;
+	u32 span = ptpool_span(request);
+	size_t least = ptpool_heap_to_hold(span);
+	size_t usual = arena->pool->heap_size ?:
+			       pt_heap_usual_size(ptpool_arena_capacity_hint(arena), span,
+						  PAGE_SIZE);
 
-	ptpool_arena_lock(arena);
-	list_for_each_entry_safe(heap, next, &arena->core.emptied, emptied_link) {
-		if (pt_arena_confirm_empty(&arena->core, heap) &&
-		    pt_heap_bytes(heap) >= plan->least && pt_heap_bytes(heap) <= most) {
-			if (pt_arena_remove_heap(&arena->core, heap)) {
-				ptpool_transit_begin(arena->pool);
-				trace_ptpool_trim(arena->pool, heap);
-				found = heap;
-			}
-			break;
-		}
-		if (!--tries)
-			break;
-	}
-	ptpool_arena_unlock(arena, _RET_IP_);
-	if (found)
-		ptpool_arena_shed(arena);
-	return found;
+	/* A heap of its own would serve only one block that is then cut down. This serves many. */
+	if (READ_ONCE(arena->shrunk) && !arena->pool->heap_size)
+		usual = max_t(size_t, usual, min_t(u64, 2ULL * least, PTPOOL_MAX_HEAP));
+	if (request->align <= PT_ALIGN && (least > usual || (s64)least > ptpool_room(arena->pool)))
+		return plan_own_heap(request);
+	return (struct plan){ .least = least, .wanted = max(least, usual) };
 }
 
-/* A task that moves between CPUs would otherwise map its heaps anew on each. */
-static struct pt_heap *adopt(struct ptpool_arena *arena, const struct plan *plan)
+/*
+ * Call after ptpool_begin_mapping(). Return: a heap that is ready to join @arena, with
+ * pool->mutex held; or an ERR_PTR().
+ */
+struct pt_heap *ptpool_lock_new_heap(struct ptpool_arena *arena,
+				     const struct ptpool_mapping *mapping)
 {
-	for (unsigned int i = 1; i < arena->pool->nr_arenas; i++) {
-		struct ptpool_arena *other = ptpool_arena_after(arena, i);
-		struct pt_heap *heap;
-
-		if (other->node != arena->node || ptpool_arena_emptied_hint(other) < plan->least)
-			continue;
-		heap = take_suitable(other, plan);
-		if (heap)
-			return heap;
-	}
-	return NULL;
-}
-
-/* Return: a heap in transit, to be added and followed by arrived(); or an ERR_PTR(). */
-static struct pt_heap *obtain(struct ptpool_arena *arena, const struct plan *plan, gfp_t gfp)
-{
+	struct ptpool *pool = arena->pool;
 	struct pt_heap *heap;
 
-	if (ptpool_arena_furnish(arena, gfp))
+	if (ptpool_arena_alloc_tables(arena, mapping->gfp))
 		return ERR_PTR(-ENOMEM);
-	heap = ptpool_is_reserve(arena) ? NULL : adopt(arena, plan);
-	if (heap)
+	heap = ptpool_heap_create(pool, mapping);
+	if (IS_ERR(heap) || !ptpool_heap_lock_and_insert(pool, heap, mapping->gfp))
+		return heap;
+	mutex_unlock(&pool->mutex);
+	ptpool_heap_destroy(pool, heap, mapping->reused);
+	return ERR_PTR(-ENOMEM);
+}
+
+/* Map what the limit and the kernel allow of @plan. On success, end_growth() must follow. */
+static struct pt_heap *begin_growth(struct ptpool_arena *arena, const struct plan *plan,
+				    struct ptpool_mapping *mapping)
+{
+	struct ptpool *pool = arena->pool;
+	size_t least = plan->least - mapping->reused;
+	size_t charged = ptpool_begin_mapping(pool, least, plan->wanted - mapping->reused);
+	struct pt_heap *heap;
+
+	if (charged < least)
+		return ERR_PTR(-ENOSPC);
+	mapping->node = arena->node;
+	mapping->bytes = mapping->reused + charged;
+	heap = ptpool_lock_new_heap(arena, mapping);
+	if (!IS_ERR(heap))
 		return heap;
 
-	/* The arena's empty heaps have just proved too small. */
-	ptpool_release_empty(arena, PTPOOL_RELEASE_SPARE);
-	heap = ptpool_map_heap(arena->pool, plan->least, plan->wanted, gfp);
-	if (IS_ERR(heap))
-		ptpool_arena_unfurnish(arena);
-	return heap;
+	ptpool_end_mapping(pool, charged);
+	mutex_lock(&pool->mutex);
+	ptpool_arena_free_tables(arena);
+	mutex_unlock(&pool->mutex);
+	if (charged == least || ptpool_is_fixed(pool))
+		return heap;
+	return begin_growth(arena, &(struct plan){ plan->least, plan->least }, mapping);
 }
 
-static void arrived(struct ptpool_arena *arena)
+/* Unlock @arena, which has got a heap. */
+static void end_growth(struct ptpool_arena *arena, unsigned long caller) __releases(&arena->lock)
 {
-	ptpool_arena_unfurnish(arena);
-	ptpool_transit_end(arena->pool, true);
-	WRITE_ONCE(arena->pool->starved, false);
-	/* The heap may stay empty: a request can be served from elsewhere after all. */
-	ptpool_tidy_soon(arena->pool);
+	ptpool_arena_watch_use(arena);
+	WRITE_ONCE(arena->drains, 0);
+	WRITE_ONCE(arena->shrunk, false);
+	/* The heap may stay empty. */
+	ptpool_need_tick(arena->pool);
+	ptpool_arena_unlock(arena, caller);
+	ptpool_end_mapping(arena->pool, 0);
 }
 
-/* Add a heap of @least to @wanted bytes for callers that cannot sleep. */
+/* Add a heap for callers that cannot sleep. */
 int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted)
 {
-	struct plan plan = { .least = least, .wanted = wanted };
-	struct pt_heap *heap = obtain(arena, &plan, GFP_KERNEL);
+	struct ptpool_mapping mapping = { .gfp = GFP_KERNEL };
+	struct pt_heap *heap = begin_growth(arena, &(struct plan){ least, wanted }, &mapping);
 
 	if (IS_ERR(heap))
 		return PTR_ERR(heap);
 	ptpool_arena_lock(arena);
-	heap->permanent = ptpool_is_reserve(arena) && !arena->core.nr_heaps;
-	ptpool_enrol_heap(arena, heap);
+	ptpool_heap_account(arena->pool, heap, 0);
 	pt_arena_add_heap(&arena->core, heap);
-	ptpool_arena_unlock(arena, _RET_IP_);
-	arrived(arena);
+	end_growth(arena, _RET_IP_);
+	mutex_unlock(&arena->pool->mutex);
 	return 0;
 }
 
-struct growth {
-	struct ptpool_arena *arena;
-	struct plan plan;
-};
-
-static long grow_here(void *data)
-{
-	const struct growth *growth = data;
-
-	return ptpool_grow_by(growth->arena, growth->plan.least, growth->plan.wanted);
-}
-
-/* Return: an online CPU of @node, this one if it will do, or nr_cpu_ids or more. */
-static unsigned int cpu_on_node(int node)
-{
-	unsigned int cpu = raw_smp_processor_id();
-
-	if (node == NUMA_NO_NODE)
-		return nr_cpu_ids;
-	if (cpu_to_node(cpu) == node)
-		return cpu;
-	return cpumask_any_and(cpumask_of_node(node), cpu_online_mask);
-}
-
-/* Give @arena a free chunk of @span, for callers that cannot sleep. */
-int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span)
-{
-	struct growth growth = { .arena = arena, .plan = plan_shared(arena, span) };
-	unsigned int cpu = cpu_on_node(arena->node);
-
-	/* Since Linux 6.6 an unbound worker only starts on its node, and is moved if that is busy. */
-	if (nr_online_nodes > 1 && cpu < nr_cpu_ids)
-		return work_on_cpu(cpu, grow_here, &growth);
-	return grow_here(&growth);
-}
-
-/* New pages come from this CPU's node, so they must go to an arena of that node. */
-static struct ptpool_arena *arena_to_grow(struct ptpool *pool)
-{
-	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
-	struct ptpool_arena *arena = READ_ONCE(local->arena);
-
-	if (arena->node != local->home->node) {
-		arena = local->home;
-		WRITE_ONCE(local->arena, arena);
-	}
-	put_cpu_ptr(pool->cpus);
-	return arena;
-}
-
 /* Add a heap and allocate under one hold of the lock, so that nobody else gets there first. */
-struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *request)
+struct pt_chunk *ptpool_grow_for(struct ptpool_arena *arena, struct ptpool_request *request)
 {
-	struct ptpool_arena *arena = arena_to_grow(pool);
+	struct ptpool_mapping mapping = { .gfp = request->gfp };
 	struct plan plan = plan_for(arena, request);
-	struct pt_heap *heap = obtain(arena, &plan, request->gfp);
+	struct pt_heap *heap = begin_growth(arena, &plan, &mapping);
 	struct pt_chunk *chunk;
 
 	if (IS_ERR(heap)) {
 		request->error = PTR_ERR(heap);
 		return NULL;
 	}
-
 	ptpool_arena_lock(arena);
-	ptpool_enrol_heap(arena, heap);
+	ptpool_heap_account(arena->pool, heap, 0);
 	if (plan.own) {
 		chunk = pt_arena_add_own_heap(&arena->core, heap);
+		if (ptpool_is_debugged(arena->pool))
+			pt_hold(chunk);
 		ptpool_arena_explain(arena, request);
 	} else {
 		pt_arena_add_heap(&arena->core, heap);
-		chunk = ptpool_alloc_locked(arena, request, PT_THOROUGH);
+		chunk = ptpool_arena_alloc(arena, request, request->chunk_size, PT_THOROUGH);
 	}
-	ptpool_arena_unlock(arena, request->caller);
-	arrived(arena);
+	end_growth(arena, request->caller);
+	mutex_unlock(&arena->pool->mutex);
+	return chunk;
+}
+
+/*
+ * Enlarge the claimed chunk that fills @old without a copy, by mapping its pages again
+ * at the start of a longer heap. Return: the live chunk that replaces it, or NULL.
+ */
+struct pt_chunk *ptpool_grow_own_heap(struct pt_heap *old, struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_of(old);
+	struct ptpool *pool = arena->pool;
+	struct ptpool_mapping mapping = {
+		.gfp = request->gfp,
+		.old = old->base,
+		.reused = pt_heap_bytes(old),
+	};
+	struct plan plan = plan_own_heap(request);
+	struct pt_heap *heap = begin_growth(arena, &plan, &mapping);
+	struct pt_chunk *chunk;
+
+	if (IS_ERR(heap))
+		return NULL;
+	ptpool_arena_lock(arena);
+	pt_arena_remove_own_heap(&arena->core, old);
+	ptpool_heap_account(pool, heap, mapping.reused);
+	chunk = pt_arena_add_own_heap(&arena->core, heap);
+	ptpool_arena_explain(arena, request);
+	end_growth(arena, request->caller);
+
+	trace_ptpool_realloc(pool, old->base, chunk, request);
+	ptpool_heap_release(pool, old, mapping.reused);
+	mutex_unlock(&pool->mutex);
 	return chunk;
 }

@@ -4,13 +4,14 @@
 
 #include "arena.h"
 
-static inline size_t ptpool_heap_to_hold(u32 span)
-{
-	return pt_heap_to_hold(span, PAGE_SIZE);
-}
+/* A block that grows in steps smaller than this part of it gets as much ahead. */
+#define PTPOOL_HEADROOM_DIVISOR 8
 
-struct pt_chunk *ptpool_grow_for(struct ptpool *pool, struct ptpool_request *request);
-int ptpool_grow_ahead(struct ptpool_arena *arena, u32 span);
+size_t ptpool_least_heap(const struct ptpool_request *request);
 int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted);
+struct pt_chunk *ptpool_grow_for(struct ptpool_arena *arena, struct ptpool_request *request);
+struct pt_chunk *ptpool_grow_own_heap(struct pt_heap *old, struct ptpool_request *request);
+struct pt_heap *ptpool_lock_new_heap(struct ptpool_arena *arena,
+				     const struct ptpool_mapping *mapping);
 
 #endif

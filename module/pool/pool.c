@@ -1,47 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a pool. */
+#include <linux/cpuhotplug.h>
 #include <linux/device.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 
-#include "arena.h"
+#include "affinity.h"
 #include "cache.h"
 #include "debug.h"
-#include "heaps.h"
-#include "reclaim.h"
+#include "drain.h"
+#include "heap.h"
+#include "leaks.h"
+#include "limits.h"
+#include "maintain.h"
 #include "registry.h"
 #include "report.h"
-#include "reserve.h"
+#include "reset.h"
+#include "shrinker.h"
 
-static int set_sizes(struct ptpool *pool, const struct ptpool_config *config)
-{
-	if (config->limit && (config->limit < PAGE_SIZE || config->reserve > config->limit))
-		return -EINVAL;
-	if (config->reserve > PTPOOL_MAX_HEAP || config->heap_size > PTPOOL_MAX_HEAP)
-		return -EINVAL;
-
-	pool->limit = round_down(config->limit, PAGE_SIZE) ?: SIZE_MAX;
-	pool->heap_size = min_t(size_t, PAGE_ALIGN(config->heap_size), pool->limit);
-	pool->reserve_size = min_t(size_t, PAGE_ALIGN(config->reserve), pool->limit);
-	/* A limit of a page or two, rounded down, may leave too little to keep the promise. */
-	if (config->reserve && pool->reserve_size < ptpool_reserve_floor(config->reserve))
-		return -EINVAL;
-
-	pool->max_request = min_not_zero(config->max_request, (size_t)PT_MAX_REQUEST);
-	return 0;
-}
+static enum cpuhp_state hotplug_state;
 
 static int configure(struct ptpool *pool, const struct ptpool_config *config)
 {
-	int err = set_sizes(pool, config);
-
-	if (err)
-		return err;
-	if (config->flags & ~PTPOOL_ALL_FLAGS)
+	if (config->flags & ~PTPOOL_ALL_FLAGS || config->heap_size > PTPOOL_MAX_HEAP)
 		return -EINVAL;
 	if (config->max_fast && (config->max_fast < PT_MIN_CHUNK || config->max_fast > PT_MAX_FAST))
 		return -EINVAL;
 
+	pool->limit = ptpool_round_limit(config->limit);
+	pool->heap_size = min_t(size_t, PAGE_ALIGN(config->heap_size), pool->limit);
+	pool->max_request = min_not_zero(config->max_request, (size_t)PT_MAX_REQUEST);
 	pool->flags = config->flags;
 	if (!(pool->flags & (PTPOOL_NO_FASTBINS | PTPOOL_POISON)))
 		pool->max_fast = round_down(config->max_fast, PT_ALIGN) ?: PT_DEFAULT_MAX_FAST;
@@ -49,87 +37,117 @@ static int configure(struct ptpool *pool, const struct ptpool_config *config)
 	pool->nr_arenas = min_not_zero(config->arenas, num_possible_cpus());
 	if (ptpool_is_classic(pool) || ptpool_is_fixed(pool))
 		pool->nr_arenas = 1;
+	pool->nr_all_arenas = pool->nr_arenas;
 	pool->oom = config->oom;
 	pool->oom_data = config->oom_data;
+	ptpool_update_gate(pool);
 	return ptpool_debug_prepare(pool);
 }
 
-static void init_state(struct ptpool *pool, struct ptpool_backing *backing)
+static void init_state(struct ptpool *pool)
 {
-	pool->backing = backing;
 	pool->space.tag_key = get_random_u64() | 1;
 	pool->space.link_key = get_random_long() | 1;
 	spin_lock_init(&pool->lock);
-	mutex_init(&pool->map_mutex);
-	mutex_init(&pool->drain_mutex);
-	init_waitqueue_head(&pool->transit_wait);
+	mutex_init(&pool->mutex);
+	mutex_init(&pool->limits_mutex);
+	init_waitqueue_head(&pool->mapping_wait);
 	INIT_LIST_HEAD(&pool->oom_callers);
+	INIT_DELAYED_WORK(&pool->work, ptpool_worker);
 	ptpool_report_init(pool);
 }
 
+static int alloc_parts(struct ptpool *pool)
+{
+	gfp_t gfp = GFP_KERNEL | pool->backing.gfp;
+	int err;
+
+	pool->cpus = __alloc_percpu_gfp(sizeof(struct ptpool_cpu), SMP_CACHE_BYTES, gfp);
+	pool->arenas = kcalloc(pool->nr_arenas + 1, sizeof(*pool->arenas), gfp);
+	if (!pool->cpus || !pool->arenas || ptpool_assign_arenas(pool))
+		return -ENOMEM;
+	pool->reserve = ptpool_arena_create(pool, pool->nr_arenas, raw_smp_processor_id());
+	if (!pool->reserve)
+		return -ENOMEM;
+
+	mutex_lock(&pool->mutex);
+	err = ptpool_resize_map(pool, NULL, GFP_KERNEL);
+	mutex_unlock(&pool->mutex);
+	return err;
+}
+
+/* This also takes a pool that is only partly made. */
+static void free_pool(struct ptpool *pool)
+{
+	ptpool_shrinker_exit(pool);
+	cancel_delayed_work_sync(&pool->work);
+	if (atomic_read(&pool->pending) & PTPOOL_WORK_REPORT)
+		ptpool_print_deferred_failure(pool);
+
+	mutex_lock(&pool->mutex);
+	for (unsigned int i = 0; pool->arenas && i <= pool->nr_arenas && pool->arenas[i]; i++)
+		ptpool_arena_destroy(pool->arenas[i]);
+	kvfree(ptpool_locked_map(pool));
+	mutex_unlock(&pool->mutex);
+	kfree(pool->arenas);
+	free_percpu(pool->cpus);
+	ptpool_backing_exit(&pool->backing);
+
+	memzero_explicit(&pool->space, sizeof(pool->space));
+	/* Another pool may be naming this one in a report. */
+	kvfree_rcu(pool, rcu);
+}
+
+/* @backing may be NULL. */
 struct ptpool *ptpool_create_backed(const struct ptpool_config *config,
-				    struct ptpool_backing *backing)
+				    const struct ptpool_backing *backing)
 {
 	static const struct ptpool_config defaults;
+	bool accounted;
 	struct ptpool *pool;
 	int err;
 
 	config = config ?: &defaults;
-	pool = kzalloc(sizeof(*pool), GFP_KERNEL | backing->gfp);
+	accounted = config->flags & PTPOOL_ACCOUNT || (backing && backing->gfp);
+	pool = kzalloc(sizeof(*pool), accounted ? GFP_KERNEL_ACCOUNT : GFP_KERNEL);
 	if (!pool)
 		return ERR_PTR(-ENOMEM);
-	init_state(pool, backing);
+	init_state(pool);
+	if (backing)
+		ptpool_backing_copy(&pool->backing, backing);
+	if (accounted && !pool->backing.gfp)
+		ptpool_backing_account(&pool->backing);
 
-	err = ptpool_set_name(pool, config->name) ?: configure(pool, config);
-	if (err)
-		goto free_pool;
-	err = ptpool_heaps_init(pool);
-	if (err)
-		goto free_pool;
-	err = ptpool_caches_init(pool);
-	if (err)
-		goto free_map;
-	err = ptpool_arenas_init(pool);
-	if (err)
-		goto free_caches;
-	err = ptpool_reclaim_init(pool);
-	if (err)
-		goto free_arenas;
-	err = ptpool_reserve_init(pool);
-	if (err)
-		goto stop_reclaim;
+	err = ptpool_set_name(pool, config->name) ?: configure(pool, config) ?: alloc_parts(pool);
+	err = err ?: ptpool_set_reserve_and_limit(pool, config->reserve, config->limit);
+	err = err ?: ptpool_shrinker_init(pool);
+	if (err) {
+		free_pool(pool);
+		return ERR_PTR(err);
+	}
 	ptpool_register(pool);
 	return pool;
-
-stop_reclaim:
-	ptpool_reclaim_exit(pool);
-free_arenas:
-	ptpool_arenas_exit(pool);
-free_caches:
-	ptpool_caches_exit(pool);
-free_map:
-	ptpool_heaps_exit(pool);
-free_pool:
-	kfree(pool);
-	return ERR_PTR(err);
 }
 
 struct ptpool *ptpool_create(const struct ptpool_config *config)
 {
-	return ptpool_create_backed(config, &ptpool_vmalloc_backing);
+	return ptpool_create_backed(config, NULL);
 }
 EXPORT_SYMBOL_GPL(ptpool_create);
+
+static void finish_rcu_frees(struct ptpool *pool)
+{
+	/* Pairs with the last access of such a free. */
+	if (atomic_long_read_acquire(&pool->rcu_frees))
+		rcu_barrier();
+}
 
 /* Destroy a pool without a word about its live blocks. */
 void ptpool_discard(struct ptpool *pool)
 {
+	finish_rcu_frees(pool);
 	ptpool_unregister(pool);
-	ptpool_reclaim_exit(pool);
-	ptpool_report_exit(pool);
-	ptpool_arenas_exit(pool);
-	ptpool_caches_exit(pool);
-	ptpool_heaps_exit(pool);
-	kfree_sensitive(pool);
+	free_pool(pool);
 }
 
 void ptpool_destroy(struct ptpool *pool)
@@ -137,10 +155,19 @@ void ptpool_destroy(struct ptpool *pool)
 	if (IS_ERR_OR_NULL(pool))
 		return;
 	might_sleep();
+	finish_rcu_frees(pool);
 	ptpool_report_leaks(pool, _RET_IP_);
 	ptpool_discard(pool);
 }
 EXPORT_SYMBOL_GPL(ptpool_destroy);
+
+void ptpool_reset(struct ptpool *pool)
+{
+	might_sleep();
+	finish_rcu_frees(pool);
+	ptpool_empty_heaps(pool);
+}
+EXPORT_SYMBOL_GPL(ptpool_reset);
 
 static void destroy_managed(void *pool)
 {
@@ -167,20 +194,43 @@ struct ptpool *devm_ptpool_create(struct device *dev, const struct ptpool_config
 }
 EXPORT_SYMBOL_GPL(devm_ptpool_create);
 
+static int cpu_dead(unsigned int cpu)
+{
+	ptpool_for_each_pool(ptpool_drain_dead_cpu, cpu);
+	return 0;
+}
+
 int __init ptpool_pools_init(void)
 {
 	int err = ptpool_arena_slab_init();
 
 	if (err)
 		return err;
-	err = ptpool_hotplug_init();
+	err = ptpool_backing_slab_init();
 	if (err)
-		ptpool_arena_slab_exit();
+		goto free_arena_slab;
+	err = ptpool_workqueue_init();
+	if (err)
+		goto free_backing_slab;
+	err = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "ptpool:dead", NULL, cpu_dead);
+	if (err < 0)
+		goto free_workqueue;
+	hotplug_state = err;
+	return 0;
+
+free_workqueue:
+	ptpool_workqueue_exit();
+free_backing_slab:
+	ptpool_backing_slab_exit();
+free_arena_slab:
+	ptpool_arena_slab_exit();
 	return err;
 }
 
 void ptpool_pools_exit(void)
 {
-	ptpool_hotplug_exit();
+	cpuhp_remove_state_nocalls(hotplug_state);
+	ptpool_workqueue_exit();
+	ptpool_backing_slab_exit();
 	ptpool_arena_slab_exit();
 }

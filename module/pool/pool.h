@@ -5,20 +5,23 @@
 /**
  * DOC: Pools
  *
- * A pool puts locks, CPUs and memory around the core's arenas. A request goes
- * to the CPU's cache, then to the CPU's arena, and then down one of two roads
- * (search.c): a caller that may sleep maps a heap, and one that may not turns
- * to the reserve and leaves the mapping to a worker.
+ * A pool puts locks, CPUs and memory around the core's arenas. A request goes to
+ * the CPU's cache, then to the CPU's arena, and then to the slow path. There a
+ * caller that may sleep maps a heap, and one that may not turns to the reserve
+ * and leaves the mapping to the pool's worker. What is mapped ahead or given back
+ * is decided in policy.c alone.
  *
- * Locking:
+ * Lock order:
  *
- *   local->busy     the CPU's cache. Others reach it only by IPI.
- *   arena->lock     an arena. Never held with another arena's.
- *   pool->lock      the accounts of mapped memory, and rarely changed state.
- *   drain_mutex     chunks on their way from a cache to the arenas.
- *   map_mutex       changes to the heap map.
+ *   1. pool->limits_mutex  one ptpool_set_limits() at a time
+ *   2. registry_mutex      the list of pools
+ *   3. pool->mutex         heaps joining and leaving, and caches being drained
+ *   4. arena->lock         an arena and its depot; never two at once
+ *   5. pool->lock          the accounts of mapped memory, and the cache's gate
+ *   6. local->busy         a CPU's cache; other CPUs reach it only by IPI
  *
- * Nothing allocates memory under any of them, so reclaim may take them all.
+ * Nothing allocates memory under 3 to 6, so reclaim may take them. Nothing takes
+ * the CPU hotplug lock, so a hotplug callback may create and destroy pools.
  */
 
 #include <linux/mm.h>
@@ -31,21 +34,12 @@
 #include <linux/workqueue.h>
 
 #include "../core/cache.h"
+#include "backing.h"
 
 #define PTPOOL_DEBUG_FLAGS (PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK)
-#define PTPOOL_ALL_FLAGS (PTPOOL_CLASSIC | PTPOOL_NO_FASTBINS | PTPOOL_DEBUG_FLAGS)
+#define PTPOOL_ALL_FLAGS (PTPOOL_CLASSIC | PTPOOL_NO_FASTBINS | PTPOOL_DEBUG_FLAGS | PTPOOL_ACCOUNT)
 
 #define PTPOOL_MAX_HEAP ((size_t)U32_MAX & PAGE_MASK)
-
-/* Where heaps come from. The device and the tests have their own. */
-struct ptpool_backing {
-	/* Return: page-aligned memory, or an ERR_PTR(). May sleep. */
-	void *(*map)(struct ptpool_backing *backing, size_t bytes, gfp_t gfp);
-	void (*unmap)(struct ptpool_backing *backing, void *memory, size_t bytes);
-	gfp_t gfp; /* added to the flags of all that the pool allocates */
-};
-
-extern struct ptpool_backing ptpool_vmalloc_backing;
 
 enum ptpool_failure {
 	PTPOOL_FAILED_LIMIT,
@@ -60,79 +54,84 @@ enum ptpool_failure {
 struct ptpool_request {
 	size_t size;
 	size_t align; /* 0, or as the caller gave it */
-	gfp_t gfp;
 	unsigned long caller;
+	gfp_t gfp;
 
 	u32 chunk_size; /* what @size needs */
-	u32 headroom; /* for a block that keeps growing, should it get a heap of its own */
+	u32 old_size; /* of the chunk that a realloc replaces */
 	enum ptpool_step step;
 	u32 effects;
 	int error; /* after a failure: as docs/device.md lists them */
 };
 
 struct ptpool_cpu {
-	struct pt_cache cache;
 	bool busy;
-	struct ptpool_arena *arena; /* the one it used last */
+	bool caching; /* its cache has been used since it was last drained */
+	bool active; /* it has missed or overflowed since the last tick */
+	u8 takeovers; /* of its arena from another CPU, until takeovers_expire */
+	unsigned long takeovers_expire;
+	size_t cached_at_tick;
+	struct ptpool_arena *arena; /* the one that it allocates from */
 	struct ptpool_arena *home;
+	struct pt_cache cache;
 };
 
 struct ptpool {
-	/* All that the cached paths read. */
+	/* The fast paths read only these. */
 	struct pt_space space;
 	struct ptpool_cpu __percpu *cpus;
-	size_t plain_max_request; /* 0 while every allocation needs a closer look */
-	size_t cache_max_request; /* 0 then too, and without caches */
-	size_t cache_max_chunk; /* 0 while frees must not be cached: see ptpool_cache_open() */
+	size_t cache_gate; /* the largest size that they handle; 0 while they are shut */
 
 	bool caching;
-	bool arenas_shared;
-	bool starved; /* a request has just failed, so freed chunks are not hoarded */
-	bool top_up_owed;
-	bool dying;
+	bool arenas_shared; /* there are several, but fewer than CPUs */
+	bool shortage; /* a request has failed since the last tick, so frees bypass the caches */
+	bool stalled; /* the limit kept the worker's last run from mapping what was wanted */
 	unsigned int flags;
 	unsigned int fail_nth;
+	atomic_t pending; /* what the worker has been asked for: see work.h */
+	unsigned long tick_due;
 	size_t max_request;
 	size_t reserve_size;
 	size_t limit; /* SIZE_MAX for none */
 	size_t heap_size; /* 0 for automatic */
 	u32 max_fast;
 	unsigned int nr_arenas; /* without the reserve */
-	struct ptpool_arena **arenas; /* the reserve, if there is one, comes last */
+	unsigned int nr_all_arenas; /* with it, if there has ever been one */
+	struct ptpool_arena **arenas; /* the reserve comes last */
 	struct ptpool_arena *reserve;
-	struct ptpool_backing *backing;
+	struct ptpool_backing backing;
 	bool (*oom)(struct ptpool *pool, size_t size, gfp_t gfp, void *data);
 	void *oom_data;
-	struct delayed_work tidy_work;
 
 	spinlock_t lock ____cacheline_aligned; /* from here to failed_request */
-	size_t charged; /* against the limit: mapped, and being mapped or unmapped */
+	size_t charged; /* against the limit: mapped, and being mapped */
 	size_t mapped;
 	size_t peak_mapped;
 	u64 heap_maps;
-	unsigned int in_transit; /* heaps that are charged but in no arena */
-	unsigned int mapping; /* those of them that may be waiting for memory */
-	unsigned long arrivals; /* transits that have given others something to try */
+	unsigned int mapping; /* tasks that are mapping a heap */
+	unsigned long heap_events; /* heaps that have come or gone */
 	struct list_head oom_callers;
-	struct ptpool_request failed_request; /* for report_work */
+	struct ptpool_request failed_request; /* for the worker to report */
 
-	wait_queue_head_t transit_wait;
-	struct mutex map_mutex; /* see above */
-	struct mutex drain_mutex; /* see above */
-	struct pt_cache detached; /* under it */
-	atomic64_t next_heap_id;
+	struct mutex mutex; /* from here to draining */
+	u64 next_heap_id;
+	struct pt_heap *pinned; /* the heap that the reserve always has */
+	struct pt_cache draining;
+
+	struct mutex limits_mutex; /* see above */
+	wait_queue_head_t mapping_wait;
+	struct delayed_work work;
 	size_t reserve_lowest; /* under the reserve's lock */
 	atomic_long_t lost; /* cached bytes that a damaged link has cut off */
-	atomic_t debug_in_flight; /* blocks whose trailers are not written yet */
+	atomic_long_t rcu_frees; /* blocks that wait for a grace period */
 	atomic_long_t failures[PTPOOL_NR_FAILURES];
 	atomic_long_t faults[PT_NR_FAULTS];
 	struct ratelimit_state failure_limit;
 	struct ratelimit_state fault_limit;
-	struct work_struct report_work;
 	struct shrinker *shrinker;
-	struct hlist_node hotplug_node;
 	struct list_head registry_link;
 	void *observer_data;
+	struct rcu_head rcu;
 	u64 id;
 	char name[PTPOOL_NAME_MAX];
 };
@@ -149,11 +148,30 @@ static inline bool ptpool_is_debugged(const struct ptpool *pool)
 
 static inline unsigned int ptpool_all_arenas(const struct ptpool *pool)
 {
-	return pool->nr_arenas + !!pool->reserve;
+	return READ_ONCE(pool->nr_all_arenas);
+}
+
+static inline bool ptpool_may_sleep(const struct ptpool_request *request)
+{
+	return gfpflags_allow_blocking(request->gfp);
+}
+
+/* The free chunk that is sure to serve @request. */
+static inline u32 ptpool_span(const struct ptpool_request *request)
+{
+	return pt_aligned_span(request->chunk_size, request->align);
+}
+
+/* As ptpool_get_stats(), but never halfway through a step of the worker. Sleeps. */
+static inline void ptpool_get_settled_stats(struct ptpool *pool, struct ptpool_stats *stats)
+{
+	mutex_lock(&pool->mutex);
+	ptpool_get_stats(pool, stats);
+	mutex_unlock(&pool->mutex);
 }
 
 struct ptpool *ptpool_create_backed(const struct ptpool_config *config,
-				    struct ptpool_backing *backing);
+				    const struct ptpool_backing *backing);
 void ptpool_discard(struct ptpool *pool);
 
 int ptpool_pools_init(void);

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resizing a block, and telling its size. */
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "alloc.h"
-#include "block.h"
-#include "cache.h"
 #include "debug.h"
+#include "grow.h"
+#include "heap.h"
 #include "reclaim.h"
-#include "reserve.h"
-#include "trace.h"
+#include "slowpath.h"
 
-/* A block that outgrows its heap in steps smaller than this part of it gets as much ahead. */
-#define HEADROOM_DIVISOR 8
+/* Cutting this much off a block, and most of it, shapes the arena's next heap. */
+#define LARGE_CUT SZ_64K
 
 /* Whether the chunk can stay as it is. One with a heap to itself keeps its headroom. */
 static __always_inline bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap,
@@ -19,7 +20,7 @@ static __always_inline bool fits_as_is(const struct ptpool *pool, const struct p
 	if (size > have)
 		return false;
 	if (have == heap->capacity && !ptpool_is_classic(pool))
-		return have - size < size / HEADROOM_DIVISOR + PAGE_SIZE;
+		return have - size < size / PTPOOL_HEADROOM_DIVISOR + PAGE_SIZE;
 	return have - size < PT_MIN_CHUNK;
 }
 
@@ -47,7 +48,7 @@ static enum outcome resize(struct ptpool *pool, struct pt_heap *heap, struct pt_
 {
 	struct ptpool_arena *arena = ptpool_arena_of(heap);
 	u32 have = pt_chunk_size(chunk), size = request->chunk_size;
-	bool resized = true;
+	bool resized;
 
 	/* Fails only if the block has been freed under its caller. */
 	if (!ptpool_claim(pool, chunk, have)) {
@@ -58,28 +59,31 @@ static enum outcome resize(struct ptpool *pool, struct pt_heap *heap, struct pt_
 		ptpool_take_back(pt_chunk_block(chunk) + size - PT_HEADER, have - size);
 
 	ptpool_arena_lock(arena);
-	if (next)
-		pt_join(&arena->core, heap, chunk, size);
-	else
-		resized = pt_resize(&arena->core, heap, chunk, size);
+	resized = next ? pt_join(&arena->core, heap, chunk, size) :
+			 pt_resize(&arena->core, heap, chunk, size);
 	if (resized)
 		ptpool_arena_explain(arena, request);
 	if (arena == pool->reserve)
-		ptpool_reserve_note_use(pool);
-	ptpool_arena_unlock(arena, request->caller);
+		ptpool_note_reserve_use(pool);
+	ptpool_arena_unlock_freed(arena, request->caller);
 
+	if (size < have / 2 && have - size >= LARGE_CUT)
+		WRITE_ONCE(arena->shrunk, true);
 	if (resized && size > have && arena == pool->reserve) {
 		request->effects |= PTPOOL_DID_USE_RESERVE;
-		ptpool_grow_later(arena, 0);
+		ptpool_request_refill(pool);
 	}
 	return resized ? RESIZED : MUST_MOVE;
 }
 
-static void *stay(struct ptpool *pool, struct pt_chunk *chunk, size_t old_usable,
+/* The first @kept bytes are the caller's, or are known to be zero. */
+static void *stay(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk, size_t kept,
 		  const struct ptpool_request *request)
 {
 	trace_ptpool_realloc(pool, chunk, chunk, request);
-	return ptpool_hand_out(chunk, min(old_usable, request->size), request->size, request->gfp);
+	if (pt_chunk_size(chunk) == heap->capacity && want_init_on_alloc(request->gfp))
+		heap->block_size = request->size;
+	return ptpool_hand_out(chunk, kept, request->size, request->gfp);
 }
 
 static void *fail(struct ptpool *pool, struct pt_chunk *chunk, const struct ptpool_request *request)
@@ -97,9 +101,40 @@ static void *move(struct ptpool *pool, void *old, void *block, size_t bytes,
 	ptpool_kasan_allow(old, round_up(bytes, PTPOOL_SHADOW_GRANULE));
 	ptpool_copy(block, old, bytes, gfpflags_allow_blocking(request->gfp));
 	trace_ptpool_realloc(pool, pt_block_chunk(old), pt_block_chunk(block), request);
-	ptpool_release_block(pool, old, &freeing);
+	ptpool_put_block(pool, old, &freeing);
 	request->effects |= PTPOOL_DID_MOVE;
 	return block;
+}
+
+/* Give a block that fills its heap a longer heap. Return: its new chunk, or NULL. */
+static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
+			      struct ptpool_request *request)
+{
+	struct pt_chunk *chunk;
+
+	if (request->old_size != heap->capacity || !ptpool_may_sleep(request) ||
+	    ptpool_is_reserve(ptpool_arena_of(heap)) ||
+	    !ptpool_claim(pool, heap->base, heap->capacity))
+		return NULL;
+	if (ptpool_room(pool) < (s64)(ptpool_least_heap(request) - pt_heap_bytes(heap)) &&
+	    ptpool_least_heap(request) <= READ_ONCE(pool->limit))
+		ptpool_reclaim(pool, request->caller);
+	chunk = ptpool_grow_own_heap(heap, request);
+	if (chunk)
+		request->effects |= PTPOOL_DID_MOVE;
+	else
+		pt_chunk_change(heap->base, PT_CACHED, PT_LIVE);
+	return chunk;
+}
+
+static struct pt_chunk *get_larger(struct ptpool *pool, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = NULL;
+
+	if (request->size <= READ_ONCE(pool->cache_gate))
+		chunk = ptpool_cache_pop(pool, request->chunk_size);
+	request->step = PTPOOL_STEP_CACHE;
+	return chunk ?: ptpool_get_chunk(pool, request);
 }
 
 static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
@@ -114,21 +149,25 @@ static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *ch
 	if (may_grow_in_place(pool, heap, chunk, request->gfp))
 		outcome = resize(pool, heap, chunk, NULL, request);
 	if (outcome != MUST_MOVE)
-		return outcome == RESIZED ? stay(pool, chunk, usable, request) : NULL;
+		return outcome == RESIZED ? stay(pool, heap, chunk, usable, request) : NULL;
 
-	if (request->chunk_size - have < have / HEADROOM_DIVISOR)
-		request->headroom = have / HEADROOM_DIVISOR;
-	new = ptpool_get_chunk(pool, request);
+	request->old_size = have;
+	new = remap(pool, heap, request);
+	if (new)
+		return ptpool_hand_out(new, usable, request->size, request->gfp);
+	new = get_larger(pool, request);
 	if (!new)
 		return fail(pool, chunk, request);
-	if (new != pt_chunk_at(chunk, have) || !ptpool_is_classic(pool))
+
+	if (new == pt_chunk_at(chunk, have) && ptpool_is_classic(pool))
+		outcome = resize(pool, heap, chunk, new, request);
+	if (outcome == RESIZED)
+		return stay(pool, heap, chunk, usable, request);
+	if (outcome == MUST_MOVE)
 		return move(pool, pt_chunk_block(chunk),
 			    ptpool_hand_out(new, usable, request->size, request->gfp), usable,
 			    request);
-
-	if (resize(pool, heap, chunk, new, request) == RESIZED)
-		return stay(pool, chunk, usable, request);
-	ptpool_release_block(pool, pt_chunk_block(new), request);
+	ptpool_put_block(pool, pt_chunk_block(new), request);
 	return NULL;
 }
 
@@ -145,7 +184,7 @@ static void *realloc_debugged(struct ptpool *pool, struct pt_heap *heap, struct 
 		request->step = PTPOOL_STEP_KEPT;
 		return pt_chunk_block(chunk);
 	}
-	block = ptpool_admit(pool, request) ? ptpool_debug_alloc(pool, request) : NULL;
+	block = ptpool_admit(pool, request) ? ptpool_get_guarded(pool, request) : NULL;
 	if (!block)
 		return fail(pool, chunk, request);
 	/* If an overflow has destroyed the size, keep all that may have been data. */
@@ -157,7 +196,7 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 {
 	struct pt_heap *heap = ptpool_live_heap(pool, block);
 	struct pt_chunk *chunk = pt_block_chunk(block);
-	u32 usable;
+	u32 usable, zero_from = 0;
 
 	request->error = -EINVAL;
 	if (unlikely(!heap)) {
@@ -168,6 +207,8 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 		return realloc_debugged(pool, heap, chunk, request);
 
 	usable = pt_chunk_usable(chunk);
+	if (usable + PT_HEADER == heap->capacity)
+		swap(zero_from, heap->block_size);
 	if (request->size > usable)
 		return grow(pool, heap, chunk, request);
 
@@ -176,57 +217,51 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 	if (!fits_as_is(pool, heap, usable + PT_HEADER, request->chunk_size) &&
 	    resize(pool, heap, chunk, NULL, request) == REFUSED)
 		return NULL;
-	return stay(pool, chunk, usable, request);
+	/* Zeroing the headroom again at each small step would make growth quadratic. */
+	if (zero_from && zero_from <= request->size && want_init_on_alloc(request->gfp))
+		return stay(pool, heap, chunk, pt_chunk_usable(chunk), request);
+	return stay(pool, heap, chunk, request->size, request);
 }
 
-static noinline void *realloc_unusual(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
-				      unsigned long caller)
+static noinline void *realloc_block(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
+				    unsigned long caller)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	if (unlikely(!size)) {
-		if (!ZERO_OR_NULL_PTR(ptr))
-			ptpool_serve_free(pool, ptr, &request);
-		return ZERO_SIZE_PTR;
-	}
-	if (ZERO_OR_NULL_PTR(ptr))
-		return ptpool_serve_alloc(pool, &request);
-	return ptpool_serve_realloc(pool, ptr, &request);
-}
-
-/* What needs no lock. Return: the block, or NULL if the call takes more. */
-static __always_inline void *realloc_plain(struct ptpool *pool, void *block, size_t size, gfp_t gfp)
-{
-	const struct pt_heap *heap = ptpool_live_heap(pool, block);
-	struct pt_chunk *chunk = pt_block_chunk(block), *new;
-	u32 have, wanted = pt_request_to_size(size);
-
-	if (unlikely(!heap))
-		return NULL;
-	have = pt_chunk_size(chunk);
-	if (fits_as_is(pool, heap, have, wanted))
-		return ptpool_hand_out(chunk, size, size, gfp);
-	if (wanted <= have || size > READ_ONCE(pool->cache_max_request) ||
-	    may_grow_in_place(pool, heap, chunk, gfp))
-		return NULL;
-
-	new = ptpool_cache_take(pool, wanted);
-	if (!new)
-		return NULL;
-	ptpool_kasan_allow(block, have - PT_HEADER);
-	memcpy(ptpool_hand_out(new, have - PT_HEADER, size, gfp), block, have - PT_HEADER);
-	ptpool_free(pool, block);
-	return pt_chunk_block(new);
+	ptpool_might_alloc(gfp);
+	if (likely(size))
+		return ptpool_serve_realloc(pool, ptr, &request);
+	ptpool_serve_free(pool, ptr, &request);
+	return ZERO_SIZE_PTR;
 }
 
 void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
 {
-	void *block = NULL;
-
-	ptpool_might_alloc(gfp);
-	if (likely(size - 1 < READ_ONCE(pool->plain_max_request)) &&
-	    !trace_ptpool_realloc_enabled() && !trace_ptpool_free_enabled())
-		block = realloc_plain(pool, ptr, size, gfp);
-	return block ?: realloc_unusual(pool, ptr, size, gfp, _RET_IP_);
+	if (ZERO_OR_NULL_PTR(ptr))
+		return ptpool_alloc_fast(pool, size, gfp);
+	return realloc_block(pool, ptr, size, gfp, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_realloc);
+
+size_t ptpool_usable_size(struct ptpool *pool, const void *ptr)
+{
+	struct pt_chunk *chunk = pt_block_chunk(ptr);
+	struct pt_heap *heap;
+
+	if (ZERO_OR_NULL_PTR(ptr))
+		return 0;
+	heap = ptpool_live_heap(pool, ptr);
+	if (!heap) {
+		ptpool_refuse(pool, ptr, _RET_IP_);
+		return 0;
+	}
+	if (ptpool_is_debugged(pool))
+		return ptpool_debug_size(pool, chunk);
+
+	/* The caller is about to be entitled to all of it. */
+	if (pt_chunk_size(chunk) == heap->capacity)
+		WRITE_ONCE(heap->block_size, 0);
+	ptpool_kasan_allow(ptr, pt_chunk_usable(chunk));
+	return pt_chunk_usable(chunk);
+}
+EXPORT_SYMBOL_GPL(ptpool_usable_size);

@@ -1,234 +1,210 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Giving memory back: after a delay, on request, and under memory pressure. */
+/* Giving memory back, as the policy decides. */
 #include <linux/sched.h>
 
-#include "cache.h"
-#include "../compat.h"
-#include "heaps.h"
+#include "../core/isolate.h"
+#include "drain.h"
+#include "heap.h"
 #include "reclaim.h"
-#include "reserve.h"
 
-/* A heap goes when it has stayed empty from one tidy to the next. */
-#define TIDY_PERIOD HZ
-
-static bool is_spare(const struct ptpool_arena *arena, const struct pt_heap *heap)
-{
-	return !ptpool_is_reserve(arena) || pt_arena_free_bytes(&arena->core) - heap->capacity >=
-						    ptpool_reserve_floor(arena->pool->reserve_size);
-}
-
-static bool should_go(struct ptpool_arena *arena, struct pt_heap *heap, enum ptpool_release which)
-{
-	if (heap->permanent || (which != PTPOOL_RELEASE_ALL && !is_spare(arena, heap)))
-		return false;
-	if (which != PTPOOL_RELEASE_AGED || heap->age++)
-		return true;
-	ptpool_tidy_soon(arena->pool);
-	return false;
-}
-
-static void move_out(struct ptpool_arena *arena, struct pt_heap *heap, struct list_head *leaving)
-{
-	ptpool_arena_begin_change(arena);
-	if (!pt_arena_remove_heap(&arena->core, heap))
-		return;
-	if (list_empty(leaving))
-		ptpool_transit_begin(arena->pool);
-	list_add(&heap->link, leaving);
-}
-
-/* Move the chosen heaps to @leaving, and begin a transit if they are its first. */
-static void take_empty(struct ptpool_arena *arena, enum ptpool_release which,
-		       struct list_head *leaving)
+/* Describe a locked arena and @heap, which may be NULL. The caller sets the occasion. */
+void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
+		       struct ptpool_state *state)
 {
 	struct pt_arena *core = &arena->core;
-	ssize_t unseen = ptpool_arena_emptied_hint(arena);
+	struct ptpool *pool = arena->pool;
+	size_t free = pt_arena_free_bytes(core);
 
-	if (!unseen)
+	*state = (struct ptpool_state){
+		.occasion = state->occasion,
+		.room = ptpool_room(pool),
+		.reserve = ptpool_is_reserve(arena) ? READ_ONCE(pool->reserve_size) : 0,
+		.wanted = READ_ONCE(arena->standby),
+		.usual_heap = pool->heap_size ?: pt_heap_usual_size(core->capacity, 0, PAGE_SIZE),
+		.may_drain = !ptpool_is_reserve(arena) && !core->config.classic,
+		.used = core->used,
+		.free = free,
+		.spare = free - min(free, core->isolated + core->emptied_bytes),
+		.largest = pt_arena_largest_free(core, NULL),
+	};
+	if (!heap)
 		return;
+	state->heap.largest_outside = pt_arena_largest_free(core, heap);
+	state->heap.bytes = pt_heap_bytes(heap);
+	state->heap.used = heap->capacity - pt_heap_free_bytes(heap);
+	state->heap.state = heap->state;
+	state->heap.empty = pt_arena_heap_is_empty(core, heap);
+	state->heap.age = heap->age;
+}
 
-	/* The list turns once, a heap for each hold of the lock. */
-	while (unseen > 0) {
+static enum ptpool_verdict judge(struct ptpool_arena *arena, const struct pt_heap *heap,
+				 enum ptpool_occasion occasion)
+{
+	struct ptpool_state state = { .occasion = occasion };
+
+	ptpool_read_state(arena, heap, &state);
+	return ptpool_decide(&state).heap;
+}
+
+/* Judge each empty heap, one for each hold of the lock. Return: the bytes that are to go. */
+static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, bool dry_run)
+{
+	struct pt_arena *core = &arena->core;
+	s64 unseen = -1;
+	size_t bytes = 0;
+
+	do {
+		enum ptpool_verdict verdict = PTPOOL_KEEP;
 		struct pt_heap *heap;
 
 		ptpool_arena_lock_reading(arena);
+		if (unseen < 0)
+			unseen = core->emptied_bytes;
 		heap = list_first_entry_or_null(&core->emptied, struct pt_heap, emptied_link);
 		unseen = heap ? unseen - pt_heap_bytes(heap) : 0;
 		if (heap && pt_arena_confirm_empty(core, heap)) {
 			list_move_tail(&heap->emptied_link, &core->emptied);
-			if (should_go(arena, heap, which))
-				move_out(arena, heap, leaving);
+			verdict = judge(arena, heap, occasion);
+		}
+		if (verdict == PTPOOL_RELEASE && !dry_run) {
+			ptpool_arena_begin_change(arena);
+			if (!pt_arena_remove_heap(core, heap))
+				verdict = PTPOOL_AGE;
+		}
+		if (verdict == PTPOOL_AGE) {
+			heap->age += occasion == PTPOOL_ON_TICK;
+			ptpool_need_tick(arena->pool);
 		}
 		ptpool_arena_unlock(arena, _RET_IP_);
+
+		if (verdict == PTPOOL_RELEASE) {
+			bytes += pt_heap_bytes(heap);
+			if (!dry_run)
+				ptpool_heap_release(arena->pool, heap, 0);
+		}
 		cond_resched();
-	}
-	ptpool_arena_shed(arena);
-}
-
-static size_t give_back(struct ptpool *pool, struct list_head *leaving)
-{
-	size_t bytes;
-
-	if (list_empty(leaving))
-		return 0;
-	bytes = ptpool_unmap_heaps(pool, leaving);
-	ptpool_transit_end(pool, true);
+	} while (unseen > 0);
 	return bytes;
 }
 
-size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_release which)
+size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion)
 {
-	LIST_HEAD(leaving);
+	size_t bytes = scan_empty(arena, occasion, false);
 
-	take_empty(arena, which, &leaving);
-	return give_back(arena->pool, &leaving);
+	ptpool_arena_free_tables(arena);
+	return bytes;
 }
 
-size_t ptpool_release_all_empty(struct ptpool *pool, enum ptpool_release which)
+static bool is_sparse(struct ptpool_arena *arena)
+{
+	struct ptpool_state state = {};
+
+	ptpool_read_state(arena, NULL, &state);
+	return ptpool_is_sparse(&state);
+}
+
+/* Have sparse heaps drain, the newest and so the largest first. Return: whether any began to. */
+bool ptpool_drain_sparse(struct ptpool_arena *arena)
+{
+	struct pt_arena *core = &arena->core;
+	struct pt_heap *heap;
+	bool any = false;
+
+	/* The mutex keeps the list of heaps as it is while the lock is dropped. */
+	lockdep_assert_held(&arena->pool->mutex);
+	ptpool_arena_lock_reading(arena);
+	list_for_each_entry_reverse(heap, &core->heaps, link) {
+		struct pt_cursor cursor;
+
+		if (!is_sparse(arena))
+			break;
+		if (judge(arena, heap, PTPOOL_ON_TICK) == PTPOOL_DRAIN) {
+			ptpool_arena_begin_change(arena);
+			pt_isolate_begin(core, heap, &cursor);
+			while (pt_isolate_batch(core, &cursor))
+				pt_arena_relax(core, true);
+			any = true;
+			ptpool_arena_unlock(arena, _RET_IP_);
+			pt_map_remove_pages(ptpool_locked_map(arena->pool), heap);
+		} else {
+			ptpool_arena_unlock(arena, _RET_IP_);
+		}
+		cond_resched();
+		ptpool_arena_lock_reading(arena);
+	}
+	ptpool_arena_watch_use(arena);
+	ptpool_arena_unlock(arena, _RET_IP_);
+	return any;
+}
+
+void ptpool_consolidate(struct ptpool_arena *arena, unsigned long caller)
+{
+	ptpool_arena_lock_reading(arena);
+	if (arena->core.fast_chunks) {
+		ptpool_arena_begin_change(arena);
+		pt_consolidate(&arena->core, true);
+	}
+	ptpool_arena_unlock(arena, caller);
+}
+
+/* Empty the caches, and release the heaps that atomic callers do not need. Return: their bytes. */
+size_t ptpool_reclaim(struct ptpool *pool, unsigned long caller)
 {
 	struct ptpool_arena *arena;
-	LIST_HEAD(leaving);
+	size_t bytes = 0;
+
+	mutex_lock(&pool->mutex);
+	ptpool_drain_all(pool, caller);
+	ptpool_for_each_arena(arena, pool) {
+		/* Merging a classic pool's fast chunks unasked would change its placement. */
+		if (!arena->core.config.classic)
+			ptpool_consolidate(arena, caller);
+		bytes += ptpool_release_empty(arena, PTPOOL_ON_DEMAND);
+	}
+	mutex_unlock(&pool->mutex);
+	return bytes;
+}
+
+/*
+ * Release the heaps kept for atomic callers, but only if that leaves room for @bytes.
+ * Return: whether there is that room.
+ */
+bool ptpool_make_room(struct ptpool *pool, size_t bytes)
+{
+	struct ptpool_arena *arena;
+	s64 room;
+
+	mutex_lock(&pool->mutex);
+	room = ptpool_room(pool);
+	ptpool_for_each_arena(arena, pool)
+		room += scan_empty(arena, PTPOOL_ON_LAST_RESORT, true);
+	/* The reserve comes last, and so is spared if the others are enough. */
+	ptpool_for_each_arena(arena, pool)
+		if (room >= (s64)bytes && ptpool_room(pool) < (s64)bytes)
+			ptpool_release_empty(arena, PTPOOL_ON_LAST_RESORT);
+	mutex_unlock(&pool->mutex);
+	return room >= (s64)bytes;
+}
+
+void ptpool_drop_standby(struct ptpool *pool)
+{
+	struct ptpool_arena *arena;
 
 	ptpool_for_each_arena(arena, pool)
-		take_empty(arena, which, &leaving);
-	return give_back(pool, &leaving);
-}
-
-/* Merge every chunk that is cached or fast. */
-void ptpool_gather(struct ptpool *pool, unsigned long caller)
-{
-	struct ptpool_arena *arena;
-
-	ptpool_caches_drain(pool, caller);
-	ptpool_for_each_arena(arena, pool) {
-		ptpool_arena_lock(arena);
-		pt_consolidate(&arena->core, true);
-		ptpool_arena_unlock(arena, caller);
-	}
+		WRITE_ONCE(arena->standby, 0);
 }
 
 size_t ptpool_trim(struct ptpool *pool)
 {
+	struct ptpool_arena *arena;
+	size_t bytes;
+
 	might_sleep();
-	ptpool_gather(pool, _RET_IP_);
-	return ptpool_release_all_empty(pool, PTPOOL_RELEASE_SPARE);
+	ptpool_drop_standby(pool);
+	ptpool_for_each_arena(arena, pool)
+		ptpool_consolidate(arena, _RET_IP_);
+	bytes = ptpool_reclaim(pool, _RET_IP_);
+	ptpool_shrink_map(pool);
+	return bytes;
 }
 EXPORT_SYMBOL_GPL(ptpool_trim);
-
-struct pin_search {
-	struct pt_cursor cursor;
-	const struct pt_heap *suspect; /* has shown unmerged chunks and no live one so far */
-	bool found;
-};
-
-static void look_for_pins(const struct pt_visit *visit, void *data)
-{
-	struct pin_search *search = data;
-
-	if (visit->state == PT_CACHED || visit->state == PT_FAST) {
-		search->suspect = visit->heap;
-	} else if (visit->state != PT_TOP && !pt_state_in_bin(visit->state)) {
-		pt_walk_skip_heap(&search->cursor);
-		return;
-	}
-	if (search->suspect == visit->heap &&
-	    pt_chunk_at(visit->chunk, visit->size) == pt_heap_fence(visit->heap))
-		search->found = true;
-}
-
-/* Whether some heap has no live block, and only cached or fast chunks keep it from being empty. */
-static bool has_pinned_heap(struct ptpool *pool)
-{
-	struct ptpool_arena *arena;
-
-	/* Merging a classic pool's fast chunks behind its back would change its placement. */
-	if (ptpool_is_classic(pool))
-		return false;
-
-	ptpool_for_each_arena(arena, pool) {
-		struct pin_search search = {};
-
-		while (!search.found &&
-		       ptpool_arena_walk(arena, &search.cursor, look_for_pins, &search))
-			;
-		if (search.found)
-			return true;
-	}
-	return false;
-}
-
-static size_t reclaim(struct ptpool *pool, enum ptpool_release which)
-{
-	/* Draining costs IPIs and warm caches, so it needs a reason. */
-	if (has_pinned_heap(pool))
-		ptpool_gather(pool, _THIS_IP_);
-	return ptpool_release_all_empty(pool, which);
-}
-
-/* Runs only after frees, so an idle pool has no timer. */
-static void tidy_worker(struct work_struct *work)
-{
-	struct ptpool *pool = container_of(to_delayed_work(work), struct ptpool, tidy_work);
-
-	WRITE_ONCE(pool->starved, false);
-	ptpool_cache_close(pool);
-	reclaim(pool, PTPOOL_RELEASE_AGED);
-	ptpool_reserve_retry(pool);
-}
-
-void ptpool_tidy_soon(struct ptpool *pool)
-{
-	queue_delayed_work(system_unbound_wq, &pool->tidy_work, TIDY_PERIOD);
-}
-
-static unsigned long shrinker_count(struct shrinker *shrinker, struct shrink_control *control)
-{
-	struct ptpool *pool = ptpool_shrinker_data(shrinker);
-	/* A few cached bytes can pin any heap, so while a tidy is due all free space counts. */
-	bool unsettled = delayed_work_pending(&pool->tidy_work);
-	struct ptpool_arena *arena;
-	size_t bytes = 0;
-
-	ptpool_for_each_arena(arena, pool)
-		bytes += unsettled ? ptpool_arena_free_hint(arena) :
-				     ptpool_arena_emptied_hint(arena);
-	if (unsettled)
-		bytes += ptpool_cached_bytes(pool);
-	bytes = min(bytes, max(READ_ONCE(pool->mapped), pool->reserve_size) - pool->reserve_size);
-	return DIV_ROUND_UP(bytes, PAGE_SIZE) ?: SHRINK_EMPTY;
-}
-
-static unsigned long shrinker_scan(struct shrinker *shrinker, struct shrink_control *control)
-{
-	size_t bytes = reclaim(ptpool_shrinker_data(shrinker), PTPOOL_RELEASE_SPARE);
-
-	return bytes / PAGE_SIZE ?: SHRINK_STOP;
-}
-
-int ptpool_reclaim_init(struct ptpool *pool)
-{
-	/* No seeks: an empty heap costs no I/O to have again. */
-	static const struct shrinker model = {
-		.count_objects = shrinker_count,
-		.scan_objects = shrinker_scan,
-	};
-
-	INIT_DELAYED_WORK(&pool->tidy_work, tidy_worker);
-	pool->shrinker = ptpool_shrinker_create(&model, pool->id, pool);
-	if (!pool->shrinker)
-		return -ENOMEM;
-	ptpool_hotplug_add(pool);
-	return 0;
-}
-
-void ptpool_reclaim_exit(struct ptpool *pool)
-{
-	ptpool_hotplug_remove(pool);
-	ptpool_shrinker_destroy(pool->shrinker);
-
-	/* Tidying and growing ask for each other. The flag breaks that circle. */
-	WRITE_ONCE(pool->dying, true);
-	cancel_delayed_work_sync(&pool->tidy_work);
-	ptpool_reserve_exit(pool);
-	cancel_delayed_work_sync(&pool->tidy_work);
-}

@@ -3,27 +3,18 @@
 #define PTPOOL_POOL_RECLAIM_H
 
 #include "arena.h"
+#include "policy.h"
 
-/* Which empty heaps go. The reserve's first heap never does. */
-enum ptpool_release {
-	PTPOOL_RELEASE_AGED, /* the spare ones that were empty at the last tidy too */
-	PTPOOL_RELEASE_SPARE, /* all but those that keep the reserve topped up */
-	PTPOOL_RELEASE_ALL,
-};
+void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
+		       struct ptpool_state *state);
 
-size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_release which);
-size_t ptpool_release_all_empty(struct ptpool *pool, enum ptpool_release which);
-void ptpool_gather(struct ptpool *pool, unsigned long caller);
-void ptpool_tidy_soon(struct ptpool *pool);
+/* These need pool->mutex. Those that return a size return the bytes given back. */
+size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion);
+bool ptpool_drain_sparse(struct ptpool_arena *arena);
+void ptpool_consolidate(struct ptpool_arena *arena, unsigned long caller);
 
-/* After a free: its heap may now hold nothing but cached chunks, if anything. */
-static inline void ptpool_tidy_after_free(struct ptpool *pool)
-{
-	if (unlikely(!delayed_work_pending(&pool->tidy_work)))
-		ptpool_tidy_soon(pool);
-}
-
-int ptpool_reclaim_init(struct ptpool *pool);
-void ptpool_reclaim_exit(struct ptpool *pool);
+size_t ptpool_reclaim(struct ptpool *pool, unsigned long caller);
+bool ptpool_make_room(struct ptpool *pool, size_t bytes);
+void ptpool_drop_standby(struct ptpool *pool);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The list of pools, and their names. */
 #include <linux/ctype.h>
-#include <linux/rculist.h>
 
 #include "registry.h"
 
@@ -59,7 +58,7 @@ void ptpool_register(struct ptpool *pool)
 {
 	mutex_lock(&registry_mutex);
 	make_name_unique(pool);
-	list_add_tail_rcu(&pool->registry_link, &pools);
+	list_add_tail(&pool->registry_link, &pools);
 	mutex_unlock(&registry_mutex);
 	pool_observer->added(pool);
 }
@@ -68,18 +67,17 @@ void ptpool_unregister(struct ptpool *pool)
 {
 	pool_observer->removing(pool);
 	mutex_lock(&registry_mutex);
-	list_del_rcu(&pool->registry_link);
+	list_del(&pool->registry_link);
 	mutex_unlock(&registry_mutex);
-	synchronize_rcu_expedited();
 }
 
-/* Return: the pool that has @block in a heap, valid until rcu_read_unlock(); or NULL. */
-struct ptpool *ptpool_owner_of(const void *block)
+/* No pool is created or destroyed meanwhile. */
+void ptpool_for_each_pool(void (*function)(struct ptpool *pool, unsigned int cpu), unsigned int cpu)
 {
 	struct ptpool *pool;
 
-	list_for_each_entry_rcu(pool, &pools, registry_link)
-		if (pt_heap_find(&pool->space, pt_block_chunk(block)))
-			return pool;
-	return NULL;
+	mutex_lock(&registry_mutex);
+	list_for_each_entry(pool, &pools, registry_link)
+		function(pool, cpu);
+	mutex_unlock(&registry_mutex);
 }

@@ -14,6 +14,7 @@ void ptpool_set_observer(const struct ptpool_observer *observer);
 int ptpool_set_name(struct ptpool *pool, const char *name);
 void ptpool_register(struct ptpool *pool);
 void ptpool_unregister(struct ptpool *pool);
-struct ptpool *ptpool_owner_of(const void *block);
+void ptpool_for_each_pool(void (*function)(struct ptpool *pool, unsigned int cpu),
+			  unsigned int cpu);
 
 #endif

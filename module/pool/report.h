@@ -11,13 +11,13 @@
 void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigned long caller);
 void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
 			      struct pt_place place, unsigned long caller);
-void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request);
-
+void ptpool_report_no_pool(unsigned long caller);
 void ptpool_report_check(struct ptpool *pool, const char *what, const struct pt_place *place,
 			 unsigned long caller);
-void ptpool_report_leaks(struct ptpool *pool, unsigned long caller);
+
+bool ptpool_count_failure(struct ptpool *pool, const struct ptpool_request *request);
+void ptpool_print_failure(struct ptpool *pool, const struct ptpool_request *request, u32 largest);
 
 void ptpool_report_init(struct ptpool *pool);
-void ptpool_report_exit(struct ptpool *pool);
 
 #endif

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * KASAN hooks. Only the bytes that a caller has asked for are accessible; the
- * files that touch the rest are built without instrumentation (see Kbuild).
+ * KASAN and KMSAN hooks. Only the bytes that a caller has asked for are accessible,
+ * and they count as uninitialised until it writes them. The files that touch the
+ * rest are built without checks (see Kbuild).
  * kmemleak sees a heap as one object, and must not be told about blocks in it.
  */
 #ifndef PTPOOL_POOL_SANITIZER_H
 #define PTPOOL_POOL_SANITIZER_H
 
 #include <linux/kasan.h>
+#include <linux/kmsan-checks.h>
 #include <linux/math.h>
 #include <linux/mm.h>
 #include <linux/types.h>
@@ -36,6 +38,11 @@ static inline void ptpool_set_shadow(const void *start, size_t bytes, u8 value)
 {
 }
 #endif
+
+static inline void ptpool_kmsan_uninit(const void *start, size_t bytes)
+{
+	kmsan_poison_memory(start, bytes, GFP_NOWAIT | __GFP_NOWARN);
+}
 
 static inline void ptpool_kasan_allow(const void *start, size_t bytes)
 {

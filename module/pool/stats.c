@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The counters are derived from what the arenas keep anyway, so no call pays for them. */
 #include "arena.h"
-#include "cache.h"
+#include "drain.h"
 
 /* Cached chunks count as in_use here. */
 static void add_arena(struct ptpool_arena *arena, struct ptpool_stats *stats)
@@ -10,7 +10,7 @@ static void add_arena(struct ptpool_arena *arena, struct ptpool_stats *stats)
 
 	ptpool_arena_lock_reading(arena);
 	stats->heaps += core->nr_heaps;
-	stats->mapped += core->capacity + core->nr_heaps * PT_FENCE_SIZE;
+	stats->cached += arena->depot ? arena->depot->bytes : 0;
 	stats->in_use += core->used;
 	stats->free += pt_arena_free_bytes(core);
 	stats->set_aside += core->set_aside;
@@ -43,14 +43,17 @@ void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats)
 {
 	struct ptpool_arena *arena;
 	unsigned long flags;
+	unsigned int cpu;
 	u64 lost;
 
 	*stats = (struct ptpool_stats){};
 	ptpool_for_each_arena(arena, pool)
 		add_arena(arena, stats);
-
+	stats->cached += pt_cache_bytes(&pool->draining);
+	for_each_possible_cpu(cpu)
+		stats->cached += ptpool_cached_on(pool, cpu);
 	/* In a busy pool these are read at another time than in_use, and may exceed it. */
-	stats->cached = min_t(u64, ptpool_cached_bytes(pool), stats->in_use);
+	stats->cached = min_t(u64, stats->cached, stats->in_use);
 	stats->in_use -= stats->cached;
 	lost = min_t(u64, atomic_long_read(&pool->lost), stats->in_use);
 	stats->in_use -= lost;
@@ -60,8 +63,7 @@ void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats)
 	spin_lock_irqsave(&pool->lock, flags);
 	stats->peak_mapped = pool->peak_mapped;
 	stats->heap_maps = pool->heap_maps;
-	/* Arenas are read in turn, so a heap that moves between two can be counted in both. */
-	stats->mapped = min_t(u64, stats->mapped, pool->peak_mapped);
+	stats->mapped = pool->mapped;
 	spin_unlock_irqrestore(&pool->lock, flags);
 	read_events(pool, stats);
 }

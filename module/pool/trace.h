@@ -8,7 +8,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "block.h"
+#include "heap.h"
 
 #ifndef PTPOOL_TRACE_PLACE
 #define PTPOOL_TRACE_PLACE
@@ -18,7 +18,7 @@ static inline void ptpool_trace_place(const struct ptpool *pool, struct pt_chunk
 	struct pt_place place = { .heap = -1 };
 
 	if (chunk)
-		place = ptpool_locate(pool, pt_chunk_block(chunk)).place;
+		place = pt_place_in(ptpool_heap_of(pool, chunk), chunk);
 	*heap = place.heap;
 	*offset = place.offset;
 }

@@ -15,7 +15,7 @@
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
 #define xchg(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
-#define cmpxchg __sync_val_compare_and_swap
+#define cmpxchg(p, old, value) ({ __sync_val_compare_and_swap(p, old, value); })
 #define try_cmpxchg(p, old, value) \
 	__atomic_compare_exchange_n(p, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)
 
@@ -47,9 +47,12 @@ typedef struct {
 #define atomic_dec(a) atomic_sub(1, a)
 #define atomic_fetch_or(bits, a) __atomic_fetch_or(&(a)->counter, bits, __ATOMIC_SEQ_CST)
 #define atomic_or(bits, a) ((void)atomic_fetch_or(bits, a))
-#define atomic_andnot(bits, a) ((void)__atomic_fetch_and(&(a)->counter, ~(bits), __ATOMIC_SEQ_CST))
+#define atomic_fetch_andnot(bits, a) __atomic_fetch_and(&(a)->counter, ~(bits), __ATOMIC_SEQ_CST)
+#define atomic_andnot(bits, a) ((void)atomic_fetch_andnot(bits, a))
 
 #define atomic_long_read atomic_read
+#define atomic_long_read_acquire atomic_read_acquire
+#define atomic_long_dec_return_release atomic_dec_return
 #define atomic_long_set atomic_set
 #define atomic_long_xchg atomic_xchg
 #define atomic_long_try_cmpxchg atomic_try_cmpxchg

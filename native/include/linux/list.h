@@ -76,6 +76,7 @@ static inline void list_splice_init(struct list_head *list, struct list_head *he
 		list_move(list->prev, head);
 }
 
+#define list_splice list_splice_init
 #define list_splice_tail_init(list, head) list_splice_init(list, (head)->prev)
 #define list_add_rcu list_add
 #define list_add_tail_rcu list_add_tail
@@ -92,6 +93,9 @@ static inline void list_splice_init(struct list_head *list, struct list_head *he
 #define list_entry_is_head(pos, head, member) (sim_link_of(pos, member) == (head))
 #define list_next_entry(pos, member) \
 	list_first_entry(sim_link_of(pos, member), typeof(*(pos)), member)
+#define list_prev_entry_circular(pos, head, member)                                     \
+	((pos)->member.prev == (head) ? list_last_entry(head, typeof(*(pos)), member) : \
+					list_prev_entry(pos, member))
 #define list_prev_entry(pos, member) \
 	list_last_entry(sim_link_of(pos, member), typeof(*(pos)), member)
 

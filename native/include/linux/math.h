@@ -37,6 +37,7 @@
 #define round_up(x, to) ((((x) - 1) | ((typeof(x))(to) - 1)) + 1)
 #define ALIGN round_up
 #define ALIGN_DOWN round_down
+#define PTR_ALIGN_DOWN(p, to) ((typeof(p))ALIGN_DOWN((unsigned long)(p), to))
 #define IS_ALIGNED(x, to) (!((x) & ((typeof(x))(to) - 1)))
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 

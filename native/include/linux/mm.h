@@ -28,11 +28,7 @@ extern bool sim_init_on_alloc, sim_init_on_free;
 
 /* Whole pages, which are counted and can be made to fail. Return: NULL on failure. */
 void *sim_map_pages(size_t bytes, gfp_t gfp);
-void *sim_remap_pages(void *memory, size_t old_bytes, size_t bytes, gfp_t gfp);
 void sim_unmap_pages(void *memory, size_t bytes);
-
-void *__vmalloc(size_t bytes, gfp_t gfp);
-void vfree(const void *memory);
 
 /* There are no cgroups, no devices, no KASAN and no stack traces. */
 struct mem_cgroup;
@@ -49,6 +45,7 @@ static inline struct mem_cgroup *set_active_memcg(struct mem_cgroup *memcg)
 
 #define kasan_disable_current() ((void)0)
 #define kasan_enable_current() ((void)0)
+#define kmsan_poison_memory(start, bytes, gfp) ((void)0)
 
 #define CONFIG_STACKDEPOT 1
 typedef u32 depot_stack_handle_t;

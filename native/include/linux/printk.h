@@ -7,6 +7,7 @@
 void sim_printk(const char *format, ...) __printf(1, 2);
 void sim_warn(const char *file, int line, const char *format, ...) __printf(3, 4);
 
+#define pr_fmt(format) "ptpool: " format
 #define pr_err(...) sim_printk("ptpool: " __VA_ARGS__)
 #define pr_warn pr_err
 #define pr_info pr_err
@@ -30,6 +31,8 @@ struct ratelimit_state {
 	int printed;
 };
 
+#define DEFINE_RATELIMIT_STATE(name, ticks, most) \
+	struct ratelimit_state name = { .interval = (ticks), .burst = (most) }
 #define ratelimit_state_init(state, ticks, most) \
 	(*(state) = (struct ratelimit_state){ .interval = (ticks), .burst = (most) })
 #define ratelimit_set_flags(state, flags) ((void)0)

@@ -8,6 +8,7 @@
 #define SHRINK_STOP (~0UL)
 #define SHRINK_EMPTY (~0UL - 1)
 #define DEFAULT_SEEKS 2
+#define SHRINKER_MEMCG_AWARE 1U
 
 struct shrink_control {
 	gfp_t gfp_mask;
@@ -22,6 +23,7 @@ struct shrinker {
 	unsigned long (*scan_objects)(struct shrinker *shrinker, struct shrink_control *control);
 	long batch;
 	int seeks;
+	unsigned int flags;
 	void *private_data;
 	struct list_head link;
 };

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+#include <linux/smp.h>
+
+#include "cache.h"
+#include "drain.h"
+
+struct cache_call {
+	struct ptpool *pool;
+	void (*function)(struct ptpool_cpu *local, const struct cache_call *call);
+	struct pt_magazine_view *view;
+	bool done;
+};
+
+static void run_call(void *info)
+{
+	struct cache_call *call = info;
+	struct ptpool_cpu *local = ptpool_cache_get(call->pool);
+
+	if (!local)
+		return;
+	call->function(local, call);
+	ptpool_cache_put(local);
+	call->done = true;
+}
+
+/* Have @cpu run a function on its cache. Return: false if it is offline. */
+static bool call_on(unsigned int cpu, struct cache_call call)
+{
+	lockdep_assert_held(&call.pool->mutex);
+	while (!smp_call_function_single(cpu, run_call, &call, true) && !call.done)
+		cond_resched();
+	return call.done;
+}
+
+static void detach(struct ptpool_cpu *local, const struct cache_call *call)
+{
+	pt_cache_detach(&local->cache, &call->pool->draining);
+	WRITE_ONCE(local->caching, false);
+}
+
+/* Free all of one magazine of pool->draining. Return: whether it held anything. */
+static bool free_magazine(struct ptpool *pool, size_t class, unsigned long caller)
+{
+	struct pt_magazine *magazine = &pool->draining.magazines[class];
+	bool any = magazine->top;
+
+	while (magazine->top) {
+		struct pt_flush flush;
+
+		pt_flush_init(&flush);
+		rcu_read_lock();
+		pt_magazine_flush(&pool->space, magazine, class, PT_FLUSH_CHUNKS, &flush);
+		rcu_read_unlock();
+		ptpool_free_flushed(pool, &flush, caller);
+		cond_resched();
+	}
+	return any;
+}
+
+static bool free_detached(struct ptpool *pool, unsigned long caller)
+{
+	bool any = false;
+
+	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++)
+		any |= free_magazine(pool, class, caller);
+	return any;
+}
+
+/* The IPI only takes the lists away. */
+bool ptpool_drain_cpu(struct ptpool *pool, unsigned int cpu, unsigned long caller)
+{
+	return READ_ONCE(per_cpu_ptr(pool->cpus, cpu)->caching) &&
+	       call_on(cpu, (struct cache_call){ pool, detach }) && free_detached(pool, caller);
+}
+
+/* The CPU's arena stays, for its live blocks. Other CPUs use its free space before they grow. */
+void ptpool_drain_dead_cpu(struct ptpool *pool, unsigned int cpu)
+{
+	mutex_lock(&pool->mutex);
+	detach(per_cpu_ptr(pool->cpus, cpu), &(struct cache_call){ pool });
+	free_detached(pool, _THIS_IP_);
+	ptpool_drain_depot(per_cpu_ptr(pool->cpus, cpu)->home, _THIS_IP_);
+	mutex_unlock(&pool->mutex);
+}
+
+bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller)
+{
+	struct ptpool *pool = arena->pool;
+	/* The mutex keeps the depot. */
+	struct pt_depot *depot = READ_ONCE(arena->depot);
+	unsigned int left = PT_DEPOT_SLOTS;
+
+	lockdep_assert_held(&pool->mutex);
+	/* Magazines that arrive meanwhile must not keep us here. */
+	for (size_t class = PT_FIRST_CLASS; depot && left; left--) {
+		ptpool_arena_lock(arena);
+		while (class < PT_NR_CLASSES &&
+		       !pt_depot_get(depot, class, &pool->draining.magazines[class]))
+			class ++;
+		ptpool_arena_unlock(arena, caller);
+		if (class == PT_NR_CLASSES)
+			break;
+		free_magazine(pool, class, caller);
+	}
+	return left < PT_DEPOT_SLOTS;
+}
+
+void ptpool_drain_all(struct ptpool *pool, unsigned long caller)
+{
+	struct ptpool_arena *arena;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		ptpool_drain_cpu(pool, cpu, caller);
+	ptpool_for_each_arena(arena, pool)
+		ptpool_drain_depot(arena, caller);
+}
+
+static void fill_view(struct ptpool_cpu *local, const struct cache_call *call)
+{
+	pt_magazine_view(&call->pool->space, &local->cache.magazines[call->view->class],
+			 call->view);
+}
+
+bool ptpool_view_cache(struct ptpool *pool, unsigned int cpu, size_t class,
+		       struct pt_magazine_view *view)
+{
+	bool seen;
+
+	view->class = class;
+	/* This hint spares most IPIs. */
+	if (!data_race(per_cpu_ptr(pool->cpus, cpu)->cache.magazines[class].top))
+		return false;
+	mutex_lock(&pool->mutex);
+	seen = call_on(cpu, (struct cache_call){ pool, fill_view, view });
+	mutex_unlock(&pool->mutex);
+	return seen && view->bytes;
+}
+
+bool ptpool_view_depot(struct ptpool_arena *arena, unsigned int slot, struct pt_magazine_view *view)
+{
+	struct pt_magazine magazine = {};
+
+	if (!READ_ONCE(arena->depot))
+		return false;
+	ptpool_arena_lock_reading(arena);
+	if (arena->depot) {
+		magazine = pt_depot_magazine(&arena->depot->slots[slot]);
+		view->class = arena->depot->slots[slot].class;
+	}
+	pt_magazine_view(arena->core.space, &magazine, view);
+	ptpool_arena_unlock(arena, _RET_IP_);
+	return view->bytes;
+}

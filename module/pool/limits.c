@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting the reserve and the limit, of a new pool or of one in use. */
+#include "grow.h"
+#include "heap.h"
+#include "limits.h"
+#include "reclaim.h"
+
+/* Return: the bytes that the pinned heap would give back if it were replaced now. */
+static size_t pinned_if_empty(const struct ptpool *pool)
+{
+	const struct pt_heap *heap = pool->pinned;
+
+	return heap && pt_arena_heap_is_empty(&pool->reserve->core, heap) ? pt_heap_bytes(heap) : 0;
+}
+
+/* Set the limit, if it leaves room for @added bytes once @freed have gone; and charge those. */
+static bool set_limit(struct ptpool *pool, size_t limit, size_t added, size_t freed)
+{
+	unsigned long flags;
+	bool fits;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	fits = added <= freed || pool->charged - freed + added <= limit;
+	if (fits) {
+		WRITE_ONCE(pool->limit, limit);
+		WRITE_ONCE(pool->charged, pool->charged + added);
+	}
+	spin_unlock_irqrestore(&pool->lock, flags);
+	return fits;
+}
+
+static void set_reserve(struct ptpool *pool, size_t reserve, struct pt_heap *pinned)
+{
+	if (pool->pinned)
+		WRITE_ONCE(pool->pinned->state, PT_HEAP_ACTIVE);
+	if (pinned) {
+		WRITE_ONCE(pinned->state, PT_HEAP_PINNED);
+		WRITE_ONCE(pool->nr_all_arenas, pool->nr_arenas + 1);
+	}
+	pool->pinned = pinned;
+	/* The margin so far says nothing of a reserve of another size. */
+	pool->reserve_lowest = pt_arena_free_bytes(&pool->reserve->core);
+	WRITE_ONCE(pool->reserve_size, reserve);
+}
+
+/* Pin @heap, which is new, in place of the reserve's old heap. Return: whether there was room. */
+static bool replace_pinned(struct ptpool *pool, struct pt_heap *heap, size_t limit)
+{
+	struct ptpool_arena *arena = pool->reserve;
+	struct pt_heap *old = pool->pinned;
+	size_t freed;
+	bool fits;
+
+	ptpool_arena_lock(arena);
+	freed = pinned_if_empty(pool);
+	fits = set_limit(pool, limit, pt_heap_bytes(heap), freed);
+	if (fits) {
+		if (freed && pt_arena_remove_heap(&arena->core, old))
+			pool->pinned = NULL;
+		else
+			freed = 0;
+		pt_arena_add_heap(&arena->core, heap);
+		set_reserve(pool, pt_heap_bytes(heap), heap);
+	}
+	ptpool_arena_unlock(arena, _RET_IP_);
+	if (!fits)
+		return false;
+
+	if (freed)
+		ptpool_heap_release(pool, old, 0);
+	ptpool_heap_account(pool, heap, 0);
+	return true;
+}
+
+static int map_reserve(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	struct ptpool_mapping mapping = { reserve, pool->reserve->node, GFP_KERNEL };
+	struct pt_heap *heap;
+	int err;
+
+	ptpool_begin_mapping(pool, 0, 0);
+	heap = ptpool_lock_new_heap(pool->reserve, &mapping);
+	err = PTR_ERR_OR_ZERO(heap);
+	if (!err) {
+		if (!replace_pinned(pool, heap, limit)) {
+			pt_map_remove(ptpool_locked_map(pool), heap);
+			ptpool_heap_destroy(pool, heap, 0);
+			err = -ENOMEM;
+		}
+		mutex_unlock(&pool->mutex);
+	}
+	ptpool_end_mapping(pool, 0);
+	return err;
+}
+
+/* Change the numbers and map nothing. The pinned heap is large enough, or is no longer wanted. */
+static void keep_heaps(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	mutex_lock(&pool->mutex);
+	ptpool_arena_lock(pool->reserve);
+	set_limit(pool, limit, 0, 0);
+	if (reserve != pool->reserve_size)
+		set_reserve(pool, reserve, reserve ? pool->pinned : NULL);
+	ptpool_arena_unlock(pool->reserve, _RET_IP_);
+	mutex_unlock(&pool->mutex);
+}
+
+int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	size_t bytes = min_t(size_t, PAGE_ALIGN(reserve), ptpool_round_limit(limit));
+	int err = 0;
+
+	if ((limit && (limit < PAGE_SIZE || reserve > limit)) || reserve > PTPOOL_MAX_HEAP)
+		return -EINVAL;
+	/* A limit of a page or two, rounded down, may leave too little to keep the promise. */
+	if (reserve && bytes < ptpool_heap_to_hold(ptpool_reserve_watermark(reserve)))
+		return -EINVAL;
+	limit = ptpool_round_limit(limit);
+
+	mutex_lock(&pool->limits_mutex);
+	if (bytes && bytes != pool->reserve_size) {
+		if (READ_ONCE(pool->charged) > limit - bytes)
+			ptpool_reclaim(pool, _RET_IP_);
+		err = map_reserve(pool, bytes, limit);
+		if (err && pool->pinned && bytes <= pt_heap_bytes(pool->pinned))
+			err = 0;
+	}
+	if (!err)
+		keep_heaps(pool, bytes, limit);
+	mutex_unlock(&pool->limits_mutex);
+	return err;
+}
+
+int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	int err;
+
+	might_sleep();
+	err = ptpool_set_reserve_and_limit(pool, reserve, limit);
+	/* There may be room for a top-up now, or heaps to give back. */
+	ptpool_start_tick(pool);
+	ptpool_wake_worker(pool, 0);
+	return err;
+}
+EXPORT_SYMBOL_GPL(ptpool_set_limits);

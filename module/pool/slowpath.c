@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a request goes once the CPU's own cache and arena have failed it. */
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+
+#include "affinity.h"
+#include "cache.h"
+#include "drain.h"
+#include "grow.h"
+#include "heap.h"
+#include "reclaim.h"
+#include "report.h"
+#include "slowpath.h"
+
+/* An atomic caller glances at this many other arenas, and locks this many of them. */
+#define ATOMIC_GLANCES 16U
+#define ATOMIC_TRIES 2U
+/* No larger chunk is kept on standby. */
+#define STANDBY_MOST SZ_1M
+
+/* The caches may hold this much and this part of the pool while it grows. */
+#define CACHED_BYTES SZ_128K
+#define CACHED_DIVISOR 16
+/* An arena that has been this short this often in a tick is too small for its caches. */
+#define DRAINS_BEFORE_GROWTH 4
+
+/* Heaps that others may snatch from under a caller before it gives up. */
+#define LAST_RESORT_ROUNDS 16
+
+/* @arena may be NULL. */
+static struct pt_chunk *try_arena(struct ptpool_arena *arena, struct ptpool_request *request,
+				  enum pt_effort effort)
+{
+	struct pt_chunk *chunk;
+
+	if (!arena || ptpool_arena_free_hint(arena) < request->chunk_size)
+		return NULL;
+	ptpool_arena_lock(arena);
+	chunk = ptpool_arena_alloc(arena, request, request->chunk_size, effort);
+	if (chunk && ptpool_is_reserve(arena)) {
+		request->effects |= PTPOOL_DID_USE_RESERVE;
+		ptpool_note_reserve_use(arena->pool);
+	}
+	ptpool_arena_unlock(arena, request->caller);
+	return chunk;
+}
+
+/* Whether any amount of freeing could make room for @request outside the reserve. */
+static bool can_ever_fit(const struct ptpool *pool, const struct ptpool_request *request)
+{
+	return (u64)request->chunk_size + PT_FENCE_SIZE + READ_ONCE(pool->reserve_size) <=
+	       max(READ_ONCE(pool->limit), READ_ONCE(pool->mapped));
+}
+
+static struct pt_chunk *try_few_others(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	unsigned int last = min(own->pool->nr_arenas - 1, ATOMIC_GLANCES), tries = 0;
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int i = 1; !chunk && i <= last && tries < ATOMIC_TRIES; i++) {
+		/* Nearest first, on both sides: arenas further off may be of absent CPUs. */
+		unsigned int distance = i % 2 ? (i + 1) / 2 : own->pool->nr_arenas - i / 2;
+		struct ptpool_arena *other = ptpool_arena_after(own, distance);
+
+		tries += ptpool_arena_free_hint(other) >= request->chunk_size;
+		chunk = try_arena(other, request, PT_QUICK);
+	}
+	return chunk;
+}
+
+static struct pt_chunk *try_cached(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	return try_arena(ptpool_cache_flush_larger(own, ptpool_span(request), request->caller),
+			 request, PT_BOUNDED);
+}
+
+static void raise_to(u32 *value, u32 least)
+{
+	u32 old = READ_ONCE(*value);
+
+	while (old < least && !try_cmpxchg(value, &old, least))
+		;
+}
+
+/* An atomic caller was served, but not by its own arena. Where the limit is in the way, a tick will do. */
+void ptpool_request_refill(struct ptpool *pool)
+{
+	if (READ_ONCE(pool->stalled))
+		ptpool_start_tick(pool);
+	else
+		ptpool_wake_worker(pool, 0);
+}
+
+static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool *pool = own->pool;
+	size_t reserve = READ_ONCE(pool->reserve_size);
+	bool fits = can_ever_fit(pool, request);
+	u32 span = ptpool_span(request);
+	struct pt_chunk *chunk;
+
+	chunk = try_arena(READ_ONCE(own->fallback), request, PT_QUICK) ?:
+			try_arena(pool->reserve, request, PT_BOUNDED)  ?:
+			try_few_others(own, request)		       ?:
+									 try_cached(own, request);
+
+	if (fits)
+		raise_to(&own->wanted[ilog2(span)], span);
+	if (chunk) {
+		ptpool_request_refill(pool);
+		return chunk;
+	}
+
+	request->error = !reserve && ptpool_room(pool) < (s64)ptpool_heap_to_hold(span) ? -ENOSPC :
+											  -EAGAIN;
+	if (fits && span > reserve / 2 && span <= STANDBY_MOST)
+		raise_to(&own->standby, span);
+	if (fits || span <= reserve) {
+		ptpool_set_shortage(pool, true);
+		ptpool_wake_worker(pool, 0);
+	}
+	return NULL;
+}
+
+/* Use the free space of an arena that no other CPU is busy in, and stay there. */
+static struct pt_chunk *try_sharing(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	for (unsigned int i = 1; i < own->pool->nr_arenas; i++) {
+		struct ptpool_arena *other = ptpool_arena_after(own, i);
+		bool may_share = ptpool_may_share(own, other);
+		struct pt_chunk *chunk = NULL;
+
+		if (may_share || !cpu_online(other->cpu))
+			chunk = try_arena(other, request, PT_THOROUGH);
+		if (chunk && may_share)
+			this_cpu_write(own->pool->cpus->arena, other);
+		if (chunk)
+			return chunk;
+	}
+	return NULL;
+}
+
+/* The cache of a CPU that is busy in an arena of its own does not hold up @own. */
+static bool may_drain(const struct ptpool_arena *own, unsigned int cpu)
+{
+	const struct ptpool_arena *arena = READ_ONCE(per_cpu_ptr(own->pool->cpus, cpu)->arena);
+
+	return arena == own || ptpool_arena_is_idle(arena);
+}
+
+/* Cached chunks keep their neighbours from merging. Do not grow on their account. */
+static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool *pool = own->pool;
+	size_t share = READ_ONCE(pool->mapped) / CACHED_DIVISOR, others = 0, near;
+	unsigned int this = raw_smp_processor_id(), drains = READ_ONCE(own->drains), cpu;
+	bool drained = false;
+
+	if (!pool->caching)
+		return NULL;
+	mutex_lock(&pool->mutex);
+	near = ptpool_cached_on(pool, this);
+	ptpool_arena_lock_reading(own);
+	near += own->depot ? own->depot->bytes : 0;
+	ptpool_arena_unlock(own, request->caller);
+	if (drains < DRAINS_BEFORE_GROWTH || near > 2 * share + CACHED_BYTES) {
+		WRITE_ONCE(own->drains, drains + 1);
+		drained |= ptpool_drain_cpu(pool, this, request->caller);
+		drained |= ptpool_drain_depot(own, request->caller);
+	}
+
+	for_each_online_cpu(cpu)
+		if (cpu != this && may_drain(own, cpu))
+			others += ptpool_cached_on(pool, cpu);
+	for_each_online_cpu(cpu)
+		if (others > share + CACHED_BYTES && may_drain(own, cpu))
+			drained |= ptpool_drain_cpu(pool, cpu, request->caller);
+	mutex_unlock(&pool->mutex);
+	return drained ? try_arena(own, request, PT_THOROUGH) : NULL;
+}
+
+static struct pt_chunk *try_growing(struct ptpool *pool, struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_to_grow(pool);
+
+	/* The arena's empty heaps have just proved too small. */
+	mutex_lock(&pool->mutex);
+	ptpool_release_empty(arena, PTPOOL_ON_DEMAND);
+	mutex_unlock(&pool->mutex);
+	return ptpool_grow_for(arena, request);
+}
+
+static struct pt_chunk *try_all_arenas(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int i = 0; !chunk && i < own->pool->nr_arenas; i++)
+		chunk = try_arena(ptpool_arena_after(own, i), request, PT_EXHAUSTIVE);
+	return chunk;
+}
+
+/* Use all that the pool has free, wherever it is. */
+static struct pt_chunk *last_resort(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool *pool = own->pool;
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int round = 0; round < LAST_RESORT_ROUNDS; round++) {
+		unsigned long heap_events = READ_ONCE(pool->heap_events);
+
+		mutex_lock(&pool->mutex);
+		ptpool_drain_all(pool, request->caller);
+		mutex_unlock(&pool->mutex);
+		chunk = try_all_arenas(own, request);
+		if (chunk)
+			break;
+		ptpool_reclaim(pool, request->caller);
+		request->error = -ENOSPC;
+		if (ptpool_make_room(pool, ptpool_least_heap(request)))
+			chunk = try_growing(pool, request);
+		if (chunk || !ptpool_wait_for_mappings(pool, heap_events, request->gfp))
+			break;
+	}
+	/* What was released for a heap that could not be mapped after all has to come back. */
+	if (!chunk && request->error != -ENOSPC)
+		ptpool_wake_worker(pool, 0);
+	return chunk;
+}
+
+struct oom_caller {
+	struct list_head link;
+	const struct task_struct *task;
+};
+
+/* Return: false if this task is in the callback already. */
+static bool enter_oom(struct ptpool *pool, struct oom_caller *self)
+{
+	const struct oom_caller *caller;
+	bool nested = false;
+
+	spin_lock_irq(&pool->lock);
+	list_for_each_entry(caller, &pool->oom_callers, link)
+		nested |= caller->task == self->task;
+	if (!nested)
+		list_add(&self->link, &pool->oom_callers);
+	spin_unlock_irq(&pool->lock);
+	return !nested;
+}
+
+static bool oom_made_progress(struct ptpool *pool, const struct ptpool_request *request)
+{
+	struct oom_caller self = { .task = current };
+	bool progress;
+
+	if (!pool->oom || fatal_signal_pending(current) || !enter_oom(pool, &self))
+		return false;
+	progress = pool->oom(pool, request->size, request->gfp, pool->oom_data);
+	spin_lock_irq(&pool->lock);
+	list_del(&self.link);
+	spin_unlock_irq(&pool->lock);
+	cond_resched();
+	return progress;
+}
+
+static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool *pool = own->pool;
+	struct pt_chunk *chunk;
+
+	do {
+		request->error = -ENOSPC;
+		if (!can_ever_fit(pool, request))
+			continue;
+		chunk = try_sharing(own, request)	     ?:
+				try_draining(own, request)   ?:
+				try_growing(pool, request)   ?:
+				try_all_arenas(own, request) ?:
+							       last_resort(own, request);
+		if (chunk)
+			return chunk;
+		ptpool_set_shortage(pool, true);
+	} while (oom_made_progress(pool, request));
+	return NULL;
+}
+
+void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request)
+{
+	unsigned long flags;
+
+	if (!ptpool_count_failure(pool, request))
+		return;
+	if (ptpool_may_sleep(request)) {
+		ptpool_print_failure(pool, request, ptpool_largest_free(pool, request));
+		return;
+	}
+
+	/* Neither the console nor a look at every arena fits in an atomic call's bound. */
+	spin_lock_irqsave(&pool->lock, flags);
+	pool->failed_request = *request;
+	spin_unlock_irqrestore(&pool->lock, flags);
+	ptpool_wake_worker(pool, PTPOOL_WORK_REPORT);
+}
+
+/* Return: a chunk, or NULL after reporting why not. */
+struct pt_chunk *ptpool_alloc_slowpath(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = ptpool_may_sleep(request) ? alloc_sleeping(own, request) :
+							     alloc_atomic(own, request);
+
+	if (!chunk)
+		ptpool_report_failure(own->pool, request);
+	return chunk;
+}
