@@ -89,7 +89,6 @@ static void churn_between_pinned_blocks_does_not_grow(struct kunit *test)
 	struct blocks *big = blocks_create(rig, churn->count);
 	size_t mapped;
 
-	rig_postpone_tidy(rig);
 	for (unsigned int i = 0; i < churn->count; i++) {
 		add_aligned(big, churn->size, churn->align, GFP_KERNEL);
 		rig_alloc(rig, 24 + rig_random(rig, 200));

@@ -129,7 +129,6 @@ static void init_on_free_is_honoured(struct kunit *test)
 	if (!want_init_on_free())
 		kunit_skip(test, "needs init_on_free=1");
 	rig = rig_create(test);
-	rig_postpone_tidy(rig);
 	for (size_t size = 64; size <= SZ_256K; size *= 8) {
 		u8 *block = rig_alloc(rig, size);
 
@@ -247,7 +246,7 @@ static void counters_follow_random_traffic(struct kunit *test)
 		if (step % 100)
 			continue;
 		move_to_cpu(test, rig_random(rig, min_t(u32, num_online_cpus(), TEST_CPUS)));
-		rig_await_workers(rig);
+		rig_await_worker(rig);
 		rig_expect_balance(rig);
 		KUNIT_EXPECT_GE(test, rig->stats.in_use, requested + blocks->count * PT_HEADER);
 	}
@@ -262,7 +261,6 @@ static void counters_are_exact(struct kunit *test)
 	void *big = rig_alloc(rig, SZ_128K);
 	const struct ptpool_stats *stats;
 
-	rig_postpone_tidy(rig);
 	rig_alloc(rig, 0x1000 - PT_HEADER);
 	ptpool_free(rig->pool, big);
 	ptpool_trim(rig->pool);

@@ -22,7 +22,8 @@ static void make_every_call(void *data)
 		KUNIT_EXPECT_GE(test, ptpool_usable_size(pool, block), size);
 	}
 	KUNIT_EXPECT_EQ(test, blocks->count, 16);
-	KUNIT_EXPECT_GT(test, rig_stats(blocks->rig)->in_use, 50000);
+	ptpool_get_stats(pool, &blocks->rig->stats);
+	KUNIT_EXPECT_GT(test, blocks->rig->stats.in_use, 50000);
 	ptpool_fail_nth(pool, 0);
 	ptpool_free(pool, ptpool_realloc(pool, block, 1, GFP_ATOMIC));
 	blocks_free(blocks);
@@ -38,7 +39,7 @@ static void every_call_works(struct kunit *test)
 
 		/* From the reserve, and then from the arena that a worker has grown. */
 		run_in(test, context_of(test), make_every_call, blocks);
-		rig_await_workers(rig);
+		rig_await_worker(rig);
 		run_in(test, context_of(test), make_every_call, blocks);
 		KUNIT_EXPECT_EQ(test, rig_stats(rig)->in_use, 0);
 	}
@@ -63,10 +64,9 @@ static void failure_without_a_reserve_schedules_growth(struct kunit *test)
 	struct rig *rig = rig_create(test);
 	struct blocks *blocks = blocks_create(rig, 3);
 
-	rig_postpone_tidy(rig);
 	for (size_t size = 100; size <= 1000000; size *= 10000) {
 		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 1, size), 0);
-		rig_await_workers(rig);
+		rig_await_worker(rig);
 		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 1, size), 1);
 	}
 }
@@ -140,13 +140,12 @@ KUNIT_ARRAY_PARAM_DESC(restrictions, restrictions, name);
 /* A filesystem's lock: held around allocations, and taken by reclaim. */
 static DEFINE_MUTEX(fs_mutex);
 
-/* Direct reclaim may enter the pool's shrinker from within the pool's own vmalloc. */
-static void reclaim_in_map(struct rig *rig, gfp_t gfp)
+/* Direct reclaim may enter the pool's shrinker while the pool is mapping a heap. */
+static void reclaim_in_map(struct rig *rig)
 {
 	const struct restriction *restriction = rig->test->param_value;
 
-	KUNIT_EXPECT_TRUE(rig->test, (gfp & GFP_KERNEL) == restriction->gfp);
-	rig_shrink(rig, gfp);
+	rig_shrink(rig, restriction->gfp);
 }
 
 static void grow_or_shrink(void *data, unsigned int cpu)

@@ -34,7 +34,6 @@ static void shuffled_frees_leave_no_backlog(struct kunit *test)
 	u32 most_deferred = 0;
 	size_t mapped;
 
-	rig_postpone_tidy(rig);
 	for (unsigned int i = 0; i < backlog->count; i++) {
 		blocks_add(blocks,
 			   backlog->least + rig_random(rig, backlog->most - backlog->least + 1),
@@ -99,8 +98,8 @@ static unsigned int deepest_trie(const struct pt_arena *arena, unsigned int most
 {
 	unsigned int deepest = 0;
 
-	for (unsigned int shelf = 0; shelf < PT_NR_SHELVES; shelf++)
-		deepest = max(deepest, trie_depth(arena->shelves->root[shelf], most));
+	for (unsigned int subbin = 0; subbin < PT_NR_SUBBINS; subbin++)
+		deepest = max(deepest, trie_depth(arena->subbins->root[subbin], most));
 	return deepest;
 }
 

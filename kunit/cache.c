@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The per-CPU cache of a default pool. */
-#include "../module/pool/cache.h"
+#include "../module/pool/drain.h"
 #include "support/blocks.h"
 #include "support/scene.h"
 
 static unsigned int cached_on(struct rig *rig, unsigned int cpu, u32 size)
 {
-	struct ptpool_cache_view view = { .size = size, .most = UINT_MAX };
+	struct pt_magazine_view view = {};
 
-	ptpool_cache_view(rig->pool, cpu, &view);
-	KUNIT_EXPECT_EQ(rig->test, view.listed, view.count);
+	ptpool_view_cache(rig->pool, cpu, pt_free_class(size), &view);
+	KUNIT_EXPECT_EQ(rig->test, view.finding.fault, PT_FAULT_NONE);
 	return view.count;
 }
 
@@ -31,14 +31,13 @@ static void serves_newest_first(struct kunit *test)
 static void larger_chunks_go_past_it(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
-	void *largest = rig_alloc(rig, PT_CACHE_MAX_REQUEST);
-	void *larger = rig_alloc(rig, PT_CACHE_MAX_REQUEST + 1);
+	void *largest = rig_alloc(rig, PT_MAX_CACHED_REQUEST);
+	void *larger = rig_alloc(rig, PT_MAX_CACHED_REQUEST + 1);
 
-	rig_postpone_tidy(rig);
 	ptpool_free(rig->pool, largest);
 	ptpool_free(rig->pool, larger);
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->cached, PT_CACHE_MAX_CHUNK);
-	KUNIT_EXPECT_PTR_EQ(test, rig_alloc(rig, PT_CACHE_MAX_REQUEST), largest);
+	KUNIT_EXPECT_EQ(test, rig_stats(rig)->cached, PT_MAX_CACHED_REQUEST + PT_ALIGN);
+	KUNIT_EXPECT_PTR_EQ(test, rig_alloc(rig, PT_MAX_CACHED_REQUEST), largest);
 }
 
 static void hit_leaves_the_arena_unlocked(struct kunit *test)
@@ -46,8 +45,7 @@ static void hit_leaves_the_arena_unlocked(struct kunit *test)
 	struct rig *rig = rig_create(test);
 	const struct ptpool_arena *arena = rig_arena(rig, 0);
 
-	rig_postpone_tidy(rig);
-	for (size_t size = 1; size <= PT_CACHE_MAX_REQUEST; size += 13) {
+	for (size_t size = 1; size <= PT_MAX_CACHED_REQUEST; size += 13) {
 		void *block = rig_alloc(rig, size);
 		unsigned long changes;
 
@@ -82,11 +80,10 @@ static void uncached_block_returns_to_its_own_arena(struct kunit *test)
 static void full_bin_spills_into_the_arena(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
-	struct blocks *blocks = blocks_create(rig, 4 * PT_CACHE_FIRST_DEPTH);
+	struct blocks *blocks = blocks_create(rig, 4 * PT_MAGAZINE_MAX_CHUNKS);
 
-	rig_postpone_tidy(rig);
-	for (u32 size = PT_MIN_CHUNK; size <= PT_CACHE_MAX_CHUNK; size += 9 * PT_ALIGN) {
-		unsigned int depth = pt_cache_depth(size);
+	for (u32 size = PT_MIN_CHUNK; size <= PT_MAX_SMALL_CLASS_SIZE; size += 9 * PT_ALIGN) {
+		unsigned int depth = min(SZ_8K / size + 1, PT_MAGAZINE_MAX_CHUNKS);
 
 		blocks_add_many(blocks, 4 * depth, size - PT_HEADER, GFP_KERNEL);
 		KUNIT_ASSERT_EQ(test, blocks->count, 4 * depth);
@@ -102,7 +99,6 @@ static void trim_empties_every_cpus_cache(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
 
-	rig_postpone_tidy(rig);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		move_to_cpu(test, cpu);
 		ptpool_free(rig->pool, rig_alloc(rig, 0x48));

@@ -72,14 +72,15 @@ static void no_config_means_the_defaults(struct kunit *test)
 	ptpool_destroy(pool);
 }
 
-static void *refuse_map(struct ptpool_backing *backing, size_t bytes, gfp_t gfp)
+static int refuse_charge(struct ptpool_quota *quota, size_t bytes)
 {
-	return ERR_PTR(-ENOMEM);
+	return -ENOMEM;
 }
 
 static void reserve_that_cannot_be_mapped_fails_the_creation(struct kunit *test)
 {
-	struct ptpool_backing backing = { .map = refuse_map };
+	struct ptpool_quota quota = { .charge = refuse_charge };
+	struct ptpool_backing backing = { .quota = &quota };
 	struct ptpool_config config = { .reserve = SZ_64K };
 
 	KUNIT_EXPECT_EQ(test, PTR_ERR(ptpool_create_backed(&config, &backing)), -ENOMEM);

@@ -27,7 +27,6 @@ static void empty_heap_follows_a_task_to_another_cpu(struct kunit *test)
 
 	if (cpu >= nr_cpu_ids)
 		kunit_skip(test, "needs two CPUs on one node");
-	rig_postpone_tidy(rig);
 	ptpool_free(rig->pool, rig_alloc(rig, ARENA_SIZE));
 	move_to_cpu(test, cpu);
 	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE)),
@@ -63,7 +62,6 @@ static void four_busy_cpus_use_all_of_fewer_arenas(struct kunit *test)
 
 	if (num_possible_cpus() != TEST_CPUS)
 		kunit_skip(test, "needs just %u CPUs", TEST_CPUS);
-	rig_postpone_tidy(rig);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++)
 		crew.blocks[cpu] = blocks_create(rig, 20);
 	run_on_cpus(test, TEST_CPUS, keep_busy, &crew);
@@ -93,7 +91,6 @@ static void cpu_leaves_a_locked_arena_and_stays_away(struct kunit *test)
 	struct ptpool_arena *home, *other;
 
 	need_cpus(test, TEST_CPUS);
-	rig_postpone_tidy(rig);
 	move_to_cpu(test, cpumask_last(cpu_online_mask));
 	other = rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE));
 	move_to_cpu(test, 0);
@@ -169,7 +166,6 @@ static void offline_cpu_leaves_its_memory_to_the_others_and_returns(struct kunit
 	struct blocks *blocks = blocks_create(rig, 40);
 	u8 *pin;
 
-	rig_postpone_tidy(rig);
 	move_to_cpu(test, PRODUCER);
 	pin = rig_alloc(rig, 100);
 	pattern_write(pin, 0, 100);
@@ -219,7 +215,6 @@ static void heaps_come_from_the_node_of_the_cpu(struct kunit *test)
 	for (unsigned int i = 0; i < ARRAY_SIZE(arenas); i++) {
 		struct rig *rig = rig_create(test, .arenas = arenas[i]);
 
-		rig_postpone_tidy(rig);
 		for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 			move_to_cpu(test, cpu);
 			/* The empty heaps that earlier CPUs have left are a temptation. */
@@ -233,25 +228,16 @@ static void heaps_come_from_the_node_of_the_cpu(struct kunit *test)
 	}
 }
 
-static void expect_confined_to_a_node(struct rig *rig, gfp_t gfp)
-{
-	int node = cpu_to_node(raw_smp_processor_id());
-
-	KUNIT_EXPECT_TRUE(rig->test, cpumask_subset(current->cpus_ptr, cpumask_of_node(node)));
-}
-
 static void worker_grows_an_arena_on_its_node(struct kunit *test)
 {
 	struct rig *rig;
 
 	need_two_nodes(test);
 	rig = rig_create(test);
-	rig->before_map = expect_confined_to_a_node;
-	rig_postpone_tidy(rig);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		move_to_cpu(test, cpu);
 		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 200000, GFP_QUIET_ATOMIC));
-		rig_await_workers(rig);
+		rig_await_worker(rig);
 		expect_local(test, ptpool_alloc(rig->pool, 200000, GFP_ATOMIC), 200000, cpu);
 	}
 }

@@ -143,7 +143,6 @@ static void of_two_cpus_that_race_one_is_refused(struct kunit *test)
 	struct rig *rig = rig_create(test);
 	struct race race = { .blocks = blocks_create(rig, RACED_BLOCKS) };
 
-	rig_postpone_tidy(rig);
 	KUNIT_ASSERT_EQ(test, blocks_add_many(race.blocks, RACED_BLOCKS, size, GFP_KERNEL),
 			RACED_BLOCKS);
 	run_on_cpus(test, 2, free_all_of_them, &race);

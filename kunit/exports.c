@@ -10,6 +10,8 @@
 #define EXPORT_FOR_TESTS EXPORT_SYMBOL_GPL
 
 EXPORT_FOR_TESTS(pt_bin_next);
+EXPORT_FOR_TESTS(pt_alloc_classes);
+EXPORT_FOR_TESTS(pt_free_classes);
 EXPORT_FOR_TESTS(pt_walk_size);
 EXPORT_FOR_TESTS(ptpool_create_backed);
 EXPORT_FOR_TESTS(ptpool_debug_record);
@@ -20,3 +22,5 @@ EXPORT_FOR_TESTS(ptpool_serve_free);
 EXPORT_FOR_TESTS(ptpool_serve_realloc);
 EXPORT_FOR_TESTS(ptpool_view_cache);
 EXPORT_FOR_TESTS(ptpool_view_depot);
+EXPORT_FOR_TESTS(ptpool_wake_worker);
+EXPORT_FOR_TESTS(ptpool_walk);

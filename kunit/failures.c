@@ -58,7 +58,7 @@ static void empty_reserve_is_named(struct kunit *test)
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc(rig->pool, 0xf000 - 8, GFP_ATOMIC));
 	run_in(test, IN_HARD_IRQ, ask_too_much, rig);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	log_expect(
 		rig, culprit_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve; largest free block 4040, mapped 65536, caller");
@@ -72,7 +72,7 @@ static void missing_reserve_is_named(struct kunit *test)
 
 	rig_refuse_maps(rig);
 	run_in(test, WITH_IRQS_OFF, ask_too_much, rig);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	log_expect(
 		rig, culprit_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve (none is configured); largest free block 0, mapped 0, caller");
@@ -108,7 +108,7 @@ static void nowarn_is_counted_in_silence(struct kunit *test)
 
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, SZ_1M, GFP_QUIET));
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, SZ_1M, GFP_QUIET_ATOMIC));
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	expect_only_failures(rig, &rig->stats.failed_limit, 2);
 }
 
@@ -122,7 +122,7 @@ static void failing_backing_gives_prompt_quiet_failures_and_recovers(struct kuni
 	for (unsigned int i = 0; i < 300; i++)
 		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 100 << i % 13,
 						     i % 3 ? GFP_KERNEL : GFP_ATOMIC));
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	KUNIT_EXPECT_LE(test, atomic_read(&rig->refusals), 4 * 300);
 	KUNIT_EXPECT_LE(test, log_count(rig), 10 * (1 + (jiffies - start) / (5 * HZ)));
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->failed_backing, 200);

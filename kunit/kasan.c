@@ -91,7 +91,6 @@ static void use_after_free(struct kunit *test)
 	struct rig *rig = create_if_kasan(test, target->flags);
 	u8 *block = rig_alloc(rig, target->size);
 
-	rig_postpone_tidy(rig);
 	ptpool_free(rig->pool, block);
 	expect_report(rig, "use-after-free", block + (target->size % 2 ? target->size - 1 : 0));
 }
@@ -139,7 +138,6 @@ static void lockless_realloc_moves_the_bounds(struct kunit *test)
 	struct rig *rig = create_if_kasan(test, 0);
 	u8 *block = rig_alloc(rig, 38), *cached = rig_alloc(rig, 200);
 
-	rig_postpone_tidy(rig);
 	KUNIT_ASSERT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 30, GFP_KERNEL), (void *)block);
 	expect_report(rig, "vmalloc-out-of-bounds", block + 30);
 

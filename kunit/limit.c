@@ -47,15 +47,13 @@ static void full_pool_hands_a_freed_block_to_another_cpu(struct kunit *test)
 	struct rig *rig = rig_create(test, .limit = size < 1000 ? SZ_64K : SZ_512K);
 	struct blocks *blocks = blocks_create(rig, 1024);
 
-	rig_postpone_tidy(rig);
 	blocks_exhaust(blocks, size, GFP_KERNEL);
 	for (unsigned int round = 0; round < 2 * TEST_CPUS; round++) {
 		bool sleeping = round >= TEST_CPUS;
 
 		/* After a tidy the pool has forgotten that it is full, and caches frees again. */
 		if (sleeping) {
-			flush_delayed_work(&rig->pool->tidy_work);
-			rig_postpone_tidy(rig);
+			rig_tick(rig);
 		}
 		blocks_free_one(blocks, rig_random(rig, blocks->count));
 		move_to_cpu(test, (round + 1) % TEST_CPUS);
@@ -91,7 +89,6 @@ static void cached_chunks_and_empty_heaps_give_way_to_one_big_block(struct kunit
 	struct rig *rig = rig_create(test, .flags = pool_kind(test), .limit = SZ_1M);
 	struct blocks *blocks = blocks_create(rig, 50);
 
-	rig_postpone_tidy(rig);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		move_to_cpu(test, cpu);
 		blocks_add_many(blocks, 50, 40, GFP_KERNEL);

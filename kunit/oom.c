@@ -98,7 +98,7 @@ static void never_runs_for_atomic_callers_or_hopeless_requests(struct kunit *tes
 		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, context, 1, SZ_8K), 0);
 	KUNIT_EXPECT_NULL(test, blocks_add(blocks, SZ_8K, GFP_NOWAIT | __GFP_NOWARN));
 	KUNIT_EXPECT_NULL(test, blocks_add(blocks, SZ_1M + 1, GFP_QUIET));
-	rig_await_workers(owner->rig);
+	rig_await_worker(owner->rig);
 	KUNIT_EXPECT_EQ(test, atomic_read(&owner->calls), 0);
 }
 

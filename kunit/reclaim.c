@@ -25,7 +25,6 @@ static void trim_returns_what_it_gave_back(struct kunit *test)
 	struct rig *rig = rig_create(test, .flags = pool_kind(test), .reserve = SZ_64K);
 	size_t mapped;
 
-	rig_postpone_tidy(rig);
 	use_and_free(rig);
 	mapped = atomic_long_read(&rig->mapped);
 	KUNIT_EXPECT_EQ(test, ptpool_trim(rig->pool), mapped - SZ_64K);
@@ -40,7 +39,6 @@ static void shrinker_takes_all_but_the_reserve(struct kunit *test)
 	size_t mapped;
 
 	KUNIT_EXPECT_EQ(test, rig_shrink(rig, GFP_KERNEL), 0);
-	rig_postpone_tidy(rig);
 	use_and_free(rig);
 	mapped = atomic_long_read(&rig->mapped);
 	KUNIT_EXPECT_EQ(test, rig_shrink(rig, GFP_KERNEL), (mapped - SZ_64K) / PAGE_SIZE);
@@ -53,7 +51,6 @@ static void live_block_keeps_only_its_own_heap(struct kunit *test)
 	struct rig *rig = rig_create(test, .flags = pool_kind(test), .heap_size = SZ_32K);
 	struct blocks *blocks = blocks_create(rig, 5);
 
-	rig_postpone_tidy(rig);
 	KUNIT_ASSERT_EQ(test, blocks_add_many(blocks, 5, 20000, GFP_KERNEL), 5);
 	for (unsigned int i = 0; i < 4; i++)
 		blocks_free_one(blocks, i % 2);
@@ -75,7 +72,7 @@ static void idle_pool_gives_its_heaps_back(struct kunit *test)
 
 	/* This heap's last block goes to a cache when no tidy is due any more. */
 	ptpool_free(late->pool, first);
-	while (flush_delayed_work(&late->pool->tidy_work))
+	while (flush_delayed_work(&late->pool->work))
 		;
 	ptpool_free(late->pool, last);
 
@@ -100,13 +97,11 @@ static void block_that_comes_and_goes_is_mapped_once(struct kunit *test)
 	const struct cycle *cycle = test->param_value;
 	struct rig *rig = rig_create(test, .flags = cycle->flags);
 
-	rig_postpone_tidy(rig);
 	for (unsigned int i = 1; i <= cycle->times; i++) {
 		ptpool_free(rig->pool, rig_alloc(rig, cycle->size));
 		/* The timer may strike between any two rounds. */
 		if (i % (cycle->times / 5) == 0) {
-			flush_delayed_work(&rig->pool->tidy_work);
-			rig_postpone_tidy(rig);
+			rig_tick(rig);
 		}
 	}
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 1);
@@ -116,7 +111,6 @@ static void empty_heaps_go_before_a_larger_one_comes(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
 
-	rig_postpone_tidy(rig);
 	for (size_t size = SZ_256K; size <= SZ_1M; size += SZ_256K)
 		ptpool_free(rig->pool, rig_alloc(rig, size));
 	KUNIT_EXPECT_LE(test, rig_stats(rig)->peak_mapped, SZ_1M + SZ_128K);

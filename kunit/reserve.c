@@ -113,7 +113,7 @@ static void its_blocks_never_pass_to_sleeping_callers(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, ptpool_realloc(rig->pool, block, 1000, GFP_QUIET));
 	KUNIT_EXPECT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 500, GFP_ATOMIC), block);
 	KUNIT_EXPECT_PTR_EQ(test, ptpool_realloc(rig->pool, block, 64, GFP_KERNEL), block);
-	flush_delayed_work(&rig->pool->tidy_work);
+	rig_tick(rig);
 	ptpool_free(rig->pool, block);
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 64, GFP_QUIET));
 }
@@ -136,10 +136,10 @@ static void draw_down(struct blocks *blocks, size_t reserve)
 
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_EQ(rig->test, blocks_add_in(blocks, IN_HARD_IRQ, 2, reserve / 4 - 8), 2);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	rig_allow_maps(rig);
 	KUNIT_EXPECT_EQ(rig->test, blocks_add_in(blocks, IN_HARD_IRQ, 1, reserve / 4 - 8), 1);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 }
 
 static const size_t reserves[] = { SZ_16K, 300 * SZ_1K, SZ_2M };
@@ -169,7 +169,6 @@ static void top_up_goes_as_far_as_the_limit(struct kunit *test)
 	size_t reserve = *(const size_t *)test->param_value;
 	struct rig *rig = rig_create(test, .reserve = reserve, .limit = reserve + SZ_8K);
 
-	rig_postpone_tidy(rig);
 	draw_down(blocks_create(rig, 3), reserve);
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->mapped, reserve + SZ_8K);
 	KUNIT_EXPECT_GT(test, rig_stats(rig)->reserve_free, reserve / 4 + SZ_4K);
@@ -182,7 +181,7 @@ static void top_up_resumes_when_the_backing_recovers(struct kunit *test)
 
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 3, 60000), 3);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	rig_allow_maps(rig);
 	EXPECT_EVENTUALLY(test, rig_stats(rig)->reserve_free >= SZ_256K * 3 / 4);
 }
@@ -195,7 +194,7 @@ static void top_up_resumes_when_the_limit_allows(struct kunit *test)
 
 	blocks_exhaust(sleepers, 4000, GFP_KERNEL);
 	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 3, 60000), 3);
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	blocks_free(sleepers);
 	EXPECT_EVENTUALLY(test, rig_stats(rig)->reserve_free >= SZ_256K * 3 / 4);
 }

@@ -241,7 +241,6 @@ static void sizes_at_the_edges_find_their_bins(struct kunit *test)
 	struct rig *rig = rig_create(test, .flags = PTPOOL_CLASSIC, .heap_size = SZ_2M);
 	const struct pt_arena *arena = &rig_arena(rig, 0)->core;
 
-	rig_postpone_tidy(rig);
 	for (unsigned int i = 0; i < ARRAY_SIZE(edges); i++) {
 		void *block = rig_alloc(rig, edges[i].size - PT_HEADER);
 		void *guard = rig_alloc(rig, 0x100), *sorter;

@@ -38,31 +38,30 @@ static bool may_sleep(void)
 	return in_task() && preemptible() && !rcu_preempt_depth();
 }
 
-/* A heap counts from before it is mapped until after it is unmapped. */
-static void *rig_map(struct ptpool_backing *backing, size_t bytes, gfp_t gfp)
+/* Pages count from before they are allocated until after they are freed. */
+static int rig_charge(struct ptpool_quota *quota, size_t bytes)
 {
-	struct rig *rig = container_of(backing, struct rig, backing);
-	size_t mapped = atomic_long_add_return(bytes, &rig->mapped);
-	void *memory = ERR_PTR(-ENOMEM);
+	struct rig *rig = container_of(quota, struct rig, quota);
+	size_t mapped;
 
 	KUNIT_EXPECT_TRUE(rig->test, may_sleep());
-	KUNIT_EXPECT_LE(rig->test, mapped, rig->limit);
 	if (rig->before_map)
-		rig->before_map(rig, gfp);
-	if (bytes <= READ_ONCE(rig->largest_map))
-		memory = ptpool_vmalloc_backing.map(&ptpool_vmalloc_backing, bytes, gfp);
-	if (IS_ERR(memory))
-		atomic_long_sub(bytes, &rig->mapped);
-	atomic_inc(IS_ERR(memory) ? &rig->refusals : &rig->maps);
-	return memory;
+		rig->before_map(rig);
+	if (bytes > READ_ONCE(rig->largest_map)) {
+		atomic_inc(&rig->refusals);
+		return -ENOMEM;
+	}
+	mapped = atomic_long_add_return(bytes, &rig->mapped);
+	KUNIT_EXPECT_LE(rig->test, mapped, rig->limit);
+	atomic_inc(&rig->maps);
+	return 0;
 }
 
-static void rig_unmap(struct ptpool_backing *backing, void *memory, size_t bytes)
+static void rig_uncharge(struct ptpool_quota *quota, size_t bytes)
 {
-	struct rig *rig = container_of(backing, struct rig, backing);
+	struct rig *rig = container_of(quota, struct rig, quota);
 
 	KUNIT_EXPECT_TRUE(rig->test, may_sleep());
-	ptpool_vmalloc_backing.unmap(&ptpool_vmalloc_backing, memory, bytes);
 	atomic_long_sub(bytes, &rig->mapped);
 }
 
@@ -88,23 +87,23 @@ struct rig *rig_create_from(struct kunit *test, const struct ptpool_config *conf
 	KUNIT_ASSERT_NOT_NULL(test, rig);
 	move_to_cpu(test, 0);
 	rig->test = test;
-	rig->backing = (struct ptpool_backing){ .map = rig_map, .unmap = rig_unmap };
+	rig->quota = (struct ptpool_quota){ .charge = rig_charge, .uncharge = rig_uncharge };
 	rig->limit = config->limit ?: SIZE_MAX;
 	rig_allow_maps(rig);
 	log_skip(rig);
 
 	named.name = config->name ?: "kunit";
-	pool = ptpool_create_backed(&named, &rig->backing);
+	pool = ptpool_create_backed(&named, &(struct ptpool_backing){ .quota = &rig->quota });
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
 	rig->pool = pool;
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, rig_destroy, rig), 0);
 	return rig;
 }
 
-/* The result is valid until the next call. */
+/* The result is valid until the next call. Sleeps. */
 const struct ptpool_stats *rig_stats(struct rig *rig)
 {
-	ptpool_get_stats(rig->pool, &rig->stats);
+	ptpool_get_settled_stats(rig->pool, &rig->stats);
 	return &rig->stats;
 }
 
@@ -178,20 +177,31 @@ void rig_allow_maps(struct rig *rig)
 	WRITE_ONCE(rig->largest_map, SIZE_MAX);
 }
 
-/* Wait for the growth and the reports that atomic calls have asked for. */
-void rig_await_workers(struct rig *rig)
+/* Wait for the runs of the worker that have been asked for at once. A tick keeps its time. */
+void rig_await_worker(struct rig *rig)
 {
-	struct ptpool_arena *arena;
-
-	ptpool_for_each_arena(arena, rig->pool)
-		flush_work(&arena->grow_work);
-	flush_work(&rig->pool->report_work);
+	do {
+		cond_resched();
+		flush_work(&rig->pool->work.work);
+	} while (atomic_read(&rig->pool->pending) & PTPOOL_WORK_NOW);
+	flush_work(&rig->pool->work.work);
 }
 
-/* Keep the timer from emptying caches and heaps, however slowly the case runs. */
-void rig_postpone_tidy(struct rig *rig)
+/* Have the next tick now, as if a second had passed. */
+void rig_tick(struct rig *rig)
 {
-	mod_delayed_work(system_unbound_wq, &rig->pool->tidy_work, 3600 * HZ);
+	rig_await_worker(rig);
+	WRITE_ONCE(rig->pool->tick_due, jiffies);
+	ptpool_wake_worker(rig->pool, PTPOOL_WORK_TICK);
+	rig_await_worker(rig);
+}
+
+/* No tick comes until rig_tick(); the worker still runs when it is woken. Say why at each use. */
+void rig_hold_tick(struct rig *rig)
+{
+	atomic_or(PTPOOL_WORK_TICK, &rig->pool->pending);
+	WRITE_ONCE(rig->pool->tick_due, jiffies + 3600 * HZ);
+	rig_await_worker(rig);
 }
 
 /* Call the pool's shrinker as reclaim does. Return: the pages that it gave back. */
@@ -227,7 +237,7 @@ void rig_expect_balance(struct rig *rig)
 /* With every block freed, a trim leaves nothing but the reserve. */
 void rig_expect_all_returns(struct rig *rig)
 {
-	rig_await_workers(rig);
+	rig_await_worker(rig);
 	ptpool_trim(rig->pool);
 	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->in_use, 0);
 	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->cached, 0);

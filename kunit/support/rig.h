@@ -28,10 +28,10 @@ struct rig {
 	u64 expected_of_kind[PT_NR_FAULTS];
 	bool damaged; /* on purpose, so the final check must fail */
 
-	struct ptpool_backing backing;
+	struct ptpool_quota quota;
 	size_t limit;
 	size_t largest_map; /* the backing refuses more */
-	void (*before_map)(struct rig *rig, gfp_t gfp);
+	void (*before_map)(struct rig *rig);
 	atomic_long_t mapped;
 	atomic_t maps;
 	atomic_t refusals;
@@ -58,8 +58,9 @@ u64 rig_seed(struct kunit *test);
 
 void rig_refuse_maps(struct rig *rig);
 void rig_allow_maps(struct rig *rig);
-void rig_await_workers(struct rig *rig);
-void rig_postpone_tidy(struct rig *rig);
+void rig_await_worker(struct rig *rig);
+void rig_tick(struct rig *rig);
+void rig_hold_tick(struct rig *rig);
 unsigned long rig_shrink(struct rig *rig, gfp_t gfp);
 void rig_expect_balance(struct rig *rig);
 void rig_expect_all_returns(struct rig *rig);

@@ -27,7 +27,9 @@ struct scene *scene_on(struct rig *rig, const char *layout)
 	KUNIT_ASSERT_NOT_NULL(rig->test, scene);
 	scene->test = rig->test;
 	scene->rig = rig;
-	rig_postpone_tidy(rig);
+	/* A tick would empty the caches and fastbins whose contents the case spells out. */
+	if (!ptpool_is_classic(rig->pool))
+		rig_hold_tick(rig);
 	strscpy(scene->text, layout, sizeof(scene->text));
 	for (rest = scene->text; (word = strsep(&rest, " ")) && *word;)
 		lay_out(scene, word);
