@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A driver that the end-to-end scripts steer. Loading it makes the pool "client", and each write
+ * to one of its parameters makes calls in the writer's context. Sizes are in MiB.
+ */
+#include <linux/delay.h>
+#include <linux/llist.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/ptpool.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+
+static bool account;
+module_param(account, bool, 0444);
+MODULE_PARM_DESC(account, "Make the pool with PTPOOL_ACCOUNT");
+
+static struct ptpool *pool;
+static LLIST_HEAD(held);
+
+static int hold_block(size_t size, gfp_t gfp)
+{
+	struct llist_node *block = ptpool_alloc(pool, size, gfp | __GFP_NOWARN);
+
+	if (!block)
+		return -ENOMEM;
+	llist_add(block, &held);
+	return 0;
+}
+
+static int hold(size_t bytes)
+{
+	int err = 0;
+
+	for (size_t done = 0; done < bytes && !err; done += SZ_32K)
+		err = hold_block(SZ_32K, GFP_KERNEL);
+	return err;
+}
+
+static int hold_as_one(size_t bytes)
+{
+	return hold_block(bytes, GFP_KERNEL);
+}
+
+/* Only the pool's worker can map the heaps for these blocks. */
+static int hold_atomically(size_t bytes)
+{
+	for (size_t done = 0; done < bytes; done += SZ_32K) {
+		unsigned long deadline = jiffies + 10 * HZ;
+
+		while (hold_block(SZ_32K, GFP_NOWAIT)) {
+			if (time_after(jiffies, deadline) || fatal_signal_pending(current))
+				return -ENOMEM;
+			msleep(20);
+		}
+	}
+	return 0;
+}
+
+static int free_all(size_t unused)
+{
+	struct llist_node *block, *next;
+
+	llist_for_each_safe(block, next, llist_del_all(&held))
+		ptpool_free(pool, block);
+	return 0;
+}
+
+/*
+ * Free every block and at once take charged pages, as a task does that goes on to other work.
+ * A script could not do the second before the pool's worker has given the heaps back.
+ */
+static int free_all_and_charge(size_t bytes)
+{
+	struct page *page, *next;
+	LIST_HEAD(pages);
+	int err = free_all(0);
+
+	for (size_t done = 0; done < bytes && !err; done += PAGE_SIZE) {
+		page = alloc_page(GFP_KERNEL_ACCOUNT);
+		if (page)
+			list_add(&page->lru, &pages);
+		else
+			err = -ENOMEM;
+	}
+	list_for_each_entry_safe(page, next, &pages, lru)
+		__free_page(page);
+	return err;
+}
+
+static int set_reserve(size_t bytes)
+{
+	return ptpool_set_limits(pool, bytes, 0);
+}
+
+static int free_twice(size_t unused)
+{
+	void *block = ptpool_alloc(pool, 100, GFP_KERNEL);
+
+	ptpool_free(pool, block);
+	ptpool_free(pool, block);
+	return block ? 0 : -ENOMEM;
+}
+
+struct command {
+	int (*run)(size_t bytes);
+};
+
+static int run_command(const char *text, const struct kernel_param *parameter)
+{
+	const struct command *command = parameter->arg;
+	u8 mib;
+
+	if (!pool)
+		return -ENODEV;
+	return kstrtou8(text, 0, &mib) ?: command->run((size_t)mib * SZ_1M);
+}
+
+static const struct kernel_param_ops command_ops = { .set = run_command };
+
+#define COMMAND(name)                                    \
+	static struct command name##_command = { name }; \
+	module_param_cb(name, &command_ops, &name##_command, 0200)
+
+COMMAND(hold);
+COMMAND(hold_as_one);
+COMMAND(hold_atomically);
+COMMAND(free_all);
+COMMAND(free_all_and_charge);
+COMMAND(set_reserve);
+COMMAND(free_twice);
+
+static int __init client_init(void)
+{
+	struct ptpool_config config = { .name = "client", .flags = account ? PTPOOL_ACCOUNT : 0 };
+	struct ptpool *created = ptpool_create(&config);
+
+	if (IS_ERR(created))
+		return PTR_ERR(created);
+	pool = created;
+	return 0;
+}
+module_init(client_init);
+
+static void __exit client_exit(void)
+{
+	kernel_param_lock(THIS_MODULE);
+	free_all(0);
+	ptpool_destroy(pool);
+	pool = NULL;
+	kernel_param_unlock(THIS_MODULE);
+}
+module_exit(client_exit);
+
+MODULE_DESCRIPTION("A user of ptpool for the end-to-end tests");
+MODULE_LICENSE("GPL");
