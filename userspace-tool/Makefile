@@ -5,12 +5,14 @@ PKG_CONFIG ?= pkg-config
 CLANG ?= clang
 FUZZ_SECONDS ?= 60
 
-# A folder uses only those after it.
+# A folder uses only those after it. pool/ also uses simulator/, which is built as the module is.
 folders := commands stress record replay views workload pool support
 
 VERSION := $(file < ../VERSION)
-BUILD := ../build/tool
-PACKAGES := glib-2.0 json-c libedit libtracefs libtraceevent
+# The tests' root has another C library than the host, so the two builds stay apart.
+BUILD := ../build/$(if $(PTPOOL_IN_ROOT),tool,tool-host)
+PROGRAM := $(if $(PTPOOL_IN_ROOT),$(BUILD)/)ptpoolctl
+PACKAGES := glib-2.0 json-c libarchive libedit libtracefs libtraceevent
 
 # The libraries' headers count as system headers, so that warnings are about this code.
 tool_cppflags = -std=gnu11 -D_GNU_SOURCE -DVERSION=\"$(VERSION)\" -I. -I../module/include/uapi \
@@ -23,19 +25,29 @@ sanitize := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-rec
 
 sources := main.c $(wildcard $(folders:=/*.c))
 objects := $(sources:%.c=$(BUILD)/%.o)
-sanitized := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(filter-out main.c,$(sources)))
+sanitized := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(filter-out main.c,$(sources))) \
+	$(BUILD)/sanitized/native/simulator.a
 
-.PHONY: all check fuzz install uninstall clean cppflags libraries
+.PHONY: all check fuzz install uninstall clean cppflags libraries FORCE
 .SECONDARY:
 
-all: ptpoolctl
+all: $(PROGRAM)
 
-ptpoolctl: $(objects)
+$(PROGRAM): $(objects) $(BUILD)/native/simulator.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries)
 
 $(BUILD)/%.o: %.c Makefile ../VERSION | libraries
 	@mkdir -p $(@D)
 	$(CC) $(tool_cppflags) $(CPPFLAGS) $(warnings) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/native/simulator.a: FORCE
+	@$(MAKE) --no-print-directory -C simulator NATIVE_BUILD=../$(@D) \
+		NATIVE_FLAGS="$(CPPFLAGS) $(CFLAGS)"
+
+# The native suite runs the allocator under the sanitizers. Here they watch its use of memory.
+$(BUILD)/sanitized/native/simulator.a: FORCE
+	@$(MAKE) -s -C simulator NATIVE_BUILD=../$(@D) NATIVE_CC=$(CLANG) \
+		NATIVE_FLAGS="-O1 -g -fsanitize=address"
 
 libraries:
 	@$(PKG_CONFIG) --exists $(PACKAGES) || { \
@@ -49,14 +61,14 @@ $(BUILD)/sanitized/%.o: %.c Makefile ../VERSION | libraries
 $(BUILD)/ptpoolctl-sanitized: $(BUILD)/sanitized/main.o $(sanitized)
 	@$(CLANG) $(sanitize) -o $@ $^ $(libraries)
 
-$(BUILD)/record-calls: $(BUILD)/sanitized/tests/record-calls.o $(sanitized)
+$(BUILD)/record-%: $(BUILD)/sanitized/tests/record-%.o $(sanitized)
 	@$(CLANG) $(sanitize) -o $@ $^ $(libraries)
 
 $(BUILD)/fuzz-workload: $(BUILD)/sanitized/tests/fuzz-workload.o $(sanitized)
 	@$(CLANG) $(sanitize) -fsanitize=fuzzer -o $@ $^ $(libraries)
 
-check: ptpoolctl $(BUILD)/ptpoolctl-sanitized $(BUILD)/record-calls $(BUILD)/fuzz-workload
-	@python3 -B tests/run.py
+check: $(PROGRAM) $(addprefix $(BUILD)/,ptpoolctl-sanitized record-calls record-pages fuzz-workload)
+	@TOOL_BUILD=$(BUILD) TOOL_PROGRAM=$(PROGRAM) python3 -B tests/run.py $(ONLY)
 
 fuzz: $(BUILD)/fuzz-workload
 	@mkdir -p $(BUILD)/corpus
@@ -67,8 +79,8 @@ bin_file = $(DESTDIR)$(PREFIX)/bin/ptpoolctl
 man_file = $(DESTDIR)$(PREFIX)/share/man/man1/ptpoolctl.1
 completion_file = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/ptpoolctl
 
-install: ptpoolctl
-	install -D -m 755 ptpoolctl "$(bin_file)"
+install: $(PROGRAM)
+	install -D -m 755 $(PROGRAM) "$(bin_file)"
 	install -D -m 644 ptpoolctl.1 "$(man_file)"
 	install -D -m 644 ptpoolctl.bash "$(completion_file)"
 
@@ -76,7 +88,7 @@ uninstall:
 	rm -f "$(bin_file)" "$(man_file)" "$(completion_file)"
 
 clean:
-	rm -rf ptpoolctl $(BUILD)
+	rm -rf ptpoolctl ../build/tool ../build/tool-host
 
 # For linters and editors.
 cppflags:

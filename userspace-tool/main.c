@@ -7,51 +7,44 @@
 
 #include "commands/commands.h"
 #include "stress/stress.h"
+#include "support/memory.h"
 #include "support/message.h"
 #include "support/output.h"
 
-static const struct command {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *summary;
-} commands[] = {
+static const struct command other_commands[] = {
+	{ "top", cmd_top, "Watch all pools: use, reserve, growth and failures" },
 	{ "run", cmd_run, "Play a workload or an mtrace log on a new pool" },
 	{ "shell", cmd_shell, "Type operations and watch the bins change" },
 	{ "record", cmd_record, "Turn a pool's live traffic into a workload" },
-	{ "list", cmd_list, "List the pools" },
-	{ "stats", cmd_stats, "Show a pool's settings and counters" },
-	{ "arenas", cmd_arenas, "Show a pool's arenas and heaps" },
-	{ "bins", cmd_bins, "Show the free chunks, bin by bin" },
-	{ "chunks", cmd_chunks, "List chunks in address order" },
-	{ "map", cmd_map, "Draw the heaps, in the terminal or as an SVG" },
-	{ "leaks", cmd_leaks, "Group live blocks by the stack that allocated them" },
-	{ "check", cmd_check, "Verify a pool's chunks and lists" },
 	{ "stress", cmd_stress, "Test the module with random calls from several threads" },
+	{}
 };
+
+static void list_commands(const struct command *command, FILE *out)
+{
+	for (; command->name; command++)
+		fprintf(out, "  %-8s %s\n", command->name, command->summary);
+}
 
 static void print_usage(FILE *out)
 {
 	fputs("Usage: ptpoolctl COMMAND [OPTION...] [ARGUMENT]\n"
 	      "Look inside the pools of the ptpool kernel module, and experiment with one.\n\n",
 	      out);
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
-	fputs("\n'ptpoolctl COMMAND --help' lists a command's options; --version prints the version.\n",
+	list_commands(view_commands, out);
+	list_commands(other_commands, out);
+	fputs("\nWithout the module or root, start with 'ptpoolctl shell --simulate'.\n"
+	      "'ptpoolctl COMMAND --help' lists a command's options; --version prints the version.\n",
 	      out);
 }
 
 static int dispatch(int argc, char **argv)
 {
-	static char program[32];
+	const struct command *command = command_find(view_commands, argv[0]) ?:
+						command_find(other_commands, argv[0]);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-		if (strcmp(argv[0], commands[i].name) != 0)
-			continue;
-		/* argp takes the name for its messages from here. */
-		snprintf(program, sizeof(program), "ptpoolctl %s", commands[i].name);
-		argv[0] = program;
-		return commands[i].run(argc, argv);
-	}
+	if (command)
+		return command_run(command, argc, argv);
 	message("unknown %s '%s'; 'ptpoolctl --help' lists the commands",
 		argv[0][0] == '-' ? "option" : "command", argv[0]);
 	return EXIT_USAGE;
@@ -66,6 +59,7 @@ int main(int argc, char **argv)
 {
 	int status = EXIT_SUCCESS;
 
+	memory_init();
 	argp_err_exit_status = EXIT_USAGE;
 	if (argc < 2) {
 		print_usage(stderr);

@@ -43,6 +43,8 @@ _ptpoolctl() {
 			"$listed"{used,cache,free,fast,unsorted,small,large,top,damaged})
 	elif [[ $previous == -o || $previous == --output ]]; then
 		compopt -o default
+	elif [[ $previous == --from || $previous == --save ]]; then
+		compopt -o dirnames
 	elif [[ $previous == --* && $help == *" $previous"[=\ ][A-Z]* ]]; then
 		return
 	elif [[ $word == -* ]]; then

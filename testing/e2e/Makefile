@@ -12,8 +12,8 @@ DIGESTED := unsorted-limit mixed-0
 RANDOM := $(foreach mix,small large edges mixed,$(SEEDS:%=$(O)/placement/glibc/$(mix)-%))
 ORACLE := GLIBC_TUNABLES=glibc.malloc.tcache_count=0 $(O)/host/oracle
 
-all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal)
-all: $(patsubst $(ROOT)/docs/%,$(O)/%,$(wildcard $(ROOT)/docs/tutorial.md))
+all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal client snippet) $(O)/python
+all: $(patsubst $(ROOT)/%,$(O)/%,$(ROOT)/README.md $(wildcard $(ROOT)/docs/*.md))
 all: $(DIGESTED:%=$(O)/placement/generated/%.txt)
 all: $(RANDOM:=.txt) $(RANDOM:=.offsets)
 
@@ -30,8 +30,21 @@ $(O)/bin/tool-terminal: tool-terminal.c
 	@mkdir -p $(@D)
 	$(GUEST_CC) -o $@ $<
 
-$(O)/tutorial.md: $(ROOT)/docs/tutorial.md
+$(O)/%.md: $(ROOT)/%.md
 	install -D $< $@
+
+$(O)/bin/snippet: $(ROOT)/testing/snippet
+	install -D $< $@
+
+# With the command that the example itself gives.
+$(O)/bin/client: $(ROOT)/examples/client.c $(UAPI)
+	@mkdir -p $(@D)
+	cd $(ROOT) && $$(sed -n 's/.*Build it with: //p' examples/client.c) -Wall -Wextra -Werror \
+		-o $(abspath $@)
+
+$(O)/python: stage-python.py $(ROOT)/examples/client.py
+	rm -rf $@
+	python3 $^ $@
 
 $(O)/host/generate: placement/generate.c
 	@mkdir -p $(@D)

@@ -39,6 +39,9 @@ calls() {
 cpu 2;alloc 2 2000 atomic;realloc 1 5000;alloc 3 300;cpu 1;free 2;"
 	contains "$(cat "$TMP/counts")" \
 		'"lost_events": 0, "failed_requests": 1, "unknown_blocks": 2, "in_use_before": 224'
+	json=$(ptpoolctl run --json "$TMP/recording")
+	contains "$json" '"in_use_before": 224, "failed_requests": 1'
+	[ "$(number recommended_limit "$json")" -gt $((9 << 20)) ]
 }
 check "a recording has the pool's calls, with CPU, alignment and context" calls
 

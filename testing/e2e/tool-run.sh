@@ -99,6 +99,7 @@ recommendation() {
 	refused "no room for this atomic request" ptpoolctl run --reserve 0 "$TMP/bursts"
 	json=$(ptpoolctl run --json "$TMP/bursts")
 	[ "$(number atomic_retried "$json")" -gt 0 ]
+	contains "$json" '"confirmed": true'
 	ptpoolctl run --reserve "$(number recommended_reserve "$json")" \
 		--limit "$(number recommended_limit "$json")" "$TMP/bursts"
 }
@@ -114,7 +115,7 @@ views() {
 	contains "$(ptpoolctl list | xargs)" "held 64.0K 256 0 63.7K 64.0K - 0 0 classic,track"
 	equal "$(number max_fast "$(ptpoolctl stats --json)")" 160
 	contains "$(ptpoolctl arenas held --json)" '"size": 65536, "empty": false'
-	equal "$(ptpoolctl bins held)" "$(cat $POOLS/held/bins)"
+	equal "$(ptpoolctl bins held)" "$(grep -v '^# end$' $POOLS/held/bins)"
 	contains "$(ptpoolctl chunks --state free --max-size 8K)" "2 chunks, 5152 bytes"
 	contains "$(ptpoolctl map)" "64.0K in 1 heap: 256 used, 0 cached, 63.7K free in 3 chunks"
 	contains "$(ptpoolctl leaks)" "bytes in 2 blocks"
@@ -134,6 +135,7 @@ advice() {
 	rmmod ptpool
 	refused "modprobe ptpool" ptpoolctl list
 	refused "modprobe ptpool" ptpoolctl run $EXAMPLES/demo.txt
+	contains "$(su nobody -c "ptpoolctl run --simulate $EXAMPLES/demo.txt")" "confirmed "
 }
 check "without permission, debugfs or the module, the message says what to do" advice
 

@@ -10,7 +10,7 @@
 session() {
 	awk -v command="# $1" '/^```/ { inside = $0 == "```console"; next }
 		inside && /^# ptpoolctl / { wanted = $0 == command; next }
-		inside && wanted' "$HERE/tutorial.md"
+		inside && wanted' "$HERE/docs/tutorial.md"
 }
 
 tutorial() {

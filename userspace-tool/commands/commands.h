@@ -3,17 +3,24 @@
 #ifndef PTPOOLCTL_COMMANDS_H
 #define PTPOOLCTL_COMMANDS_H
 
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
+/* Those that only look at pools, which the shell has too. The last has no name. */
+extern const struct command view_commands[];
+
+/* Returns NULL if @commands has no such one. */
+const struct command *command_find(const struct command *commands, const char *name);
+/* @argv starts with the command's name. */
+int command_run(const struct command *command, int argc, char **argv);
+
 int cmd_run(int argc, char **argv);
 int cmd_shell(int argc, char **argv);
 int cmd_record(int argc, char **argv);
-
-int cmd_list(int argc, char **argv);
-int cmd_stats(int argc, char **argv);
-int cmd_arenas(int argc, char **argv);
-int cmd_bins(int argc, char **argv);
-int cmd_chunks(int argc, char **argv);
-int cmd_leaks(int argc, char **argv);
-int cmd_check(int argc, char **argv);
-int cmd_map(int argc, char **argv);
+int cmd_save(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 
 #endif

@@ -4,15 +4,20 @@
 #include <unistd.h>
 
 #include "options.h"
-#include "replay/replay.h"
+#include "pool/cpu.h"
+#include "pool/device.h"
 #include "support/text.h"
 
+#define SIMULATED_CPUS 4
+#define MAX_SECONDS 1e9
 #define MAX_FAST_MIN 32
 #define MAX_FAST_MAX 256
 #define HEAP_SIZE_CEILING (UINT64_C(4) << 30)
 
 enum {
-	OPT_CLASSIC = 0x200,
+	OPT_SIMULATE = 0x200,
+	OPT_CPUS,
+	OPT_CLASSIC,
 	OPT_HEAP_SIZE,
 	OPT_RESERVE,
 	OPT_LIMIT,
@@ -27,6 +32,9 @@ enum {
 };
 
 static const struct argp_option pool_options[] = {
+	{ "simulate", OPT_SIMULATE, NULL, 0,
+	  "Run the allocator in this process: no module, no root" },
+	{ "cpus", OPT_CPUS, "N", 0, "The CPUs of the simulated machine (default 4)" },
 	{ "classic", OPT_CLASSIC, NULL, 0, "One arena and no cache: glibc's placement" },
 	{ "heap-size", OPT_HEAP_SIZE, "SIZE", 0, "The size of each heap" },
 	{ "reserve", OPT_RESERVE, "SIZE", 0, "Memory set aside for atomic requests" },
@@ -50,6 +58,16 @@ uint64_t option_size(struct argp_state *state, const char *option, const char *t
 	if (cause)
 		argp_error(state, "%s: '%s' %s", option, text_printable(text), cause);
 	return size;
+}
+
+double option_seconds(struct argp_state *state, const char *option, const char *text)
+{
+	char *end;
+	double seconds = g_ascii_strtod(text, &end);
+
+	if (!(seconds > 0 && seconds <= MAX_SECONDS) || (*end && strcmp(end, "s") != 0))
+		argp_error(state, "%s takes seconds, such as 10 or 0.5", option);
+	return seconds;
 }
 
 uint64_t option_number(struct argp_state *state, const char *option, const char *text, uint64_t min,
@@ -82,10 +100,16 @@ static void check_config(struct argp_state *state, const struct ptpool_ioc_confi
 
 static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 {
-	struct replay_options *options = state->input;
-	struct ptpool_ioc_config *config = &options->config;
+	struct pool_options *options = state->input;
+	struct ptpool_ioc_config *config = &options->replay.config;
 
 	switch (key) {
+	case OPT_SIMULATE:
+		options->simulate = true;
+		break;
+	case OPT_CPUS:
+		options->cpus = option_number(state, "--cpus", arg, 1, MAX_CPUS);
+		break;
 	case OPT_CLASSIC:
 		config->flags |= PTPOOL_CLASSIC;
 		break;
@@ -106,7 +130,7 @@ static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 		break;
 	case OPT_RESERVE:
 		config->reserve = option_size(state, "--reserve", arg);
-		options->reserve_given = true;
+		options->replay.reserve_given = true;
 		break;
 	case OPT_LIMIT:
 		config->limit = option_size(state, "--limit", arg);
@@ -127,6 +151,8 @@ static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 		strncpy(config->name, arg, sizeof(config->name) - 1);
 		break;
 	case ARGP_KEY_END:
+		if (options->cpus && !options->simulate)
+			argp_error(state, "--cpus needs --simulate; a real pool has --arenas");
 		check_config(state, config);
 		break;
 	default:
@@ -136,3 +162,16 @@ static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 }
 
 const struct argp pool_argp = { .options = pool_options, .parser = parse_pool_option };
+
+struct replay *pool_options_open(const struct pool_options *options)
+{
+	struct problem problem;
+	struct replay *replay;
+
+	if (options->simulate)
+		device_simulate(options->cpus ?: SIMULATED_CPUS);
+	replay = replay_new(&options->replay, &problem);
+	if (!replay)
+		die("%s", problem.text);
+	return replay;
+}

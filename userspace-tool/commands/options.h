@@ -6,11 +6,23 @@
 #include <argp.h>
 #include <stdint.h>
 
-/* A child parser, whose input is a struct replay_options. */
+#include "replay/replay.h"
+
+struct pool_options {
+	struct replay_options replay;
+	bool simulate;
+	unsigned int cpus;
+};
+
+/* A child parser, whose input is a struct pool_options. */
 extern const struct argp pool_argp;
+
+/* Makes the pool that the options describe, or exits with advice. */
+struct replay *pool_options_open(const struct pool_options *options);
 
 /* These exit with a message that names @option if @text is wrong. */
 uint64_t option_size(struct argp_state *state, const char *option, const char *text);
+double option_seconds(struct argp_state *state, const char *option, const char *text);
 uint64_t option_number(struct argp_state *state, const char *option, const char *text, uint64_t min,
 		       uint64_t max);
 

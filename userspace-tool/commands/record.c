@@ -9,10 +9,12 @@
 #include "commands.h"
 #include "options.h"
 #include "pool/debugfs.h"
+#include "pool/parse.h"
 #include "record/tracer.h"
 #include "support/message.h"
 #include "support/progress.h"
 #include "support/text.h"
+#include "workload/syntax.h"
 
 #define DEFAULT_BUFFER_BYTES (4U << 20)
 #define IDLE_WAIT_NS 20000000L
@@ -45,16 +47,13 @@ static const struct argp_option record_options[] = {
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct record *record = state->input;
-	char *end;
 
 	switch (key) {
 	case OPT_OUTPUT:
 		record->file = strcmp(arg, "-") ? arg : NULL;
 		break;
 	case OPT_DURATION:
-		record->seconds = g_ascii_strtod(arg, &end);
-		if (!(record->seconds > 0) || (*end && strcmp(end, "s") != 0))
-			argp_error(state, "--duration takes seconds, such as 10 or 0.5");
+		record->seconds = option_seconds(state, "--duration", arg);
 		break;
 	case OPT_BUFFER:
 		record->buffer_bytes = option_size(state, "--buffer", arg);
@@ -104,7 +103,7 @@ static void follow(const struct record *record, struct tracer *tracer, struct re
 	gint64 start = g_get_monotonic_time();
 	struct timespec wait = {};
 
-	while (sigtimedwait(signals, NULL, &wait) < 0 && debugfs_has_pool(record->pool)) {
+	while (sigtimedwait(signals, NULL, &wait) < 0 && debugfs_has_file(record->pool, "stats")) {
 		double elapsed = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
 		if (record->seconds > 0 && elapsed >= record->seconds)
@@ -137,9 +136,7 @@ static void report(const struct recording *recording, uint64_t in_use, uint64_t 
 	FILE *out = recording->out;
 
 	if (in_use)
-		note(out,
-		     "%" PRIu64 " bytes were in use before the recording began, and are not in it",
-		     in_use);
+		note(out, "%" PRIu64 NOTE_IN_USE_BEFORE ", and are not in it", in_use);
 	if (recording->unknown)
 		note(out, "%" PRIu64 " call%s freed or resized a block whose alloc was not seen",
 		     recording->unknown, plural(recording->unknown));
@@ -211,9 +208,7 @@ int cmd_record(int argc, char **argv)
 	argp_parse(&record_argp, argc, argv, 0, NULL, &record);
 	pool = debugfs_find_pool(record.pool);
 	record.pool = pool;
-	stats = debugfs_stats(pool);
-	if (!stats)
-		die("the pool '%s' has been destroyed", pool);
+	stats = require_stats(pool);
 	record_pool(&record, stats);
 	json_object_put(stats);
 	g_free(pool);

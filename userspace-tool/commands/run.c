@@ -10,15 +10,20 @@
 #include "commands.h"
 #include "options.h"
 #include "pool/debugfs.h"
+#include "pool/save.h"
 #include "replay/summary.h"
 #include "views/view.h"
+#include "views/why.h"
 
 struct run {
-	struct replay_options replay;
+	struct pool_options pool;
 	const char *file;
+	const char *save;
 	bool json;
 	bool dump;
+	bool why;
 	bool hold;
+	bool no_confirm;
 };
 
 enum {
@@ -26,7 +31,10 @@ enum {
 	OPT_OFFSETS,
 	OPT_JSON,
 	OPT_DUMP,
+	OPT_WHY,
+	OPT_SAVE,
 	OPT_HOLD,
+	OPT_NO_CONFIRM,
 	OPT_DRY_RUN,
 	OPT_LENIENT,
 };
@@ -36,10 +44,13 @@ static const struct argp_option run_options[] = {
 	{ "offsets", OPT_OFFSETS, NULL, 0, "Print only ID 0xOFFSET for each alloc and realloc" },
 	{ "json", OPT_JSON, NULL, 0, "Print only the summary, as JSON" },
 	{ "dump", OPT_DUMP, NULL, 0, "Print the bins at the end" },
+	{ "why", OPT_WHY, NULL, 0, "Say at the end what the mapped bytes are for" },
+	{ "save", OPT_SAVE, "DIR", 0, "Save the pool at the end, for --from" },
+	{ "no-confirm", OPT_NO_CONFIRM, NULL, 0, "Do not replay with the recommended values" },
 	{ "hold", OPT_HOLD, NULL, 0, "Then name the pool and keep it open until a signal" },
 	{ "dry-run", OPT_DRY_RUN, NULL, 0, "Only read and count; needs no module" },
 	{ "lenient", OPT_LENIENT, NULL, 0,
-	  "Treat an ID that is not live as a null pointer, and let alloc reuse a live one" },
+	  "Treat an ID that is not live as a null pointer, let alloc reuse a live one, and skip torn lines and requests that are too large" },
 	{}
 };
 
@@ -47,10 +58,16 @@ static void check_options(struct argp_state *state, const struct run *run)
 {
 	if (!run->file)
 		argp_error(state, "name a workload file, or - for standard input");
-	if (run->replay.offsets && run->json)
+	if (run->pool.replay.offsets && run->json)
 		argp_error(state, "--offsets and --json exclude each other");
-	if (run->replay.dry_run && (run->replay.offsets || run->dump || run->hold))
-		argp_error(state, "--dry-run makes no pool for --offsets, --dump or --hold");
+	if (run->pool.replay.dry_run &&
+	    (run->pool.replay.offsets || run->dump || run->why || run->save || run->hold))
+		argp_error(
+			state,
+			"--dry-run makes no pool for --offsets, --dump, --why, --save or --hold");
+	if (run->pool.simulate && run->hold)
+		argp_error(state,
+			   "no other process can see a simulated pool; use --save, not --hold");
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -59,13 +76,13 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &run->replay;
+		state->child_inputs[0] = &run->pool;
 		break;
 	case OPT_EXPLAIN:
-		run->replay.explain = EXPLAIN_ALL;
+		run->pool.replay.explain = EXPLAIN_ALL;
 		break;
 	case OPT_OFFSETS:
-		run->replay.offsets = true;
+		run->pool.replay.offsets = true;
 		break;
 	case OPT_JSON:
 		run->json = true;
@@ -73,14 +90,23 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPT_DUMP:
 		run->dump = true;
 		break;
+	case OPT_WHY:
+		run->why = true;
+		break;
+	case OPT_SAVE:
+		run->save = arg;
+		break;
+	case OPT_NO_CONFIRM:
+		run->no_confirm = true;
+		break;
 	case OPT_HOLD:
 		run->hold = true;
 		break;
 	case OPT_DRY_RUN:
-		run->replay.dry_run = true;
+		run->pool.replay.dry_run = true;
 		break;
 	case OPT_LENIENT:
-		run->replay.lenient = true;
+		run->pool.replay.lenient = true;
 		break;
 	case ARGP_KEY_ARG:
 		if (run->file)
@@ -104,7 +130,7 @@ static const struct argp run_argp = {
 	.children = (const struct argp_child[]){ { &pool_argp, 0, "The pool:" }, {} },
 };
 
-static int open_input(const char *file, uint64_t *bytes)
+static int open_input(const char *file)
 {
 	int fd = strcmp(file, "-") ? open(file, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	struct stat status;
@@ -113,31 +139,84 @@ static int open_input(const char *file, uint64_t *bytes)
 		die("cannot open %s: %s", file, strerror(errno));
 	if (S_ISDIR(status.st_mode))
 		die("%s is a directory, not a workload", file);
-	*bytes = S_ISREG(status.st_mode) ? status.st_size : 0;
 	return fd;
 }
 
-static void report(const struct run *run, const struct replay *replay)
+static void show_pool(const struct run *run, const char *pool, FILE *out)
 {
-	struct view view = { .pool = replay->options.config.name, .out = run->replay.notes };
+	const struct view view = { .pool = pool, .out = out };
 
-	if (run->json) {
-		json_object *summary = summary_json(replay);
-
-		if (run->dump)
-			json_object_object_add(summary, "bins", bins_json(view.pool));
-		json_print(summary, stdout);
-		return;
-	}
-	if (!run->replay.offsets) {
-		if (run->replay.explain)
-			putchar('\n');
-		summary_print(replay);
-		if (run->dump)
-			putchar('\n');
-	}
 	if (run->dump)
 		view_bins(&view);
+	if (run->dump && run->why)
+		fputc('\n', out);
+	if (run->why)
+		view_why(&view);
+}
+
+/* The pool is looked at before this, since its worker goes on while the replays take their time. */
+static struct summary sum_up(const struct run *run, struct replay *replay,
+			     struct workload *workload)
+{
+	struct summary summary = { .replay = replay, .torn_lines = workload->torn_lines };
+
+	if (!run->hold)
+		replay_close(replay);
+	advice_estimate(&summary.advice, replay, workload);
+	if (!replay->options.dry_run && !run->no_confirm)
+		advice_confirm(&summary.advice, replay, workload);
+	if (*summary.advice.doubt.text)
+		message("warning: the recommendation is not confirmed: %s",
+			summary.advice.doubt.text);
+	return summary;
+}
+
+static void report_json(const struct run *run, struct replay *replay, struct workload *workload)
+{
+	const char *pool = replay->options.config.name;
+	json_object *bins = run->dump ? read_bins(pool) : NULL;
+	json_object *why = run->why ? why_json(pool) : NULL;
+	struct summary summary = sum_up(run, replay, workload);
+	json_object *object = summary_json(&summary);
+
+	if (bins)
+		json_object_object_add(object, "bins", bins);
+	if (why)
+		json_object_object_add(object, "why", why);
+	json_print(object, stdout);
+}
+
+static void report_text(const struct run *run, struct replay *replay, struct workload *workload)
+{
+	struct summary summary;
+	size_t length;
+	char *shown;
+	FILE *out = open_memstream(&shown, &length);
+
+	if (!out)
+		die("out of memory");
+	show_pool(run, replay->options.config.name, out);
+	fclose(out);
+	summary = sum_up(run, replay, workload);
+
+	if (replay->options.explain)
+		putchar('\n');
+	summary_print(&summary);
+	if (length)
+		printf("\n%s", shown);
+	free(shown);
+}
+
+static void report(const struct run *run, struct replay *replay, struct workload *workload)
+{
+	if (run->save)
+		save_pools(replay->options.config.name, run->save);
+	if (replay->options.offsets)
+		show_pool(run, replay->options.config.name, stderr);
+	else if (run->json)
+		report_json(run, replay, workload);
+	else
+		report_text(run, replay, workload);
 }
 
 static void hold(const char *pool)
@@ -161,17 +240,20 @@ int cmd_run(int argc, char **argv)
 	struct problem problem;
 	struct replay *replay;
 	struct run run = {};
-	uint64_t bytes;
 	bool ok;
 
 	argp_parse(&run_argp, argc, argv, 0, NULL, &run);
-	run.replay.notes = run.replay.offsets || run.json ? stderr : stdout;
-	workload = workload_new(open_input(run.file, &bytes));
-	replay = replay_new(&run.replay);
-	if (run.dump)
+	run.pool.replay.notes = run.pool.replay.offsets || run.json ? stderr : stdout;
+	workload = workload_new(open_input(run.file));
+	if (!run.pool.replay.offsets)
+		input_keep(&workload->input);
+	if (run.save)
+		save_require_free(run.save);
+	replay = pool_options_open(&run.pool);
+	if (run.dump || run.why || run.save)
 		debugfs_require();
 
-	ok = replay_workload(replay, workload, bytes, &problem);
+	ok = play_workload(replay, workload, NULL, &problem);
 	if (ok && workload->cut_short)
 		refuse(&problem,
 		       "warning: the log ends in the middle of a call, which is left out");
@@ -180,11 +262,11 @@ int cmd_run(int argc, char **argv)
 	if (ok && !replay->demand.allocs)
 		message("warning: %s allocates nothing", run.file);
 	if (ok)
-		report(&run, replay);
+		report(&run, replay, workload);
 	if (ok && run.hold)
 		hold(replay->options.config.name);
 
 	replay_free(replay);
-	g_free(workload);
+	workload_free(workload);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

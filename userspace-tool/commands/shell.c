@@ -5,12 +5,15 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "options.h"
 #include "pool/debugfs.h"
-#include "replay/replay.h"
+#include "pool/device.h"
+#include "pool/file.h"
+#include "support/output.h"
 #include "support/text.h"
 #include "workload/syntax.h"
 
@@ -33,11 +36,12 @@ static const char help[] =
 	"cpu N                              move to a CPU\n"
 	"trim                               empty the caches and give back empty heaps\n"
 	"check                              verify the pool\n"
-	"bins, chunks, arenas, stats, map   look at the pool\n"
+	"why, bins, chunks, map, arenas,    look at the pool, with the options that these\n"
+	"stats, leaks, list, save           commands of ptpoolctl have; try 'chunks --help'\n"
 	"help, quit\n"
 	"A chunk is shown as HEAP+OFFSET(SIZE), a bin as it was (-) and as it is now (+).\n";
 
-static GPtrArray *read_bins(const char *pool)
+static GPtrArray *read_bin_lines(const char *pool)
 {
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 	struct pool_file file;
@@ -68,49 +72,92 @@ static void show_bin_changes(struct shell *shell)
 
 	if (!shell->bins)
 		return;
-	now = read_bins(shell->replay->options.config.name);
+	now = read_bin_lines(shell->replay->options.config.name);
 	print_missing(shell->bins, now, '-', "\033[31m");
 	print_missing(now, shell->bins, '+', "\033[32m");
 	g_ptr_array_unref(shell->bins);
 	shell->bins = now;
 }
 
-/* Handles the words that only the shell knows. */
-static bool parse_own(struct shell *shell, const char *line, struct op *op)
+/* What the shell has set up for its own exit is not the child's to run. */
+static void leave_child(int status, void *unused)
 {
-	char *word = g_strstrip(g_ascii_strdown(line, (gssize)strcspn(line, "#")));
-	bool known = true;
+	fflush(stdout);
+	_exit(status);
+}
 
-	if (!strcmp(word, "quit") || !strcmp(word, "exit"))
-		shell->done = true;
-	else if (!strcmp(word, "help") || !strcmp(word, "?"))
-		fputs(help, stdout);
-	else if (syntax_find_dump(word, &op->dump))
-		op->verb = VERB_DUMP;
-	else
-		known = false;
-	g_free(word);
-	return known;
+/* A command may exit, or be interrupted, and the pool must outlive that. */
+static bool run_in_child(const struct command *command, int argc, char **argv)
+{
+	int status = EXIT_FAILURE;
+	pid_t child;
+
+	fflush(stdout);
+	child = fork();
+	if (!child) {
+		signal(SIGINT, SIG_DFL);
+		on_exit(leave_child, NULL);
+		exit(command_run(command, argc, argv));
+	}
+	if (child < 0)
+		message("cannot start '%s': %s", command->name, strerror(errno));
+	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return !status;
+}
+
+static bool run_view(const struct command *command, const char *line, struct problem *problem)
+{
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) words = NULL;
+	int count;
+
+	if (!g_shell_parse_argv(line, &count, &words, &error))
+		return refuse(problem, "a quote is not closed");
+	/* The command has said what went wrong. */
+	return run_in_child(command, count, words) || refuse(problem, "%s failed", command->name);
+}
+
+static bool run_verb(struct shell *shell, char *line, struct problem *problem)
+{
+	struct op op = { .line = shell->line };
+	bool ok;
+
+	if (!syntax_parse(line, &op, problem))
+		return false;
+	ok = replay_op_now(shell->replay, &op, problem);
+	if (op.verb != VERB_NONE) {
+		device_let_time_pass(0);
+		show_bin_changes(shell);
+	}
+	return ok;
 }
 
 static bool execute(struct shell *shell, char *line, struct problem *problem)
 {
-	struct op op = { .line = ++shell->line };
-	bool ok;
+	g_autofree char *lower = g_ascii_strdown(line, (gssize)strcspn(line, "#"));
+	char *rest = lower;
+	const char *word = next_word(&rest) ?: "";
+	const struct command *command = command_find(view_commands, word);
+	bool alone = !next_word(&rest);
 
-	problem->line = op.line;
-	if (!parse_own(shell, line, &op) && !syntax_parse(line, &op, problem))
-		return false;
-	ok = replay_op_now(shell->replay, &op, problem);
-	if (op.verb != VERB_NONE)
-		show_bin_changes(shell);
-	return ok;
+	problem->line = ++shell->line;
+	/* Alone, "check" is the verb, which needs no debugfs. */
+	if (command && !(alone && !strcmp(word, "check")))
+		return run_view(command, line, problem);
+	if (alone && (!strcmp(word, "quit") || !strcmp(word, "exit")))
+		shell->done = true;
+	else if (!strcmp(word, "help") || !strcmp(word, "?"))
+		fputs(help, stdout);
+	else
+		return run_verb(shell, line, problem);
+	return true;
 }
 
 /* The commands are echoed, so that the output reads like a session. */
 static int run_script(struct shell *shell)
 {
-	struct reader reader = { .fd = STDIN_FILENO };
+	struct reader reader = { .read = reader_read_fd, .source = &(int){ STDIN_FILENO } };
 	int status = EXIT_SUCCESS;
 
 	while (!shell->done) {
@@ -213,20 +260,21 @@ static const struct argp shell_argp = {
 
 int cmd_shell(int argc, char **argv)
 {
-	struct replay_options options = { .explain = EXPLAIN_RESULTS, .notes = stdout };
+	struct pool_options options = { .replay = { .explain = EXPLAIN_RESULTS, .notes = stdout } };
 	struct shell shell = {};
 	const char *advice;
 	int status;
 
 	argp_parse(&shell_argp, argc, argv, 0, NULL, &options);
 	/* Here a failure is something to see, and the session goes on. */
-	options.reserve_given = true;
-	shell.replay = replay_new(&options);
+	options.replay.reserve_given = true;
+	shell.replay = pool_options_open(&options);
+	debugfs_set_default(shell.replay->options.config.name);
 	advice = debugfs_problem();
 	if (advice)
 		message("the bins cannot be shown: %s", advice);
 	else
-		shell.bins = read_bins(shell.replay->options.config.name);
+		shell.bins = read_bin_lines(shell.replay->options.config.name);
 
 	status = isatty(STDIN_FILENO) ? run_interactively(&shell) : run_script(&shell);
 	if (shell.bins)

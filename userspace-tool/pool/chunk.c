@@ -26,6 +26,17 @@ enum chunk_state chunk_state_named(const char *name)
 	return state;
 }
 
+const char *scan_place(const char *text, uint64_t *heap, uint64_t *offset)
+{
+	char *end;
+
+	*heap = strtoull(text, &end, 10);
+	if (end == text || *end != '+')
+		return NULL;
+	*offset = strtoull(end + 1, &end, 16);
+	return end;
+}
+
 static bool parse_chunk(char *line, struct chunk *chunk)
 {
 	const char *place = next_word(&line);
@@ -33,7 +44,7 @@ static bool parse_chunk(char *line, struct chunk *chunk)
 	const char *state = next_word(&line);
 	uint64_t offset, size;
 
-	if (!state || !debugfs_scan_place(place, &chunk->heap, &offset) ||
+	if (!state || !scan_place(place, &chunk->heap, &offset) ||
 	    !parse_number(size_word, &size) || size > UINT32_MAX || offset > UINT32_MAX - size)
 		return false;
 	chunk->offset = offset;

@@ -3,7 +3,13 @@
 #ifndef PTPOOLCTL_CHUNK_H
 #define PTPOOLCTL_CHUNK_H
 
-#include "debugfs.h"
+#include <stdint.h>
+
+#include "file.h"
+
+#define CHUNK_HEADER_BYTES 8
+/* The bytes at a heap's end that no chunk covers. */
+#define FENCEPOST_BYTES 16
 
 enum chunk_state {
 	CHUNK_USED,
@@ -39,6 +45,8 @@ extern const struct chunk_style chunk_styles[CHUNK_STATES];
 
 /* CHUNK_STATES for a name that is not known. */
 enum chunk_state chunk_state_named(const char *name);
+/* Reads HEAP+0xOFFSET. Returns what follows, or NULL if @text does not start with a place. */
+const char *scan_place(const char *text, uint64_t *heap, uint64_t *offset);
 /* False at the end of the file. */
 bool chunk_next(struct pool_file *file, struct chunk *chunk);
 

@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "cpu.h"
-
-/* The most that a kernel can be configured for. */
-#define MAX_CPUS 8192
+#include "simulator/simulator.h"
 
 struct cpu_mask {
 	cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
@@ -27,13 +25,22 @@ static unsigned int nth_allowed(unsigned int n)
 			return cpu;
 }
 
+static void find_allowed(void)
+{
+	for (unsigned int cpu = 0; cpu < simulator_cpus(); cpu++)
+		CPU_SET_S(cpu, sizeof(allowed), allowed.sets);
+	if (!simulator_cpus() && sched_getaffinity(0, sizeof(allowed), allowed.sets))
+		die("cannot tell which CPUs to use: %s", strerror(errno));
+}
+
 void cpu_pin(void)
 {
 	struct problem problem;
 	unsigned int first;
 
-	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
-		die("cannot tell which CPUs to use: %s", strerror(errno));
+	/* A second replay finds the process pinned by the first. */
+	if (!CPU_COUNT_S(sizeof(allowed), allowed.sets))
+		find_allowed();
 	first = nth_allowed(0);
 	if (!cpu_move(&first, &problem))
 		die("%s", problem.text);
@@ -48,10 +55,14 @@ bool cpu_move(unsigned int *cpu, struct problem *problem)
 		unsigned int stand_in = nth_allowed(*cpu);
 
 		if (!warned)
-			message("CPU %u is not available, so CPU %u stands in; others may too",
-				*cpu, stand_in);
+			message("CPU %u is not available, so CPU %u stands in; others may too%s",
+				*cpu, stand_in, simulator_cpus() ? "; --cpus simulates more" : "");
 		warned = true;
 		*cpu = stand_in;
+	}
+	if (simulator_cpus()) {
+		simulator_set_cpu(*cpu);
+		return true;
 	}
 	CPU_SET_S(*cpu, sizeof(only), only.sets);
 	if (sched_setaffinity(0, sizeof(only), only.sets))

@@ -5,6 +5,9 @@
 
 #include "support/message.h"
 
+/* The most that a kernel can be configured for. */
+#define MAX_CPUS 8192
+
 /* Notes which CPUs the process may use, and stays on the first from now on. */
 void cpu_pin(void);
 /* Moves to *@cpu. If that is not available it takes a stand-in, and changes *@cpu. */

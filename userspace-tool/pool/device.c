@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "device.h"
-#include "support/message.h"
+#include "simulator/simulator.h"
 
 #define DEVICE "/dev/ptpool"
 
 const char module_missing[] =
-	"the ptpool module is not loaded; as root, run 'modprobe ptpool' or 'insmod ptpool.ko'";
+	"the ptpool module is not loaded; as root, run 'modprobe ptpool' or 'insmod ptpool.ko', or give 'run' or 'shell' --simulate, which needs neither";
 
 bool module_is_loaded(void)
 {
@@ -22,7 +22,8 @@ bool module_is_loaded(void)
 static _Noreturn void die_opening(int error)
 {
 	if (error == EACCES || error == EPERM)
-		die("no permission to open " DEVICE "; run as root, for example with sudo");
+		die("no permission to open " DEVICE
+		    "; run as root, for example with sudo, or add --simulate");
 	if (!module_is_loaded())
 		die("%s", module_missing);
 	if (error == ENOENT)
@@ -43,20 +44,48 @@ static const char *configure_strerror(int error)
 	}
 }
 
-int device_open(struct ptpool_ioc_config *config)
+void device_simulate(unsigned int cpus)
 {
-	int device = open(DEVICE, O_RDWR | O_CLOEXEC);
+	int error = -simulator_start(cpus);
+
+	if (error)
+		die("cannot start the simulation: %s", strerror(error));
+}
+
+int device_open(void)
+{
+	int device = simulator_cpus() ? simulator_open() : open(DEVICE, O_RDWR | O_CLOEXEC);
 
 	if (device < 0)
 		die_opening(errno);
-	if (ioctl(device, PTPOOL_IOC_CONFIGURE, config))
-		die("cannot create the pool: %s", configure_strerror(errno));
 	return device;
+}
+
+void device_close(int device)
+{
+	if (simulator_cpus())
+		simulator_close(device);
+	else
+		close(device);
+}
+
+static int control(int device, unsigned int command, void *argument)
+{
+	if (simulator_cpus())
+		return -simulator_ioctl(device, command, argument);
+	return ioctl(device, command, argument) ? errno : 0;
+}
+
+bool device_configure(int device, struct ptpool_ioc_config *config, struct problem *problem)
+{
+	int error = control(device, PTPOOL_IOC_CONFIGURE, config);
+
+	return !error || refuse(problem, "cannot create the pool: %s", configure_strerror(error));
 }
 
 int device_call(int device, struct ptpool_ioc_op *call)
 {
-	return ioctl(device, PTPOOL_IOC_OP, call) ? errno : 0;
+	return control(device, PTPOOL_IOC_OP, call);
 }
 
 int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, unsigned int *done)
@@ -66,7 +95,7 @@ int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, un
 		.count = count,
 		.op_size = sizeof(*calls),
 	};
-	int error = ioctl(device, PTPOOL_IOC_BATCH, &batch) ? errno : 0;
+	int error = control(device, PTPOOL_IOC_BATCH, &batch);
 
 	*done = batch.done;
 	return error;
@@ -74,8 +103,15 @@ int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, un
 
 void device_stats(int device, struct ptpool_stats *stats)
 {
-	if (ioctl(device, PTPOOL_IOC_STATS, stats))
-		die("cannot read the pool's counters: %s", strerror(errno));
+	int error = control(device, PTPOOL_IOC_STATS, stats);
+
+	if (error)
+		die("cannot read the pool's counters: %s", strerror(error));
+}
+
+void device_let_time_pass(unsigned long ms)
+{
+	simulator_wait(ms);
 }
 
 const char *device_strerror(int error)
@@ -86,11 +122,14 @@ const char *device_strerror(int error)
 	case ENOSPC:
 		return "the pool's limit is reached";
 	case EDQUOT:
+		if (simulator_cpus())
+			return "simulated pools may use half of this machine's memory, and no more";
 		return "the cap on all open pools is reached; raise /sys/module/ptpool/parameters/device_limit";
 	case EAGAIN:
 		return "the reserve has no room for this atomic request";
 	case ENOMEM:
-		return "the kernel or the cgroup is out of memory";
+		return simulator_cpus() ? "out of memory" :
+					  "the kernel or the cgroup is out of memory";
 	case EUCLEAN:
 		return "the pool is damaged; see dmesg";
 	default:

@@ -1,19 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* /dev/ptpool. Calls return 0 or an errno value. */
+/* /dev/ptpool, real or simulated. Calls return 0 or an errno value. */
 #ifndef PTPOOLCTL_DEVICE_H
 #define PTPOOLCTL_DEVICE_H
 
 #include <linux/ptpool.h>
-#include <stdbool.h>
+
+#include "support/message.h"
+
+/* What no pool exceeds. A test holds these to the module's. */
+#define DEVICE_MAX_REQUEST 0x7ffff000U
+#define DEVICE_MAX_ALIGN 0x40000000U
+#define DEVICE_MIN_ALIGN 16U
 
 bool module_is_loaded(void);
 extern const char module_missing[];
 
-/* Opens a private pool and puts its name in @config, or exits with advice. */
-int device_open(struct ptpool_ioc_config *config);
+/* From now on the device, the CPUs and debugfs are the simulator's. */
+void device_simulate(unsigned int cpus);
+/* Exits with advice if there is no device. */
+int device_open(void);
+void device_close(int device);
+/* Creates the file's pool, and puts its name in @config. */
+bool device_configure(int device, struct ptpool_ioc_config *config, struct problem *problem);
 int device_call(int device, struct ptpool_ioc_op *call);
 int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, unsigned int *done);
 void device_stats(int device, struct ptpool_stats *stats);
+/* Lets a simulated pool's worker run. A kernel's needs no help. */
+void device_let_time_pass(unsigned long ms);
 const char *device_strerror(int error);
 
 #endif

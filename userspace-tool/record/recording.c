@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "recording.h"
+#include "support/memory.h"
 #include "workload/syntax.h"
 
 struct live_block {
@@ -73,14 +74,15 @@ static void add_request(struct recording *recording, const struct call *call)
 {
 	uint64_t id = call->verb == VERB_REALLOC ? take(recording, &call->old) : 0;
 	uint64_t displaced = take(recording, &call->block);
-	struct live_block block = { call->block, id ?: ++recording->last_id };
+	struct live_block *block = memory_alloc(sizeof(*block));
 
+	*block = (struct live_block){ call->block, id ?: ++recording->last_id };
 	/* Its free must have been among the events that were lost. */
 	if (displaced)
 		print_op(recording, call, VERB_FREE, displaced);
 	recording->unknown += call->verb == VERB_REALLOC && !id;
-	print_op(recording, call, id ? VERB_REALLOC : VERB_ALLOC, block.id);
-	g_hash_table_add(recording->live, g_memdup2(&block, sizeof(block)));
+	print_op(recording, call, id ? VERB_REALLOC : VERB_ALLOC, block->id);
+	g_hash_table_add(recording->live, block);
 }
 
 void recording_add(struct recording *recording, const struct call *call)
@@ -95,7 +97,7 @@ void recording_add(struct recording *recording, const struct call *call)
 		add_request(recording, call);
 	} else if (call->size) {
 		recording->failed++;
-		fprintf(recording->out, "# failed: %s", verb_name(call->verb));
+		fprintf(recording->out, NOTE_FAILED "%s", verb_name(call->verb));
 		print_request(call, recording->out);
 	}
 }

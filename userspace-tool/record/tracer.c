@@ -8,49 +8,18 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <kbuffer.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "decoder.h"
 #include "support/message.h"
 #include "tracer.h"
 
-#define SYSTEM "ptpool"
-
-enum field {
-	FIELD_HEAP,
-	FIELD_OFFSET,
-	FIELD_OLD_HEAP,
-	FIELD_OLD_OFFSET,
-	FIELD_SIZE,
-	FIELD_ALIGN,
-	FIELD_ATOMIC,
-	FIELDS,
-};
-
-static const char *const field_names[FIELDS] = {
-	"heap", "offset", "old_heap", "old_offset", "size", "align", "atomic",
-};
-
-static const char *const event_names[] = {
-	[VERB_ALLOC] = "ptpool_alloc",
-	[VERB_REALLOC] = "ptpool_realloc",
-	[VERB_FREE] = "ptpool_free",
-};
-
-struct event_format {
-	int id;
-	struct tep_format_field *type;
-	struct tep_format_field *fields[FIELDS]; /* NULL where the event has none */
-};
-
 struct tracer {
 	struct tracefs_instance *instance;
-	struct tep_handle *tep;
-	struct event_format formats[VERB_FREE + 1];
-	struct kbuffer *page_reader;
+	struct decoder *decoder;
 	GPtrArray *buffers; /* a struct tracefs_cpu, or NULL, for each CPU */
 	uint64_t buffer_bytes;
 	GArray *held; /* calls that were read but not passed on */
@@ -91,25 +60,16 @@ static void create_instance(struct tracer *tracer)
 
 static void set_up_event(struct tracer *tracer, enum verb verb, const char *filter)
 {
-	struct event_format *format = &tracer->formats[verb];
 	const char *name = event_names[verb];
-	struct tep_event *event;
-	int length;
 	char *text;
 
-	text = tracefs_event_file_read(tracer->instance, SYSTEM, name, "format", &length);
+	text = tracefs_event_file_read(tracer->instance, TRACE_SYSTEM, name, "format", NULL);
 	if (!text)
 		die("the tracepoint %s is missing; the kernel needs CONFIG_EVENT_TRACING", name);
-	if (tep_parse_format(tracer->tep, &event, text, length, SYSTEM))
-		die("cannot parse the format of the tracepoint %s", name);
+	decoder_add_format(tracer->decoder, verb, text);
 	free(text);
-
-	format->id = event->id;
-	format->type = tep_find_common_field(event, "common_type");
-	for (int i = 0; i < FIELDS; i++)
-		format->fields[i] = tep_find_field(event, field_names[i]);
-	if (tracefs_event_file_write(tracer->instance, SYSTEM, name, "filter", filter) < 0 ||
-	    tracefs_event_file_write(tracer->instance, SYSTEM, name, "enable", "1") < 0)
+	if (tracefs_event_file_write(tracer->instance, TRACE_SYSTEM, name, "filter", filter) < 0 ||
+	    tracefs_event_file_write(tracer->instance, TRACE_SYSTEM, name, "enable", "1") < 0)
 		die("cannot enable the tracepoint %s: %s", name, strerror(errno));
 }
 
@@ -128,11 +88,7 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	create_instance(tracer);
 	tracer->buffer_bytes = buffer_bytes;
 	tracer->held = g_array_new(FALSE, FALSE, sizeof(struct call));
-	tracer->tep = tep_alloc();
-	tracer->page_reader = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST,
-					    KBUFFER_ENDIAN_SAME_AS_HOST);
-	if (!tracer->tep || !tracer->page_reader)
-		die("out of memory");
+	tracer->decoder = decoder_new(G_BYTE_ORDER == G_BIG_ENDIAN);
 
 	/* Off until all three events are enabled, so that they start together. */
 	write_setting(tracer, "tracing_on", "0");
@@ -150,35 +106,6 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	return tracer;
 }
 
-static uint64_t read_field(struct tep_format_field *field, const void *data)
-{
-	unsigned long long value = 0;
-
-	if (field)
-		tep_read_number_field(field, data, &value);
-	return value;
-}
-
-static void hold_event(struct tracer *tracer, const void *data, unsigned int cpu, uint64_t time)
-{
-	for (enum verb verb = VERB_ALLOC; verb <= VERB_FREE; verb++) {
-		const struct event_format *format = &tracer->formats[verb];
-		struct call call = { .time = time, .verb = verb, .cpu = cpu };
-
-		if (read_field(format->type, data) != (uint64_t)format->id)
-			continue;
-		call.block.heap = (int64_t)read_field(format->fields[FIELD_HEAP], data);
-		call.block.offset = read_field(format->fields[FIELD_OFFSET], data);
-		call.old.heap = (int64_t)read_field(format->fields[FIELD_OLD_HEAP], data);
-		call.old.offset = read_field(format->fields[FIELD_OLD_OFFSET], data);
-		call.size = read_field(format->fields[FIELD_SIZE], data);
-		call.align = read_field(format->fields[FIELD_ALIGN], data);
-		call.atomic = read_field(format->fields[FIELD_ATOMIC], data);
-		g_array_append_val(tracer->held, call);
-		tracer->newest = MAX(tracer->newest, time);
-	}
-}
-
 /* Stops after a buffer's worth, which is all that can have been there at the start. */
 static void read_buffer(struct tracer *tracer, unsigned int cpu)
 {
@@ -187,14 +114,8 @@ static void read_buffer(struct tracer *tracer, unsigned int cpu)
 	uint64_t pages = tracer->buffer_bytes * 9 / 8 / page_bytes + 4;
 	void *page = g_malloc(page_bytes);
 
-	while (pages-- && tracefs_cpu_read(buffer, page, true) > 0) {
-		unsigned long long time;
-
-		kbuffer_load_subbuffer(tracer->page_reader, page);
-		for (const void *data = kbuffer_read_event(tracer->page_reader, &time); data;
-		     data = kbuffer_next_event(tracer->page_reader, &time))
-			hold_event(tracer, data, cpu, time);
-	}
+	while (pages-- && tracefs_cpu_read(buffer, page, true) > 0)
+		decoder_read_page(tracer->decoder, page, cpu, tracer->held);
 	g_free(page);
 }
 
@@ -205,6 +126,9 @@ static size_t read_buffers(struct tracer *tracer)
 	for (unsigned int cpu = 0; cpu < tracer->buffers->len; cpu++)
 		if (tracer->buffers->pdata[cpu])
 			read_buffer(tracer, cpu);
+	for (guint i = before; i < tracer->held->len; i++)
+		tracer->newest = MAX(tracer->newest,
+				     g_array_index(tracer->held, struct call, i).time);
 	return tracer->held->len - before;
 }
 
@@ -269,7 +193,6 @@ uint64_t tracer_finish(struct tracer *tracer, struct recording *recording)
 
 	remove_instance();
 	g_array_unref(tracer->held);
-	kbuffer_free(tracer->page_reader);
-	tep_free(tracer->tep);
+	decoder_free(tracer->decoder);
 	return lost;
 }

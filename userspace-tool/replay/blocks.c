@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "blocks.h"
+#include "support/memory.h"
 
 struct key {
 	char text[ID_MAX_BYTES + 1];
@@ -21,9 +22,26 @@ static const char *make_key(struct key *key, const char *id)
 	return key->text;
 }
 
+struct block *block_new(void)
+{
+	return block_get(memory_alloc(sizeof(struct block)));
+}
+
+struct block *block_get(struct block *block)
+{
+	block->references++;
+	return block;
+}
+
+void block_put(void *block)
+{
+	if (!--((struct block *)block)->references)
+		g_free(block);
+}
+
 GHashTable *blocks_new(void)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_rc_box_release);
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, block_put);
 }
 
 struct block *blocks_find(GHashTable *blocks, const char *id)
@@ -36,8 +54,10 @@ struct block *blocks_find(GHashTable *blocks, const char *id)
 void blocks_bind(GHashTable *blocks, const char *id, struct block *block)
 {
 	struct key key;
+	size_t size;
 
-	g_hash_table_insert(blocks, g_strdup(make_key(&key, id)), g_rc_box_acquire(block));
+	size = strlen(make_key(&key, id)) + 1;
+	g_hash_table_insert(blocks, memcpy(memory_alloc(size), key.text, size), block_get(block));
 }
 
 void blocks_unbind(GHashTable *blocks, const char *id)

@@ -17,8 +17,15 @@ struct block {
 	uint64_t atomic_bytes; /* what it would hold of a reserve */
 	unsigned long line; /* of its alloc */
 	unsigned int slot; /* of its alloc in the queue */
+	unsigned int references;
+	unsigned int failures; /* failed requests of a recording that end with this block */
+	uint64_t first_failure;
 	struct contents contents;
 };
+
+struct block *block_new(void);
+struct block *block_get(struct block *block);
+void block_put(void *block);
 
 GHashTable *blocks_new(void);
 struct block *blocks_find(GHashTable *blocks, const char *id);

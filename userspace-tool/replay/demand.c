@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "demand.h"
+#include "pool/chunk.h"
+#include "support/text.h"
 
-#define CHUNK_HEADER 8
 #define CHUNK_ALIGN 16
 #define CHUNK_MIN 32
 /* The most that the debugging aids add to a block. */
 #define DEBUG_ROOM 32
 
-/* Whole pages on every architecture, and a number that people can type. */
-#define ADVICE_STEP (UINT64_C(64) << 10)
-
-static uint64_t round_up(uint64_t value, uint64_t step)
-{
-	return (value + step - 1) / step * step;
-}
-
 /* An aligned block needs a chunk that holds it wherever the chunk starts. */
 static uint64_t chunk_bytes(const struct demand *demand, const struct op *op)
 {
-	uint64_t bytes = op->size + CHUNK_HEADER + (demand->debugging ? DEBUG_ROOM : 0);
+	uint64_t bytes = op->size + CHUNK_HEADER_BYTES + (demand->debugging ? DEBUG_ROOM : 0);
 
-	bytes = MAX(CHUNK_MIN, round_up(bytes, CHUNK_ALIGN));
+	bytes = MAX(CHUNK_MIN, round_up_to(bytes, CHUNK_ALIGN));
 	return op->align > CHUNK_ALIGN ? bytes + op->align + CHUNK_MIN : bytes;
 }
 
@@ -60,13 +53,5 @@ uint64_t demand_reserve(const struct demand *demand)
 	uint64_t for_one = 2 * demand->largest_atomic_chunk;
 	uint64_t for_all = (4 * demand->peak_atomic_bytes + 2) / 3;
 
-	return round_up(MAX(for_one, for_all), ADVICE_STEP);
-}
-
-/* Callers that sleep stop at the limit less the reserve. They get a quarter more than was seen. */
-uint64_t demand_limit(const struct demand *demand, uint64_t peak_mapped, uint64_t reserve_used)
-{
-	uint64_t heaps = peak_mapped - MIN(peak_mapped, reserve_used);
-
-	return demand_reserve(demand) + round_up(MAX(heaps + heaps / 4, 1), ADVICE_STEP);
+	return MAX(for_one, for_all);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a workload asked for, and the reserve and limit that follow from it. */
+/* What a workload asked for, and the reserve that follows from it. */
 #ifndef PTPOOLCTL_DEMAND_H
 #define PTPOOLCTL_DEMAND_H
 
@@ -18,7 +18,5 @@ struct demand {
 void demand_count(struct demand *demand, const struct op *op, struct block *block);
 
 uint64_t demand_reserve(const struct demand *demand);
-/* @peak_mapped is that of a replay whose pool had a reserve of @reserve_used. */
-uint64_t demand_limit(const struct demand *demand, uint64_t peak_mapped, uint64_t reserve_used);
 
 #endif

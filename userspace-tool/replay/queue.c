@@ -7,6 +7,9 @@
 #include "queue.h"
 #include "support/text.h"
 
+/* About what the kernel takes for a full queue. */
+#define SIMULATED_MS_FOR_A_QUEUE 1
+
 /* Prepares the calls for a batch that starts at slot @first. */
 static void prepare(struct queue *queue, unsigned int first)
 {
@@ -87,6 +90,8 @@ static bool run_all(struct queue *queue, struct problem *problem)
 			continue;
 
 		error = retry(queue, slot, error);
+		queue->error = error;
+		queue->error_is_atomic = queue->entries[slot].op.atomic;
 		if (error)
 			return refuse_call(&queue->entries[slot].op, error, problem);
 		if (!finish(queue, slot++, problem))
@@ -100,7 +105,7 @@ bool queue_run(struct queue *queue, struct problem *problem)
 	bool ok = run_all(queue, problem);
 
 	for (unsigned int slot = 0; slot < queue->count; slot++)
-		g_rc_box_release(queue->entries[slot].block);
+		block_put(queue->entries[slot].block);
 	queue->count = 0;
 	return ok;
 }
@@ -114,8 +119,15 @@ bool queue_add(struct queue *queue, const struct op *op, struct block *block,
 	entry->op = *op;
 	entry->op.id = entry->id;
 	entry->op.old_id = NULL;
-	entry->block = g_rc_box_acquire(block);
+	entry->block = block_get(block);
 	if (op->verb == VERB_ALLOC)
 		block->slot = queue->count;
-	return ++queue->count < QUEUE_SLOTS || queue_run(queue, problem);
+	queue->count++;
+	if (++queue->added % QUEUE_SLOTS)
+		return true;
+	if (!queue_run(queue, problem))
+		return false;
+	/* By the count and not by the batch, whose length depends on how the input arrives. */
+	device_let_time_pass(SIMULATED_MS_FOR_A_QUEUE);
+	return true;
 }

@@ -19,6 +19,9 @@ struct queue {
 	int device; /* negative in a dry run, where everything succeeds */
 	bool retry_atomic; /* repeat an atomic request that fails as one that may sleep */
 	uint64_t retried;
+	uint64_t added;
+	int error; /* of the request that failed */
+	bool error_is_atomic;
 	/* Called in order for each operation that succeeded. False stops the queue. */
 	bool (*done)(void *context, const struct queued *entry, const struct ptpool_ioc_op *result,
 		     struct problem *problem);

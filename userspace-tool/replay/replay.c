@@ -6,12 +6,11 @@
 #include "pool/cpu.h"
 #include "pool/device.h"
 #include "replay.h"
-#include "support/progress.h"
 #include "support/text.h"
 #include "views/view.h"
 
-/* No pool serves this much, and refusing it here keeps the sums from overflowing. */
-#define REQUEST_CEILING (UINT64_C(1) << 31)
+/* More than any machine has, and little enough that no sum overflows. */
+#define IN_USE_CEILING (UINT64_C(1) << 46)
 
 static void explain(const struct replay *replay, const struct op *op, const char *outcome)
 {
@@ -60,7 +59,7 @@ static bool request_done(void *context, const struct queued *entry,
 	return true;
 }
 
-struct replay *replay_new(const struct replay_options *options)
+struct replay *replay_new(const struct replay_options *options, struct problem *problem)
 {
 	struct replay *replay = g_new0(struct replay, 1);
 
@@ -73,17 +72,28 @@ struct replay *replay_new(const struct replay_options *options)
 	replay->queue.done = request_done;
 	replay->queue.context = replay;
 	replay->queue.device = -1;
-	if (!options->dry_run) {
-		cpu_pin();
-		replay->queue.device = device_open(&replay->options.config);
-	}
-	return replay;
+	if (options->dry_run)
+		return replay;
+
+	cpu_pin();
+	replay->queue.device = device_open();
+	if (device_configure(replay->queue.device, &replay->options.config, problem))
+		return replay;
+	replay_free(replay);
+	return NULL;
+}
+
+void replay_close(struct replay *replay)
+{
+	if (replay->queue.device >= 0)
+		device_close(replay->queue.device);
+	replay->queue.device = -1;
+	g_hash_table_remove_all(replay->blocks);
 }
 
 void replay_free(struct replay *replay)
 {
-	if (replay->queue.device >= 0)
-		close(replay->queue.device);
+	replay_close(replay);
 	g_hash_table_unref(replay->blocks);
 	g_free(replay);
 }
@@ -132,11 +142,11 @@ static bool play_alloc(struct replay *replay, const struct op *op, struct proble
 	if (!block && g_hash_table_size(replay->blocks) >= LIVE_IDS_MAX)
 		return refuse(problem, "more than the limit of %u IDs are live", LIVE_IDS_MAX);
 
-	block = g_rc_box_new0(struct block);
+	block = block_new();
 	block->line = op->line;
 	blocks_bind(replay->blocks, op->id, block);
 	ok = queue_add(&replay->queue, op, block, problem);
-	g_rc_box_release(block);
+	block_put(block);
 	return ok;
 }
 
@@ -159,14 +169,47 @@ static bool play_realloc(struct replay *replay, struct op *op, struct problem *p
 	return queue_add(&replay->queue, op, block, problem);
 }
 
+uint64_t replay_max_request(const struct replay *replay)
+{
+	return MIN(replay->options.config.max_request ?: UINT64_MAX, DEVICE_MAX_REQUEST);
+}
+
+static uint64_t max_alignment(const struct replay *replay)
+{
+	return CLAMP(replay_max_request(replay), DEVICE_MIN_ALIGN, DEVICE_MAX_ALIGN);
+}
+
+bool replay_is_too_large(const struct replay *replay, const struct op *op)
+{
+	return op->size > replay_max_request(replay) || op->align > max_alignment(replay);
+}
+
+/* Decided here and not by the pool, so that a dry run comes to the same end. */
+static bool skip_too_large(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	struct op old = { .verb = VERB_FREE, .line = op->line, .id = op->old_id, .logged = true };
+	bool by_size = op->size > replay_max_request(replay);
+
+	if (!replay->options.lenient)
+		return refuse(problem,
+			      "the %s %" PRIu64 " is above the pool's largest request, %" PRIu64
+			      " bytes%s; --lenient skips such requests",
+			      by_size ? "size" : "alignment", by_size ? op->size : op->align,
+			      by_size ? replay_max_request(replay) : max_alignment(replay),
+			      by_size && replay_max_request(replay) == DEVICE_MAX_REQUEST ?
+				      " (a pool serves less than 2G at once)" :
+				      "");
+	replay->skipped_too_large++;
+	/* In a log the realloc succeeded, so the block that it started from is gone. */
+	return !old.id || play_free(replay, &old, problem);
+}
+
 static bool play_request(struct replay *replay, const struct op *op, struct problem *problem)
 {
 	struct op request = *op;
 
-	if (MAX(op->size, op->align) >= REQUEST_CEILING)
-		return refuse(problem, "the %s is too large: a pool serves less than %s at once",
-			      op->size > op->align ? "size" : "alignment",
-			      size_exact(REQUEST_CEILING).text);
+	if (replay_is_too_large(replay, op))
+		return skip_too_large(replay, op, problem);
 	request.size = MAX(op->size, 1);
 	if (op->verb == VERB_ALLOC)
 		return play_alloc(replay, &request, problem);
@@ -227,6 +270,8 @@ static bool play_alone(struct replay *replay, const struct op *op, struct proble
 {
 	const struct replay_options *options = &replay->options;
 
+	if (options->requests_only && op->verb != VERB_CPU && op->verb != VERB_TRIM)
+		return true;
 	if (!queue_run(&replay->queue, problem))
 		return false;
 	if (op->verb == VERB_WRITE || op->verb == VERB_VERIFY)
@@ -253,6 +298,12 @@ bool replay_op(struct replay *replay, const struct op *op, struct problem *probl
 		return play_request(replay, op, problem);
 	case VERB_FREE:
 		return play_free(replay, op, problem);
+	case VERB_FAILED:
+		replay->failed_requests += !replay_is_too_large(replay, op);
+		return true;
+	case VERB_IN_USE_BEFORE:
+		replay->in_use_before = MAX(replay->in_use_before, MIN(op->size, IN_USE_CEILING));
+		return true;
 	case VERB_REMARK:
 		return replay->options.explain != EXPLAIN_ALL || play_alone(replay, op, problem);
 	default:
@@ -269,41 +320,4 @@ bool replay_op_now(struct replay *replay, const struct op *op, struct problem *p
 	if (op->verb == VERB_ALLOC)
 		blocks_unbind(replay->blocks, op->id);
 	return false;
-}
-
-static void show_progress(const struct replay *replay, const struct reader *reader, uint64_t bytes)
-{
-	unsigned int live = g_hash_table_size(replay->blocks);
-
-	/* Lines that scroll by are progress enough. */
-	if ((replay->options.explain && isatty(fileno(replay->options.notes))) ||
-	    replay->offsets_on_terminal)
-		return;
-	if (bytes)
-		progress_show("%" PRIu64 "%%, line %lu, %u live blocks",
-			      MIN(100, reader->bytes_read * 100 / bytes), reader->line, live);
-	else
-		progress_show("line %lu, %u live blocks", reader->line, live);
-}
-
-bool replay_workload(struct replay *replay, struct workload *workload, uint64_t bytes,
-		     struct problem *problem)
-{
-	enum read_result result;
-	struct op op;
-
-	for (;;) {
-		result = workload_next(workload, &op, problem);
-		if (result != READ_OK || !replay_op(replay, &op, problem))
-			break;
-		if (reader_may_wait(&workload->reader)) {
-			if (!queue_run(&replay->queue, problem))
-				break;
-			output_flush(stdout, "the output");
-			show_progress(replay, &workload->reader, bytes);
-		}
-	}
-	progress_clear();
-	/* The lines before a wrong one still run, and their problem comes first. */
-	return queue_run(&replay->queue, problem) && result == READ_END;
 }

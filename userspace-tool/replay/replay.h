@@ -7,7 +7,6 @@
 
 #include "demand.h"
 #include "queue.h"
-#include "workload/workload.h"
 
 enum explain_mode {
 	EXPLAIN_NOTHING,
@@ -21,6 +20,7 @@ struct replay_options {
 	bool dry_run;
 	bool lenient;
 	bool offsets;
+	bool requests_only; /* pass over the verbs that only look or fill */
 	enum explain_mode explain;
 	FILE *notes; /* for explanations and dumps */
 };
@@ -30,22 +30,27 @@ struct replay {
 	GHashTable *blocks;
 	struct demand demand;
 	uint64_t skipped_frees;
+	uint64_t skipped_too_large;
+	uint64_t failed_requests, in_use_before; /* as a recording notes them */
+	struct ptpool_stats stats; /* at the end of the workload */
 	bool offsets_on_terminal;
 	bool has_origin;
 	struct ptpool_ioc_op origin; /* the first block, from which offsets count */
 	struct queue queue;
 };
 
-/* Exits with advice if there is no pool to be had. */
-struct replay *replay_new(const struct replay_options *options);
+/* Exits with advice if there is no device, and returns NULL if that makes no such pool. */
+struct replay *replay_new(const struct replay_options *options, struct problem *problem);
+/* Destroys the pool, and keeps what was counted. */
+void replay_close(struct replay *replay);
 void replay_free(struct replay *replay);
 
 /* The operation may only be queued, and a failure may be that of an earlier line. */
 bool replay_op(struct replay *replay, const struct op *op, struct problem *problem);
 /* Runs the operation at once. If it fails, the replay can go on as if it had not been tried. */
 bool replay_op_now(struct replay *replay, const struct op *op, struct problem *problem);
-/* Plays to the end or to the first problem. @bytes is the input's length, or 0 if unknown. */
-bool replay_workload(struct replay *replay, struct workload *workload, uint64_t bytes,
-		     struct problem *problem);
+/* Whether the pool refuses this request however much memory there is. */
+bool replay_is_too_large(const struct replay *replay, const struct op *op);
+uint64_t replay_max_request(const struct replay *replay);
 
 #endif

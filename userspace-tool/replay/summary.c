@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
-#include "pool/device.h"
 #include "summary.h"
 #include "support/text.h"
 
@@ -10,52 +9,58 @@ static uint64_t operations(const struct demand *demand)
 	return demand->allocs + demand->reallocs + demand->frees;
 }
 
-static uint64_t recommended_limit(const struct replay *replay, const struct ptpool_stats *stats)
+json_object *summary_json(const struct summary *summary)
 {
-	return demand_limit(&replay->demand, stats->peak_mapped, replay->options.config.reserve);
-}
-
-json_object *summary_json(const struct replay *replay)
-{
+	const struct replay *replay = summary->replay;
 	const struct demand *demand = &replay->demand;
-	json_object *summary = json_object_new_object();
-	struct ptpool_stats stats;
+	json_object *object = json_object_new_object();
 
-	json_set_number(summary, "operations", operations(demand));
-	json_set_number(summary, "allocs", demand->allocs);
-	json_set_number(summary, "reallocs", demand->reallocs);
-	json_set_number(summary, "frees", demand->frees);
-	json_set_number(summary, "skipped_frees", replay->skipped_frees);
-	json_set_number(summary, "live_blocks", demand->allocs - demand->frees);
-	json_set_number(summary, "live_requested", demand->requested);
-	json_set_number(summary, "peak_requested", demand->peak_requested);
-	json_set_number(summary, "atomic_requests", demand->atomic_requests);
-	json_set_number(summary, "peak_atomic", demand->peak_atomic_bytes);
-	json_set_number(summary, "largest_atomic", demand->largest_atomic_chunk);
-	json_set_number(summary, "recommended_reserve", demand_reserve(demand));
+	json_set_number(object, "operations", operations(demand));
+	json_set_number(object, "allocs", demand->allocs);
+	json_set_number(object, "reallocs", demand->reallocs);
+	json_set_number(object, "frees", demand->frees);
+	json_set_number(object, "skipped_frees", replay->skipped_frees);
+	json_set_number(object, "skipped_too_large", replay->skipped_too_large);
+	json_set_number(object, "skipped_lines", summary->torn_lines);
+	json_set_number(object, "in_use_before", replay->in_use_before);
+	json_set_number(object, "failed_requests", replay->failed_requests);
+	json_set_number(object, "live_blocks", demand->allocs - demand->frees);
+	json_set_number(object, "live_requested", demand->requested);
+	json_set_number(object, "peak_requested", demand->peak_requested);
+	json_set_number(object, "atomic_requests", demand->atomic_requests);
+	json_set_number(object, "peak_atomic", demand->peak_atomic_bytes);
+	json_set_number(object, "largest_atomic", demand->largest_atomic_chunk);
+	json_set_number(object, "recommended_reserve", summary->advice.reserve);
 	if (replay->options.dry_run)
-		return summary;
+		return object;
 
-	device_stats(replay->queue.device, &stats);
-	json_set_number(summary, "recommended_limit", recommended_limit(replay, &stats));
-	json_set_number(summary, "atomic_retried", replay->queue.retried);
-	json_set_number(summary, "mapped", stats.mapped);
-	json_set_number(summary, "peak_mapped", stats.peak_mapped);
-	json_set_text(summary, "pool", replay->options.config.name);
-	return summary;
+	json_set_number(object, "recommended_limit", summary->advice.limit);
+	json_set_bool(object, "confirmed", summary->advice.confirmed);
+	json_set_number(object, "atomic_retried", replay->queue.retried);
+	json_set_number(object, "mapped", replay->stats.mapped);
+	json_set_number(object, "peak_mapped", replay->stats.peak_mapped);
+	json_set_text(object, "pool", replay->options.config.name);
+	return object;
 }
 
-static void print_demand(const struct replay *replay)
+static void print_count(const char *label, uint64_t count, const char *noun, const char *rest)
 {
+	if (count)
+		printf("%-16s %" PRIu64 " %s%s %s\n", label, count, noun, plural(count), rest);
+}
+
+static void print_demand(const struct summary *summary)
+{
+	const struct replay *replay = summary->replay;
 	const struct demand *demand = &replay->demand;
 	uint64_t live = demand->allocs - demand->frees;
 
 	printf("operations       %" PRIu64 " (%" PRIu64 " alloc, %" PRIu64 " realloc, %" PRIu64
 	       " free)\n",
 	       operations(demand), demand->allocs, demand->reallocs, demand->frees);
-	if (replay->skipped_frees)
-		printf("skipped          %" PRIu64 " free%s of unknown blocks\n",
-		       replay->skipped_frees, plural(replay->skipped_frees));
+	print_count("skipped", replay->skipped_frees, "free", "of unknown blocks");
+	print_count("skipped", replay->skipped_too_large, "request", "above the largest size");
+	print_count("skipped", summary->torn_lines, "torn line", "of the log");
 	printf("live at the end  %" PRIu64 " block%s, %s bytes\n", live, plural(live),
 	       size_rounded(demand->requested).text);
 	if (demand->atomic_requests)
@@ -69,18 +74,20 @@ static void print_demand(const struct replay *replay)
 	printf("peak requested   %s\n", size_rounded(demand->peak_requested).text);
 }
 
-void summary_print(const struct replay *replay)
+void summary_print(const struct summary *summary)
 {
-	struct size_text reserve = size_exact(demand_reserve(&replay->demand));
-	struct ptpool_stats stats;
+	const struct replay *replay = summary->replay;
+	const struct advice *advice = &summary->advice;
 
-	print_demand(replay);
-	if (replay->options.dry_run) {
-		printf("recommended      --reserve %s\n", reserve.text);
-		return;
-	}
-	device_stats(replay->queue.device, &stats);
-	printf("peak mapped      %s\n", size_rounded(stats.peak_mapped).text);
-	printf("recommended      --reserve %s --limit %s\n", reserve.text,
-	       size_exact(recommended_limit(replay, &stats)).text);
+	print_demand(summary);
+	if (!replay->options.dry_run)
+		printf("peak mapped      %s\n", size_rounded(replay->stats.peak_mapped).text);
+	print_count("also counted", replay->in_use_before, "byte", "in use before the recording");
+	print_count("also counted", replay->failed_requests, "request", "that failed in it");
+	printf("recommended      --reserve %s", size_exact(advice->reserve).text);
+	if (!replay->options.dry_run)
+		printf(" --limit %s", size_exact(advice->limit).text);
+	putchar('\n');
+	if (advice->confirmed)
+		puts("confirmed        no request failed in a replay with these values");
 }

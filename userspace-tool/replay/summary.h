@@ -3,10 +3,16 @@
 #ifndef PTPOOLCTL_SUMMARY_H
 #define PTPOOLCTL_SUMMARY_H
 
-#include "replay.h"
+#include "advice.h"
 #include "support/output.h"
 
-json_object *summary_json(const struct replay *replay);
-void summary_print(const struct replay *replay);
+struct summary {
+	const struct replay *replay;
+	uint64_t torn_lines;
+	struct advice advice;
+};
+
+json_object *summary_json(const struct summary *summary);
+void summary_print(const struct summary *summary);
 
 #endif

@@ -14,8 +14,9 @@ bool colour_wanted(FILE *out)
 {
 	const char *no_colour = getenv("NO_COLOR");
 
-	return isatty(fileno(out)) && !(no_colour && *no_colour) &&
-	       g_strcmp0(getenv("TERM"), "dumb");
+	/* A stream in memory is on its way to standard output. */
+	return isatty(fileno(out) < 0 ? STDOUT_FILENO : fileno(out)) &&
+	       !(no_colour && *no_colour) && g_strcmp0(getenv("TERM"), "dumb");
 }
 
 void output_flush(FILE *out, const char *name)

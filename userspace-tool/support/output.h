@@ -29,6 +29,12 @@ void json_set_bool(json_object *object, const char *key, bool value);
 json_object *json_set_array(json_object *object, const char *key);
 json_object *json_append_object(json_object *array);
 
+#define json_for_each(element, array)                                            \
+	for (size_t element##_at = 0;                                            \
+	     element##_at < json_object_array_length(array) &&                   \
+	     ((element) = json_object_array_get_idx(array, element##_at), true); \
+	     element##_at++)
+
 /* A missing member reads as "" or 0. */
 const char *json_get_text(const json_object *object, const char *key);
 uint64_t json_get_number(const json_object *object, const char *key);

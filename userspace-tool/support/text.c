@@ -76,28 +76,52 @@ bool parse_number(const char *text, uint64_t *value)
 	return end && end != text && !*end;
 }
 
+/* Reads the digits after a decimal point, and returns their end. */
+static const char *scan_fraction(const char *text, double *fraction)
+{
+	double weight = 1;
+
+	for (*fraction = 0; g_ascii_isdigit(*text); text++) {
+		weight /= 10;
+		*fraction += weight * g_ascii_digit_value(*text);
+	}
+	return text;
+}
+
+/* Reads K, KB, KiB and their like, or B, or nothing. Returns the bytes of one, or 0. */
+static uint64_t unit_bytes(const char *text)
+{
+	const char *unit = *text ? strchr(units, g_ascii_toupper(*text)) : NULL;
+
+	if (unit)
+		text += g_ascii_strcasecmp(text + 1, "iB") ? 1 : 2;
+	if (*text && g_ascii_strcasecmp(text, "B"))
+		return 0;
+	return unit ? UINT64_C(1024) << 10 * (unit - units) : 1;
+}
+
 const char *parse_size(const char *text, uint64_t *value)
 {
 	const char *end = scan_number(text, value);
-	const char *unit;
+	bool has_fraction = end && *end == '.' && g_ascii_isdigit(end[1]) && !strpbrk(text, "xX");
+	double fraction = 0;
+	uint64_t unit;
 
 	if (!end)
 		return "is too large";
+	if (has_fraction)
+		end = scan_fraction(end + 1, &fraction);
 	if (end == text)
-		return *text == '-' ? "is negative" : "is not a number such as 100, 0x40 or 4K";
-	if (!*end)
-		return NULL;
-	if (*end == '.' || *end == ',')
-		return "must be a whole number without separators, such as 1500 or 1536K";
-
-	unit = strchr(units, g_ascii_toupper(*end));
-	if (unit) {
-		end += g_ascii_strcasecmp(end + 1, "iB") ? 1 : 2;
-		if (__builtin_mul_overflow(*value, UINT64_C(1024) << 10 * (unit - units), value))
-			return "is too large";
-	}
-	if (*end && g_ascii_strcasecmp(end, "B"))
+		return *text == '-' ? "is negative" : "is not a number such as 100, 0x40 or 1.5M";
+	unit = unit_bytes(end);
+	/* 1.000 and 1,000 are each one in some countries, and a thousand in others. */
+	if (*end == '.' || *end == ',' || (has_fraction && unit == 1))
+		return "must be without separators, such as 1500, or have a point and a unit, such as 1.5K";
+	if (!unit)
 		return "has an unknown suffix; use K, M or G, or 0x before hex digits";
+	if (__builtin_mul_overflow(*value, unit, value) ||
+	    __builtin_add_overflow(*value, (uint64_t)(fraction * (double)unit + 0.5), value))
+		return "is too large";
 	return NULL;
 }
 

@@ -19,13 +19,18 @@ char *next_word(char **rest);
 
 /* Decimal, or hex after 0x. */
 bool parse_number(const char *text, uint64_t *value);
-/* A number with an optional K, M or G. Returns NULL, or what is wrong with @text. */
+/* Such as 100, 4K or 1.5M, to the nearest byte. Returns NULL, or what is wrong with @text. */
 const char *parse_size(const char *text, uint64_t *value);
 
 /* "1.5M", for people. */
 struct size_text size_rounded(uint64_t bytes);
 /* "1536K", for parse_size(). */
 struct size_text size_exact(uint64_t bytes);
+
+static inline uint64_t round_up_to(uint64_t value, uint64_t step)
+{
+	return (value + step - 1) / step * step;
+}
 
 static inline const char *plural(uint64_t count)
 {

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "replay/replay.h"
+#include "replay/play.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -30,7 +30,7 @@ static void check_counts(const struct replay *replay)
 	g_assert_cmpuint(demand->requested, ==, requested);
 	g_assert_cmpuint(demand->atomic_bytes, ==, atomic);
 	g_assert_cmpuint(demand->peak_requested, >=, requested);
-	g_assert_cmpuint(demand_reserve(demand) / 4 * 3, >=, atomic);
+	g_assert_cmpuint(demand_reserve(demand) * 3, >=, atomic * 4);
 }
 
 /* Returns the explanations, and the line of the problem if there is one. */
@@ -38,7 +38,7 @@ static char *play(const GString *input, bool lenient)
 {
 	struct replay_options options = { .dry_run = true, .explain = EXPLAIN_ALL };
 	int fd = memfd_create("workload", 0);
-	struct workload *workload = workload_new(fd);
+	struct workload *workload;
 	struct problem problem;
 	struct replay *replay;
 	char *output;
@@ -48,14 +48,15 @@ static char *play(const GString *input, bool lenient)
 		abort();
 	options.lenient = lenient;
 	options.notes = open_memstream(&output, &length);
-	replay = replay_new(&options);
-	if (!replay_workload(replay, workload, 0, &problem))
+	workload = workload_new(fd);
+	replay = replay_new(&options, &problem);
+	if (!play_workload(replay, workload, &(struct gaps){}, &problem))
 		fprintf(options.notes, "line %lu\n", problem.line);
 	if (!lenient)
 		check_counts(replay);
 
 	replay_free(replay);
-	g_free(workload);
+	workload_free(workload);
 	fclose(options.notes);
 	close(fd);
 	return output;

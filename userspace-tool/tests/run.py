@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs the tests in this folder and prints TAP."""
+"""Runs the tests in this folder, or those whose name holds an argument, and prints TAP."""
 
 import sys
 import unittest
@@ -17,6 +17,7 @@ def flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 def main() -> int:
     tests = list(flatten(unittest.defaultTestLoader.discover(str(Path(__file__).parent))))
+    tests = [test for test in tests if any(part in test.id() for part in sys.argv[1:] or [""])]
     failed = not tests
     print(f"1..{len(tests)}")
     for number, test in enumerate(tests, 1):

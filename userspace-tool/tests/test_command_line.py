@@ -37,6 +37,10 @@ class CommandLine(unittest.TestCase):
             ("shell --name " + "n" * 64, "longer than 63 bytes"),
             ("record --duration soon", "takes seconds"),
             ("record --json", "needs --output"),
+            ("run --simulate --hold -", "use --save"),
+            ("run --cpus 2 -", "--cpus needs --simulate"),
+            ("run --reserve 1.5M --limit 1535.0K -", "--reserve is above --limit"),
+            ("top --interval 0.01", "0.1 or more"),
             ("list extra", "Too many arguments"),
         ]:
             with self.subTest(args):

@@ -19,7 +19,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 # With lines, keys and fields that a later module might add.
 DUMP = {
     "stats": "id 3\nflags classic,track\nlimit 0\nmapped 8192\nin_use 1024\ncached 80\n"
-             "free 7056\npeak_mapped 12288\nfailed_limit 2\nfailed_later 1\nfault_link 4\n",
+             "free 7056\npeak_mapped 12288\nfailed_limit 2\nfailed_later 1\nfault_link 4\n"
+             "format 2\n",
     "arenas": "arena 0 node=0 cpus=1 heaps=1 mapped=4096 used=1104 free=2976 later=x\n"
               "heap 1 arena=0 size=4096 empty=0\nlater 1 2\n"
               "arena reserve node=-1 cpus= heaps=1 mapped=4096 used=0 free=4080\n"
@@ -32,6 +33,7 @@ DUMP = {
     "chunks": "1+0x0 0x200 used\n1+0x200 0x50 cache\n1+0x250 0x1b0 unsorted later=1\n"
               "1+0x400 0x200 used\n1+0x600 0x9f0 top\nlater\n0+0x0 0xff0 top\n",
     "check": "ok\n",
+    "leaks_by_heap": "bytes=1024 blocks=2 heap=1\n  rx_refill+0x3c/0x90 [drv]\n",
     "leaks": "bytes=1024 blocks=2\n  rx_refill+0x3c/0x90 [drv]\n  rx_poll+0x118/0x200 [drv]\n",
 }
 
@@ -46,7 +48,8 @@ class Views(unittest.TestCase):
     def save(self, pool, **changes):
         (self.root / pool).mkdir(exist_ok=True)
         for name, text in (DUMP | changes).items():
-            (self.root / pool / name).write_text(text)
+            mark = "# end\n" if text and name not in ("stats", "check") else ""
+            (self.root / pool / name).write_text(text + mark)
 
     def json(self, *args, status=0):
         return json.loads(tool(*args, "--json", status=status)[0])
@@ -123,7 +126,7 @@ class Views(unittest.TestCase):
             "bytes": 1024, "blocks": 2,
             "stack": ["rx_refill+0x3c/0x90 [drv]", "rx_poll+0x118/0x200 [drv]"]}])
         self.assertIn("1024 bytes in 2 blocks\n  rx_refill", tool("leaks")[0])
-        self.save("net", stats="flags default\n", leaks="# off\n")
+        self.save("net", stats="flags default\nformat 2\n", leaks="# off\n")
         self.assertIn("PTPOOL_TRACK", tool("leaks", status=1)[1])
 
     def test_the_map_draws_each_chunk_in_its_place(self):
@@ -151,7 +154,7 @@ class Views(unittest.TestCase):
         self.assertIn("used 1.0K", [text.text for text in picture.iter(SVG + "text")])
 
     def test_a_pool_without_heaps_can_be_shown(self):
-        self.save("net", arenas="", bins="", chunks="", leaks="")
+        self.save("net", stats="heaps 0\nformat 2\n", arenas="", bins="", chunks="", leaks="")
         self.assertEqual(self.json("map")["heaps"], [])
         self.assertIn("0 heaps", tool("map")[0])
         self.assertIn("every bin is empty", tool("bins")[0])
@@ -161,13 +164,15 @@ class Views(unittest.TestCase):
         name = os.fsdecode(b"<a b='\"&\\>\xff\x1b[2J\x7f\xc2\x9b\xef\xbf\xbf\xc3\xa9")
         shown = "<a b='\"&\\>\\xff\\x1b[2J\\x7f\\xc2\\x9b\\xef\\xbf\\xbfé"
         self.save(name)
-        for command in ["stats", "arenas", "bins", "chunks", "leaks", "check", "map"]:
+        for command in ["stats", "arenas", "bins", "chunks", "leaks", "check", "map", "why"]:
             output = tool(command, name, "--json")[0]
             self.assertNotRegex(output, "[\x1b\x7f\x9b]")
             self.assertEqual(json.loads(output)["pool"], name.replace("\udcff", "\ufffd"))
         picture = ElementTree.fromstring(tool("map", "--svg", name)[0])
         self.assertEqual(picture.findtext(SVG + "title"), f"The heaps of pool {shown}")
         self.assertIn(shown, tool("list")[0])
+        self.assertIn(shown, tool("top", "--count", "1")[0])
+        self.assertIn(shown, tool("why", name)[0])
         self.assertIn(shown, tool("stats", shown)[0])
 
     def test_colour_needs_a_terminal_and_yields_to_no_color(self):

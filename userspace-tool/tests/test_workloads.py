@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
+import bz2
+import gzip
+import lzma
 import os
+import resource
+import struct
 import subprocess
 import tempfile
 import unittest
 
-from harness import BUILD, ROOT, TOOL_DIR, WORKLOADS, operations, refusal, summary, tool
+from harness import (BUILD, PLAIN, ROOT, TOOL_DIR, WORKLOADS, K, M, operations, refusal, summary,
+                     tool)
 
 CLEAN = b"alloc a 4096\nalloc b 100\nrealloc a 1048576\nfree b\n"
-K = 1024
 
 
 class Syntax(unittest.TestCase):
@@ -31,6 +36,32 @@ class Syntax(unittest.TestCase):
             with self.subTest(variant):
                 self.assertEqual(operations(variant), CLEAN.decode().splitlines())
 
+    def test_sizes_may_have_a_fraction_as_the_tool_prints_them(self):
+        for text, size in [("1.5M", 1572864), ("376.0K", 385024), ("210.1K", 215142),
+                           (".5k", 512), ("0.25GiB", 256 * M), ("1.99999999999999999999K", 2048)]:
+            self.assertEqual(operations(f"alloc a {text}".encode()), [f"alloc a {size}"])
+        self.assertIn(" 1536 bytes", refusal(b"alloc a 1537", "--max-request", "1.5K"))
+
+    def test_compressed_files_are_known_by_their_content(self):
+        log = (WORKLOADS / "glibc-2.36.mtrace").read_bytes()
+        for compress in gzip.compress, lzma.compress, bz2.compress:
+            with self.subTest(compress):
+                self.assertEqual(operations(compress(CLEAN)), operations(CLEAN))
+                self.assertEqual(operations(compress(log)), operations(log))
+                self.assertEqual(operations(compress(CLEAN[:20]) + compress(CLEAN[20:])),
+                                 operations(CLEAN))
+        frame = b"\x28\xb5\x2f\xfd\x20" + bytes([len(CLEAN)])
+        zstd = frame + (len(CLEAN) << 3 | 1).to_bytes(3, "little") + CLEAN
+        self.assertEqual(operations(zstd), operations(CLEAN))
+
+    def test_a_compressed_file_that_is_cut_short_is_refused(self):
+        long = b"".join(b"alloc %d %d\n" % (i, i * i % 9973) for i in range(30000))
+        for compress in gzip.compress, lzma.compress, bz2.compress:
+            packed = compress(long)
+            for length in 30, len(packed) // 2, len(packed) - 3:
+                with self.subTest((compress, length)):
+                    self.assertIn("cut short or damaged", refusal(packed[:length]))
+
     def test_ids_ignore_letter_case_and_leading_zeros(self):
         self.assertEqual(operations(b"alloc Buf 1\nalloc 007 2\nfree BUF\nfree 7\n"),
                          ["alloc Buf 1", "alloc 007 2", "free BUF", "free 7"])
@@ -47,7 +78,10 @@ class Syntax(unittest.TestCase):
             (b"alloc", "the ID is missing"),
             (b"alloc b", "the size is missing"),
             (b"alloc b -1", "is negative"),
-            (b"alloc b 1.5K", "whole number"),
+            (b"alloc b 1.500", "a point and a unit"),
+            (b"alloc b 1,5K", "a point and a unit"),
+            (b"alloc b 1.K", "a point and a unit"),
+            (b"alloc b 0x1.8K", "a point and a unit"),
             (b"alloc b 1,000", "without separators"),
             (b"alloc b 4 KB", "right after its number"),
             (b"alloc b 1 000", "unexpected '000'"),
@@ -87,7 +121,6 @@ class Syntax(unittest.TestCase):
             (b"\x7fELF\x02\x01\x01\x00", "binary"),
             (b"\x89PNG\r\n\x1a\n\x00", "binary"),
             (b"\x1b[32malloc\x1b[0m a 1\n", "colour codes"),
-            (b"\x1f\x8b\x08\x00", "compressed"),
         ]:
             with self.subTest(data):
                 self.assertRegex(refusal(data), f"^-:1: .*{cause}")
@@ -129,6 +162,30 @@ class Mtrace(unittest.TestCase):
         self.assertEqual(summary(log)["skipped_frees"], 1)
         self.assertEqual(summary(log)["live_requested"], 4000 + 300 + 512)
         self.assertEqual(operations(log.upper().replace(b"\n", b"\r\n")), operations(log))
+
+    def test_a_caller_may_have_any_path_and_needs_no_at_sign(self):
+        for caller in ["@ /opt/build [v2] - x/app:[0x1189]", "@ /a + b/#1] < c:(f+1a)[0x11]",
+                       "@ me@host/app:[0x11]", " [0x8049111]", "./app:(main+1f)[0x11]", ""]:
+            for start in "", "= Start\n":
+                with self.subTest(start + caller):
+                    log = f"{start}{caller} + 0x50 0x20\n{caller} - 0x50\n"
+                    self.assertEqual(operations(log.encode()), ["alloc 0x50 32", "free 0x50"])
+
+    def test_lines_torn_by_a_fork_are_named_or_skipped_and_counted(self):
+        for torn in ["(grow+e)[0x11c2] + 0x120 0x11", "0x5000d0", "@ ./app:[0x11",
+                     "@ ./app:[0x11@ ./app:[0x1189] + 0x120 0x11", "@ ./app:[0x11] > 0x120 0x11",
+                     "@ ./app:[0x1189] + 0x50@ ./app:[0x11f0] - 0xa0"]:
+            log = f"@ ./app:[0x11] + 0xa0 0x20\n{torn}\n@ ./app:[0x11] - 0xa0\n".encode()
+            with self.subTest(torn):
+                self.assertRegex(refusal(log), "^-:2: .*a fork tears.*--lenient")
+                self.assertEqual(operations(log, "--lenient"), ["alloc 0xa0 32", "free 0xa0"])
+                self.assertEqual(summary(log, "--lenient")["skipped_lines"], 1)
+
+    def test_a_block_over_2_gib_is_named_or_skipped_and_counted(self):
+        log = b"+ 0x10 0xc0000000\n+ 0x20 0x8\n< 0x20\n> 0x30 0xc0000000\n+ 0x40 0x9\n"
+        self.assertRegex(refusal(log), "^-:1: the size 3221225472 is above .*--lenient")
+        result = summary(log, "--lenient")
+        self.assertEqual((result["skipped_too_large"], result["live_requested"]), (2, 9))
 
     def test_a_block_that_moved_is_known_by_its_new_address(self):
         self.assertEqual(operations(b"+ 0x10 0x8\n< 0x10\n> 0x20 0x9\n- 0x10\n- 0x20\n"),
@@ -182,7 +239,7 @@ class Scale(unittest.TestCase):
     """These run the plain build: the sanitizers have memory needs of their own."""
 
     def play(self, pieces):
-        with subprocess.Popen([TOOL_DIR / "ptpoolctl", "run", "--dry-run", "-"], bufsize=0,
+        with subprocess.Popen([PLAIN, "run", "--dry-run", "-"], bufsize=0,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT) as process:
             assert process.stdin and process.stdout
@@ -209,6 +266,17 @@ class Scale(unittest.TestCase):
                               for first in range(0, 4200000, 1000))
         self.assertEqual(output, "-:4194305: more than the limit of 4194304 IDs are live\n")
 
+    def test_running_out_of_memory_is_an_error_and_no_crash(self):
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(b"".join(b"alloc %d 1\n" % i for i in range(600000)))
+            file.flush()
+            for limit in range(8 * M, 40 * M, 3 * M):
+                done = subprocess.run(
+                    [PLAIN, "run", "--dry-run", file.name], capture_output=True, text=True,
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))
+                self.assertEqual(done.returncode, 1, (limit, done.stderr))
+                self.assertRegex(done.stderr, r"\Aptpoolctl: out of memory.*\n\Z")
+
     def test_an_endless_line_is_refused(self):
         output, _ = self.play(iter(lambda: b"x" * 4096, None))
         self.assertIn("-:1: the line is longer", output)
@@ -223,6 +291,21 @@ class Programs(unittest.TestCase):
             "# failed: realloc 9000", "# failed: alloc 8000 atomic", "alloc 3 50",
             "cpu 0", "free 2", "alloc 4 32", "free 1", "# operations=8 failed=2 unknown=2"])
         self.assertEqual(summary(recording)["live_requested"], 50 + 32)
+
+    def test_trace_pages_are_read_in_either_byte_order(self):
+        fields = [("s64 heap", 8, 8), ("u64 size", 16, 8), ("u32 offset", 24, 4),
+                  ("u32 align", 28, 4), ("bool atomic", 32, 1)]
+        text = ("name: ptpool_alloc\nID: 700\nformat:\n"
+                "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n" +
+                "".join(f"\tfield:{name};\toffset:{offset};\tsize:{size};\tsigned:0;\n"
+                        for name, offset, size in fields) + '\nprint fmt: "%d", REC->size\n')
+        for order, sign, header in [("little", "<", 1 << 5 | 9), ("big", ">", 9 << 27 | 1)]:
+            events = b"".join(struct.pack(sign + "IH6xqQII?3x", header, 700, *call) for call in
+                              [(3, 1500, 0x70, 64, True), (-1, 70000, 0, 0, False)])
+            page = (struct.pack(sign + "QQ", 5, len(events)) + events).ljust(4096, b"\0")
+            output = subprocess.check_output([BUILD / "record-pages", order, text], input=page)
+            self.assertEqual(output.decode().splitlines()[2:],
+                             ["alloc 1 1500 align=64 atomic", "# failed: alloc 70000"], order)
 
     def test_a_short_seeded_fuzz_run_finds_nothing(self):
         with tempfile.TemporaryDirectory() as corpus:

@@ -3,38 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pool/debugfs.h"
 #include "support/text.h"
 #include "view.h"
-
-json_object *arenas_json(const char *pool)
-{
-	json_object *arenas = json_object_new_array();
-	json_object *heaps = NULL;
-	struct pool_file file;
-
-	pool_file_open(&file, pool, "arenas");
-	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
-		const char *kind = next_word(&line);
-		const char *name = next_word(&line);
-		json_object *object;
-
-		if (name && !strcmp(kind, "arena")) {
-			object = json_append_object(arenas);
-			debugfs_set_value(object, kind, name);
-			debugfs_set_fields(object, line);
-			/* The list takes the place of the count. */
-			heaps = json_set_array(object, "heaps");
-		} else if (name && heaps && !strcmp(kind, "heap")) {
-			object = json_append_object(heaps);
-			debugfs_set_value(object, kind, name);
-			debugfs_set_fields(object, line);
-			json_set_bool(object, "empty", json_get_number(object, "empty"));
-		}
-	}
-	pool_file_close(&file);
-	return arenas;
-}
 
 static void add_rows(const json_object *arena, GPtrArray *arena_table, GPtrArray *heap_table)
 {
@@ -72,7 +42,7 @@ static void print_tables(const json_object *arenas, FILE *out)
 int view_arenas(const struct view *view)
 {
 	json_object *object = view_json(view);
-	json_object *arenas = arenas_json(view->pool);
+	json_object *arenas = read_arenas(view->pool);
 
 	json_object_object_add(object, "arenas", arenas);
 	if (view->json) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pool/debugfs.h"
+#include "pool/file.h"
 #include "support/text.h"
 #include "view.h"
 
@@ -41,25 +41,6 @@ int view_check(const struct view *view)
 	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void read_sites(const char *pool, json_object *sites)
-{
-	json_object *stack = NULL;
-	struct pool_file file;
-
-	pool_file_open(&file, pool, "leaks");
-	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
-		if (g_str_has_prefix(line, "bytes=")) {
-			json_object *site = json_append_object(sites);
-
-			debugfs_set_fields(site, line);
-			stack = json_set_array(site, "stack");
-		} else if (stack && g_ascii_isspace(*line)) {
-			json_object_array_add(stack, json_text(g_strchug(line)));
-		}
-	}
-	pool_file_close(&file);
-}
-
 static void print_sites(const json_object *sites, FILE *out)
 {
 	size_t count = json_object_array_length(sites);
@@ -82,17 +63,17 @@ static void print_sites(const json_object *sites, FILE *out)
 
 int view_leaks(const struct view *view)
 {
-	json_object *stats = debugfs_stats(view->pool);
+	json_object *stats = require_stats(view->pool);
 	json_object *object, *sites;
 
-	if (stats && !strstr(json_get_text(stats, "flags"), "track"))
+	if (!stats_has_flag(stats, "track"))
 		die("the pool '%s' does not track its blocks; create it with PTPOOL_TRACK, or --track",
 		    view->pool);
 	json_object_put(stats);
 
 	object = view_json(view);
-	sites = json_set_array(object, "sites");
-	read_sites(view->pool, sites);
+	sites = read_sites(view->pool, "leaks");
+	json_object_object_add(object, "sites", sites);
 	if (view->json) {
 		json_print(object, view->out);
 	} else {

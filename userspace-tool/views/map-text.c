@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "map.h"
+#include "support/output.h"
 #include "support/text.h"
 
 #define COLUMNS 64

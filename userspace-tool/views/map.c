@@ -6,9 +6,6 @@
 #include "support/text.h"
 #include "view.h"
 
-/* The bytes at a heap's end that no chunk covers. */
-#define FENCEPOST_BYTES 16
-
 static void add_to_totals(struct map_totals *totals, const struct chunk *chunk)
 {
 	totals->bytes[chunk->state] += chunk->size;
@@ -35,33 +32,11 @@ static void add_to_runs(GArray *runs, const struct chunk *chunk)
 	g_array_append_val(runs, run);
 }
 
-/* Maps the number of each heap, as text, to the name of its arena. */
-static json_object *read_owners(const char *pool)
-{
-	json_object *owners = json_object_new_object();
-	json_object *arenas = arenas_json(pool);
-
-	for (size_t i = 0; i < json_object_array_length(arenas); i++) {
-		const json_object *arena = json_object_array_get_idx(arenas, i);
-		const json_object *heaps = json_object_object_get(arena, "heaps");
-
-		for (size_t j = 0; j < json_object_array_length(heaps); j++)
-			json_set_text(owners,
-				      json_get_text(json_object_array_get_idx(heaps, j), "heap"),
-				      json_get_text(arena, "arena"));
-	}
-	json_object_put(arenas);
-	return owners;
-}
-
-static struct map_heap *add_heap(struct map *map, uint64_t number, const json_object *owners)
+static struct map_heap *add_heap(struct map *map, uint64_t number, const json_object *heaps)
 {
 	struct map_heap heap = { .number = number };
-	const char *arena;
-	char key[24];
+	const char *arena = json_get_text(heaps_find(heaps, number), "arena");
 
-	snprintf(key, sizeof(key), "%" PRIu64, number);
-	arena = json_get_text(owners, key);
 	/* A busy pool may have mapped the heap since. */
 	heap.arena = g_strdup(*arena ? arena : "?");
 	heap.runs = g_array_new(FALSE, FALSE, sizeof(struct map_run));
@@ -71,7 +46,7 @@ static struct map_heap *add_heap(struct map *map, uint64_t number, const json_ob
 
 void map_load(struct map *map, const char *pool)
 {
-	json_object *owners = read_owners(pool);
+	json_object *heaps = read_heaps(pool);
 	struct map_heap *heap = NULL;
 	struct pool_file file;
 	struct chunk chunk;
@@ -83,7 +58,7 @@ void map_load(struct map *map, const char *pool)
 		uint64_t end = (uint64_t)chunk.offset + chunk.size + FENCEPOST_BYTES;
 
 		if (!heap || heap->number != chunk.heap)
-			heap = add_heap(map, chunk.heap, owners);
+			heap = add_heap(map, chunk.heap, heaps);
 		if (end > heap->totals.size) {
 			map->totals.size += end - heap->totals.size;
 			heap->totals.size = end;
@@ -93,7 +68,7 @@ void map_load(struct map *map, const char *pool)
 		add_to_runs(heap->runs, &chunk);
 	}
 	pool_file_close(&file);
-	json_object_put(owners);
+	json_object_put(heaps);
 }
 
 void map_unload(struct map *map)

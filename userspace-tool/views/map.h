@@ -3,6 +3,8 @@
 #ifndef PTPOOLCTL_MAP_H
 #define PTPOOLCTL_MAP_H
 
+#include <stdio.h>
+
 #include "pool/chunk.h"
 
 /* Neighbouring chunks in one state and of one size. */

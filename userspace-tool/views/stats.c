@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "pool/debugfs.h"
+#include "pool/verify.h"
 #include "support/text.h"
 #include "view.h"
 
@@ -17,16 +18,6 @@ static const char *const byte_keys[] = {
 static struct size_text size_of(const json_object *stats, const char *key)
 {
 	return size_rounded(json_get_number(stats, key));
-}
-
-static uint64_t sum_of(json_object *stats, const char *prefix)
-{
-	uint64_t sum = 0;
-
-	json_object_object_foreach(stats, key, value)
-		if (g_str_has_prefix(key, prefix))
-			sum += json_object_get_uint64(value);
-	return sum;
 }
 
 static void print_stats(json_object *stats, const struct view *view)
@@ -48,10 +39,8 @@ static void print_stats(json_object *stats, const struct view *view)
 
 int view_stats(const struct view *view)
 {
-	json_object *stats = debugfs_stats(view->pool);
+	json_object *stats = require_stats(view->pool);
 
-	if (!stats)
-		die("the pool '%s' has been destroyed", view->pool);
 	if (view->json)
 		json_print(stats, view->out);
 	else
@@ -68,7 +57,8 @@ static void add_pool_row(GPtrArray *table, const char *pool, json_object *stats)
 		  size_of(stats, "cached").text, size_of(stats, "free").text,
 		  size_of(stats, "peak_mapped").text,
 		  json_get_number(stats, "limit") ? size_of(stats, "limit").text : "-",
-		  sum_of(stats, "failed_"), sum_of(stats, "fault_"), json_get_text(stats, "flags"));
+		  stats_sum(stats, "failed_"), stats_sum(stats, "fault_"),
+		  json_get_text(stats, "flags"));
 	g_free(name);
 }
 
@@ -81,10 +71,11 @@ int view_list(const struct view *view)
 	json_object *pools = json_set_array(list, "pools");
 
 	for (guint i = 0; i < names->len; i++) {
-		json_object *stats = debugfs_stats(names->pdata[i]);
+		json_object *stats = read_stats(names->pdata[i]);
 
 		if (!stats)
 			continue;
+		verify_file(names->pdata[i], "stats");
 		add_pool_row(table, names->pdata[i], stats);
 		json_object_array_add(pools, stats);
 	}

@@ -3,8 +3,8 @@
 #ifndef PTPOOLCTL_VIEW_H
 #define PTPOOLCTL_VIEW_H
 
+#include "pool/parse.h"
 #include "support/message.h"
-#include "support/output.h"
 #include "workload/op.h"
 
 struct view {
@@ -25,13 +25,10 @@ int view_chunks(const struct view *view);
 int view_leaks(const struct view *view);
 int view_check(const struct view *view);
 int view_map(const struct view *view);
+int view_why(const struct view *view);
 
 /* The verb dump. */
 bool view_dump(enum dump_kind kind, const char *pool, FILE *out, struct problem *problem);
-
-/* Arrays of objects. */
-json_object *arenas_json(const char *pool);
-json_object *bins_json(const char *pool);
 
 /* An object that names the pool, for a view to add to. */
 json_object *view_json(const struct view *view);

@@ -14,21 +14,73 @@ static bool starts_with_sign(const char *text, const char *signs)
 	return *text && strchr(signs, *text) && g_ascii_isspace(text[1]);
 }
 
-bool mtrace_recognises(const char *line)
+/* Returns what follows the first "[0xADDRESS]" that a sign follows, or NULL. */
+static char *find_call(const char *text)
 {
-	return starts_with_sign(line, "@=" SIGNS);
+	for (char *end = strchr(text, '['); end; end = strchr(end, '[')) {
+		end++;
+		if (g_ascii_strncasecmp(end, "0x", 2))
+			continue;
+		for (end += 2; g_ascii_isxdigit(*end);)
+			end++;
+		if (*end == ']' && starts_with_sign(end + 1, SIGNS))
+			return end + 1;
+	}
+	return NULL;
 }
 
-/* A caller is "@ FILE:(SYMBOL+OFFSET)[ADDRESS]", and the file's name may hold anything. */
-static char *skip_caller(char *line)
+static bool is_comment(const char *line)
 {
-	char *rest = line + 1;
+	return line[strspn(line, " \t")] == '#';
+}
 
-	for (char *end = strchr(line, ']'); end; end = strchr(end + 1, ']'))
-		if (starts_with_sign(end + 1, SIGNS))
-			return end + 1;
-	next_word(&rest);
-	return rest;
+bool mtrace_recognises(const char *line)
+{
+	const char *call = find_call(line);
+
+	return starts_with_sign(line, "@=" SIGNS) || (call && !memchr(line, '#', call - line));
+}
+
+/* Whether a new line starts inside the address of a caller, as in "@ app:[0x11@ app:[0x1189]". */
+static bool has_second_caller(const char *line)
+{
+	for (const char *end = strstr(line, "[0x"); end; end = strstr(end, "[0x")) {
+		end += strlen("[0x");
+		end += strspn(end, "0123456789abcdef] " SIGNS);
+		if (*end == '@')
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A caller is "@ FILE:(SYMBOL+OFFSET)[ADDRESS]", and the file's name may hold anything.
+ * Old logs have no '@'. Returns the call that follows, or NULL.
+ */
+static char *skip_caller(struct mtrace *mtrace, char *line, struct problem *problem)
+{
+	char *call = find_call(line);
+
+	if (*line != '@' && call && mtrace->has_at_signs) {
+		refuse(problem, "the start of this mtrace line is missing");
+		return NULL;
+	}
+	if (*line != '@')
+		return call ?: line;
+
+	mtrace->has_at_signs = true;
+	if (has_second_caller(line)) {
+		refuse(problem, "two mtrace lines have run together");
+		return NULL;
+	}
+	if (!call) {
+		call = line + 1;
+		next_word(&call);
+	}
+	if (starts_with_sign(call, SIGNS))
+		return call;
+	refuse(problem, "no call follows the caller");
+	return NULL;
 }
 
 static bool take_hex(char **rest, const char *what, uint64_t *value, struct problem *problem)
@@ -86,22 +138,31 @@ static bool parse_call(struct mtrace *mtrace, char sign, char *rest, struct op *
 	return true;
 }
 
-bool mtrace_parse(struct mtrace *mtrace, char *line, struct op *op, struct problem *problem)
+static bool parse_line(struct mtrace *mtrace, char *line, struct op *op, struct problem *problem)
 {
 	char *rest = line + strspn(line, " \t");
-	bool has_caller = *rest == '@';
 	const char *sign;
 
-	if (has_caller)
-		rest = skip_caller(rest);
+	if (is_comment(line))
+		return true;
+	if (!starts_with_sign(rest, SIGNS))
+		rest = skip_caller(mtrace, rest, problem);
+	if (!rest)
+		return false;
 	*strchrnul(rest, '#') = '\0';
 	sign = next_word(&rest);
-	if (!sign)
-		return !has_caller || refuse(problem, "no call follows the caller");
-	if (*sign == '=')
+	if (!sign || *sign == '=')
 		return true;
 	if (sign[1] || !strchr(SIGNS, *sign))
-		return refuse(problem, "unexpected '%.40s'; an mtrace call starts with one of %s",
+		return refuse(problem, "unexpected '%.40s' where an mtrace call has one of %s",
 			      sign, SIGNS);
 	return parse_call(mtrace, *sign, rest, op, problem);
+}
+
+bool mtrace_parse(struct mtrace *mtrace, char *line, struct op *op, struct problem *problem)
+{
+	if (parse_line(mtrace, line, op, problem))
+		return true;
+	mtrace->in_realloc = false;
+	return false;
 }

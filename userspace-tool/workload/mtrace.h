@@ -10,6 +10,7 @@
 
 struct mtrace {
 	bool in_realloc; /* between a '<' line and its '>' */
+	bool has_at_signs; /* a caller has come with '@' */
 	char old_id[ADDRESS_TEXT_BYTES];
 	char id[ADDRESS_TEXT_BYTES];
 };

@@ -21,6 +21,9 @@ enum verb {
 	VERB_CHECK,
 	VERB_DUMP,
 	VERB_REMARK,
+	/* What a recording says in comments. Only the advice on reserve and limit counts it. */
+	VERB_FAILED, /* a request that got no memory */
+	VERB_IN_USE_BEFORE,
 };
 
 enum dump_kind {

@@ -102,19 +102,21 @@ static bool parse_attribute(struct parser *parser, const char *word)
 	return refuse_word(parser, word);
 }
 
-static bool parse_request(struct parser *parser)
+static bool parse_size_and_attributes(struct parser *parser)
 {
-	const char *word;
+	const char *word = need_word(parser, "size");
 
-	if (!parse_id(parser))
-		return false;
-	word = need_word(parser, "size");
 	if (!word || !take_size(parser, "size", word, &parser->op->size))
 		return false;
 	for (word = next_word(&parser->rest); word; word = next_word(&parser->rest))
 		if (!parse_attribute(parser, word))
 			return false;
 	return true;
+}
+
+static bool parse_request(struct parser *parser)
+{
+	return parse_id(parser) && parse_size_and_attributes(parser);
 }
 
 static bool parse_access(struct parser *parser)
@@ -145,7 +147,7 @@ static bool parse_cpu(struct parser *parser)
 	return true;
 }
 
-bool syntax_find_dump(const char *word, enum dump_kind *kind)
+static bool find_dump(const char *word, enum dump_kind *kind)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(dump_names); i++) {
 		if (!g_ascii_strcasecmp(word, dump_names[i])) {
@@ -160,7 +162,7 @@ static bool parse_dump(struct parser *parser)
 {
 	const char *word = next_word(&parser->rest);
 
-	return !word || syntax_find_dump(word, &parser->op->dump) || refuse_word(parser, word);
+	return !word || find_dump(word, &parser->op->dump) || refuse_word(parser, word);
 }
 
 static bool parse_format(struct parser *parser)
@@ -220,11 +222,39 @@ static bool refuse_verb(const char *word, struct problem *problem)
 /* A line such as "## text", but not a rule made of hashes. */
 static bool parse_remark(char *line, struct op *op)
 {
-	if (line[0] != '#' || line[1] != '#' || (line[2] && !g_ascii_isspace(line[2])))
+	if (line[1] != '#' || (line[2] && !g_ascii_isspace(line[2])))
 		return false;
 	op->verb = VERB_REMARK;
 	op->remark = g_strstrip(line + 2);
 	return true;
+}
+
+/* "alloc 8000 atomic". Any other text is a plain comment. */
+static void parse_failure(char *text, struct op *op)
+{
+	struct op request = { .verb = VERB_ALLOC, .line = op->line };
+	const char *verb = next_word(&text) ?: "";
+	struct problem ignored;
+	struct parser parser = { text, &verbs[0], &request, &ignored };
+
+	if ((!strcmp(verb, "alloc") || !strcmp(verb, "realloc")) &&
+	    parse_size_and_attributes(&parser)) {
+		*op = request;
+		op->verb = VERB_FAILED;
+	}
+}
+
+static void parse_comment(char *line, struct op *op)
+{
+	char *note = strstr(line, NOTE_IN_USE_BEFORE);
+
+	if (g_str_has_prefix(line, NOTE_FAILED)) {
+		parse_failure(line + strlen(NOTE_FAILED), op);
+	} else if (note) {
+		*note = '\0';
+		if (parse_number(g_strchug(line + 1), &op->size))
+			op->verb = VERB_IN_USE_BEFORE;
+	}
 }
 
 bool syntax_parse(char *line, struct op *op, struct problem *problem)
@@ -235,8 +265,11 @@ bool syntax_parse(char *line, struct op *op, struct problem *problem)
 
 	while (g_ascii_isspace(*line))
 		line++;
-	if (parse_remark(line, op))
+	if (*line == '#') {
+		if (!parse_remark(line, op))
+			parse_comment(line, op);
 		return true;
+	}
 	*strchrnul(line, '#') = '\0';
 	word = next_word(&parser.rest);
 	if (!word)

@@ -3,9 +3,10 @@
 #ifndef PTPOOLCTL_WORKLOAD_H
 #define PTPOOLCTL_WORKLOAD_H
 
+#include "input.h"
 #include "mtrace.h"
 #include "op.h"
-#include "reader.h"
+#include "support/reader.h"
 
 enum workload_kind {
 	WORKLOAD_UNDECIDED,
@@ -14,14 +15,20 @@ enum workload_kind {
 };
 
 struct workload {
+	bool lenient; /* skip the lines of a log that are torn */
 	enum workload_kind kind;
 	bool cut_short; /* a log ended in the middle of a call, which was left out */
+	uint64_t torn_lines;
 	struct mtrace mtrace;
 	struct reader reader;
+	struct input input;
 };
 
-/* Free it with g_free(). The file stays open. */
+/* The file stays open. */
 struct workload *workload_new(int fd);
+void workload_free(struct workload *workload);
+/* Starts again from the first line. For a pipe, this needs input_keep(). */
+bool workload_rewind(struct workload *workload, struct problem *problem);
 /* Reads one line, so @op may have VERB_NONE. */
 enum read_result workload_next(struct workload *workload, struct op *op, struct problem *problem);
 

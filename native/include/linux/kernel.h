@@ -15,6 +15,9 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define container_of(p, type, member) ((type *)((uintptr_t)(p) - offsetof(type, member)))
+#define offsetofend(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
+#define lower_32_bits(n) ((u32)(n))
+#define upper_32_bits(n) ((u32)((u64)(n) >> 32))
 
 #define ERR_PTR(error) ((void *)(long)(error))
 #define ERR_CAST(p) ((void *)(p))

@@ -14,6 +14,10 @@ struct cpumask {
 };
 
 extern unsigned int nr_cpu_ids, nr_node_ids;
+typedef struct cpumask cpumask_var_t[1];
+#define alloc_cpumask_var(mask, gfp) true
+#define free_cpumask_var(mask) ((void)(mask))
+
 extern struct cpumask sim_possible_cpus, sim_online_cpus;
 
 #define cpu_possible_mask (&sim_possible_cpus)
@@ -21,6 +25,7 @@ extern struct cpumask sim_possible_cpus, sim_online_cpus;
 #define cpumask_test_cpu(cpu, mask) test_bit(cpu, (mask)->bits)
 #define cpumask_set_cpu(cpu, mask) set_bit(cpu, (mask)->bits)
 #define cpumask_clear_cpu(cpu, mask) clear_bit(cpu, (mask)->bits)
+#define cpumask_clear(mask) memset(mask, 0, sizeof(struct cpumask))
 #define cpu_online(cpu) cpumask_test_cpu(cpu, cpu_online_mask)
 #define num_possible_cpus() nr_cpu_ids
 unsigned int num_online_cpus(void);

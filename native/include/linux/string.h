@@ -22,6 +22,11 @@ static inline ssize_t strscpy(char *to, const char *from, size_t size)
 	return -E2BIG;
 }
 
+static inline ssize_t strscpy_pad(char *to, const char *from, size_t size)
+{
+	return strscpy(memset(to, 0, size), from, size);
+}
+
 static inline void strreplace(char *text, char from, char to)
 {
 	while ((text = strchr(text, from)))

@@ -12,7 +12,7 @@ no_builtins := $(addprefix -fno-builtin-,malloc calloc realloc free)
 
 headers := $(wildcard *.h) ../loops.h ../op.h ../ring.h Makefile
 parser := $(TOOL)/replay/blocks.c $(wildcard $(TOOL)/workload/*.c) \
-	$(patsubst %,$(TOOL)/support/%.c,message progress text)
+	$(patsubst %,$(TOOL)/support/%.c,memory message progress reader text)
 
 programs := device footprint pack span speed
 
@@ -26,7 +26,7 @@ include $(TREE)/native/native.mk
 $(programs): %: $(BUILD)/%
 
 $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*/*.h) ../op.h | $(BUILD)
-	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0)
+	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0 libarchive)
 
 $(BUILD)/device $(BUILD)/span: $(BUILD)/%: %.c $(headers) | $(BUILD)
 	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -o $@ $<

@@ -50,7 +50,7 @@ static void pack_free(struct packer *packer, const char *id)
 /* Return: a reference to a block with a slot of its own. */
 static struct block *new_block(struct packer *packer)
 {
-	struct block *block = g_rc_box_new0(struct block);
+	struct block *block = block_new();
 	GArray *spare = packer->free_slots;
 
 	if (spare->len) {
@@ -68,7 +68,7 @@ static void pack_request(struct packer *packer, const struct op *op, const char 
 	struct block *block = op->verb == VERB_REALLOC ? blocks_find(packer->blocks, old_id) : NULL;
 
 	if (block) {
-		g_rc_box_acquire(block);
+		block_get(block);
 		blocks_unbind(packer->blocks, old_id);
 	}
 	pack_free(packer, op->id);
@@ -76,7 +76,7 @@ static void pack_request(struct packer *packer, const struct op *op, const char 
 		block = new_block(packer);
 	blocks_bind(packer->blocks, op->id, block);
 	emit(packer, block->handle, MAX(op->size, 1));
-	g_rc_box_release(block);
+	block_put(block);
 }
 
 static void pack_directives(struct packer *packer, const struct op *op)

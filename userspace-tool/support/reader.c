@@ -13,6 +13,15 @@ static bool starts_with(const char *line, const char *prefix)
 	return *line == *prefix && g_str_has_prefix(line, prefix);
 }
 
+ssize_t reader_read_fd(void *fd, char *buffer, size_t size, struct problem *problem)
+{
+	ssize_t got = read(*(const int *)fd, buffer, size);
+
+	if (got < 0)
+		refuse(problem, "cannot read: %s", strerror(errno));
+	return got;
+}
+
 static bool fill(struct reader *reader, struct problem *problem)
 {
 	ssize_t got;
@@ -21,12 +30,11 @@ static bool fill(struct reader *reader, struct problem *problem)
 	memmove(reader->buffer, reader->buffer + reader->start, reader->end);
 	reader->start = 0;
 
-	got = read(reader->fd, reader->buffer + reader->end,
-		   sizeof(reader->buffer) - 1 - reader->end);
+	got = reader->read(reader->source, reader->buffer + reader->end,
+			   sizeof(reader->buffer) - 1 - reader->end, problem);
 	if (got < 0)
-		return refuse(problem, "cannot read: %s", strerror(errno));
+		return false;
 	reader->at_end = !got;
-	reader->bytes_read += got;
 	reader->end += got;
 	reader->buffer[reader->end] = '\0';
 
@@ -47,8 +55,6 @@ static bool is_text(const char *line, size_t length, size_t available, struct pr
 {
 	if (starts_with(line, "\xff\xfe") || starts_with(line, "\xfe\xff"))
 		return refuse(problem, "the file is in UTF-16 or UTF-32; save it as UTF-8");
-	if (starts_with(line, "\x1f\x8b"))
-		return refuse(problem, "the file is compressed; pipe it through zcat");
 	if (length < available && !line[length])
 		return refuse(problem, "NUL byte: the file is binary or UTF-16, not UTF-8 text");
 	if (length > LINE_MAX_BYTES)

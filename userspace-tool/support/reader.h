@@ -4,9 +4,9 @@
 #define PTPOOLCTL_READER_H
 
 #include <stddef.h>
-#include <stdint.h>
+#include <sys/types.h>
 
-#include "support/message.h"
+#include "message.h"
 
 #define LINE_MAX_BYTES 16384
 
@@ -17,9 +17,10 @@ enum read_result {
 };
 
 struct reader {
-	int fd;
+	/* Returns the bytes that it got: 0 at the end, and -1 with @problem set. */
+	ssize_t (*read)(void *source, char *buffer, size_t size, struct problem *problem);
+	void *source;
 	unsigned long line; /* the number of the last line returned or refused */
-	uint64_t bytes_read;
 	bool unterminated; /* the last line returned had no line break */
 	bool at_end;
 	bool after_cr;
@@ -27,6 +28,9 @@ struct reader {
 	size_t whole_lines_end;
 	char buffer[4 * LINE_MAX_BYTES + 1];
 };
+
+/* The read function for a source that points to a file descriptor. */
+ssize_t reader_read_fd(void *fd, char *buffer, size_t size, struct problem *problem);
 
 /* @line lasts until the next call. Nothing more can be read after a refusal. */
 enum read_result reader_next(struct reader *reader, char **line, struct problem *problem);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The reserve and the limit that a workload needs. */
+#ifndef PTPOOLCTL_ADVICE_H
+#define PTPOOLCTL_ADVICE_H
+
+#include "play.h"
+
+struct advice {
+	uint64_t reserve;
+	uint64_t limit;
+	bool confirmed;
+	struct problem doubt; /* why a further replay could not be made, or failed; or empty */
+};
+
+/* @first has played all of @workload. These play it again as they need to. */
+void advice_estimate(struct advice *advice, const struct replay *first, struct workload *workload);
+/* Raises the values until the workload plays with them. */
+void advice_confirm(struct advice *advice, const struct replay *first, struct workload *workload);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Parameters with functions of their own keep their defaults here. */
+#ifndef SIMULATOR_LINUX_MODULEPARAM_H
+#define SIMULATOR_LINUX_MODULEPARAM_H
+
+#include_next <linux/moduleparam.h>
+#include <unistd.h>
+
+struct kernel_param;
+
+struct kernel_param_ops {
+	int (*set)(const char *text, const struct kernel_param *param);
+	void *get;
+};
+
+#define module_param_cb(name, ops, variable, mode) \
+	static const void *const param_##name __maybe_unused = (ops)
+#define param_get_ulong NULL
+#define strim(text) (text)
+#define kstrtoul(text, base, result) (*(result) = 0, -ENOSYS)
+
+/* The default of device_limit is a quarter of this, and so half of the real machine's memory. */
+#define totalram_pages() (2ULL * sysconf(_SC_PHYS_PAGES) * getpagesize() / PAGE_SIZE)
+
+#endif

@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0
+"""run and shell on a simulated pool, and the advice that a replay gives."""
+
+import gzip
+import os
+import random
+import subprocess
+import tempfile
+import unittest
+
+from harness import PLAIN, ROOT, K, M, refusal, shell, simulate, summary, tool
+
+RECORDED = ROOT / "testing/e2e/placement/recorded"
+BEFORE = "# {} bytes were in use before the recording began, and are not in it\n"
+
+
+def traffic(steps):
+    chance, live, lines = random.Random(7), set(), []
+    for step in range(steps):
+        block, size = chance.randrange(150), int(chance.random() ** 3 * 100000)
+        if step % 250 == 0:
+            lines.append(f"cpu {step // 250 % 4}")
+        lines.append(f"free {block}" if block in live else
+                     f"alloc {block} {size}" + (" atomic" if block % 3 else ""))
+        live ^= {block}
+    return "\n".join(lines) + "\n"
+
+
+def with_advice(result):
+    return "--reserve", str(result["recommended_reserve"]), \
+        "--limit", str(result["recommended_limit"])
+
+
+class Simulation(unittest.TestCase):
+    def test_a_classic_pool_has_the_offsets_of_glibc(self):
+        workloads = sorted(RECORDED.glob("*.txt"))
+        self.assertTrue(workloads)
+        for workload in workloads:
+            self.assertEqual(
+                tool("run", "--simulate", "--classic", "--heap-size", "64M", "--offsets", workload),
+                (workload.with_suffix(".offsets").read_text(), ""))
+
+    def test_the_result_does_not_depend_on_how_the_input_arrives(self):
+        workload = traffic(5000).encode()
+        command = ["run", "--simulate", "--name", "same", "--explain", "--dump", "-"]
+        with subprocess.Popen([str(PLAIN), *command], stdin=subprocess.PIPE, bufsize=0,
+                              stdout=(out := tempfile.TemporaryFile())) as process:
+            assert process.stdin
+            for at in range(0, len(workload), 37):
+                process.stdin.write(workload[at:at + 37])
+        with out:
+            out.seek(0)
+            self.assertEqual(out.read().decode(), tool(*command, stdin=workload)[0])
+
+    def test_contents_and_checks_are_real(self):
+        output = shell("alloc a 70K\nalloc pin 16\nwrite a\nrealloc a 900K\nverify a\ncheck\n")[0]
+        self.assertIn("921600 bytes as expected\nptpool> check\nthe pool is sound", output)
+        self.assertIn("is 0x07, not 0x08", shell("alloc a 9\nwrite a 7\nverify a 8\n", status=1)[1])
+
+    def test_the_machine_has_the_cpus_that_are_asked_for(self):
+        self.assertIn("arena=47", shell("cpu 47\nalloc a 100\n", "--cpus", "64")[0])
+        self.assertIn("CPU 3 stands in; others may too; --cpus", shell("cpu 47\n")[1])
+        self.assertRegex(shell("alloc a 1\narenas\n", "--cpus", "1")[0], r"\n0 +0 +0 +1 ")
+
+    @unittest.skipIf(os.path.exists("/sys/module/ptpool"), "the module is loaded")
+    def test_without_the_module_the_error_suggests_it(self):
+        for command in ["run", "-"], ["shell"], ["why"]:
+            self.assertIn("--simulate", tool(*command, status=1)[1])
+
+    def test_a_dry_run_refuses_the_requests_that_a_run_refuses(self):
+        for line, options in [
+            ("alloc a 0x7ffff001", ()), ("alloc a 1 align=2G", ()),
+            ("alloc a 4097", ("--max-request", "4K")),
+            ("alloc a 1 align=8K", ("--max-request", "4K")),
+            ("alloc a 1\nrealloc a 4097", ("--max-request", "4K")),
+        ]:
+            error = tool("run", "--simulate", *options, "-", stdin=line.encode(), status=1)[1]
+            self.assertIn("above the pool's largest request", error)
+            self.assertEqual(refusal(line.encode(), *options), error)
+
+    def test_the_largest_request_that_a_dry_run_passes_is_not_too_large_for_the_pool(self):
+        for line in b"alloc a 0x7ffff000", b"alloc a 1 align=1G":
+            self.assertEqual(summary(line)["allocs"], 1)
+            self.assertIn("limit is reached", tool("run", "--simulate", "--limit", "1M", "-",
+                                                   stdin=line, status=1)[1])
+        self.assertEqual(simulate("alloc a 4K align=4K", "--max-request", "4K")["allocs"], 1)
+        self.assertEqual(simulate("alloc a 1 align=16", "--max-request", "1")["allocs"], 1)
+        self.assertIn("2147479552", shell("stats\n")[0])
+
+
+class Shell(unittest.TestCase):
+    SETUP = "alloc a 100\nalloc b 5000\nalloc c 100\nfree b\n"
+
+    def answer(self, line, status=0):
+        output, error = shell(self.SETUP + line + "\nverify a\n", "--classic", status=status)
+        self.assertTrue(output.endswith("100 bytes as expected\n"))
+        return output.split("ptpool> ")[-2].split("\n", 1)[1] + error
+
+    def test_views_take_the_options_of_their_commands(self):
+        self.assertIn("1 chunk, 5008 bytes", self.answer("chunks --state free --max-size 8K"))
+        self.assertIn("2 chunks, 224 bytes", self.answer("CHUNKS --state=used  # mine"))
+        self.assertIn("</svg>", self.answer("map --svg"))
+        self.assertIn('"ok": true', self.answer("check --json"))
+        self.assertIn("--min-size", self.answer("chunks --help"))
+
+    def test_a_wrong_option_does_not_end_the_session(self):
+        self.assertIn("'busy' is none of", self.answer("chunks --state busy", 1))
+        self.assertIn("unrecognized option", self.answer("bins --all", 1))
+        self.assertIn("a quote is not closed", self.answer("bins 'x", 1))
+        self.assertIn("does not track", self.answer("leaks", 1))
+
+
+class Advice(unittest.TestCase):
+    def test_the_advice_is_confirmed_and_carries_the_workload(self):
+        workload = traffic(3000)
+        result = simulate(workload)
+        self.assertTrue(result["confirmed"])
+        self.assertEqual(simulate(workload, *with_advice(result))["atomic_retried"], 0)
+        self.assertFalse(simulate(workload, "--no-confirm")["confirmed"])
+
+    def test_a_compressed_pipe_is_played_again_too(self):
+        packed = gzip.compress(traffic(500).encode())
+        self.assertIn("\nconfirmed ", tool("run", "--simulate", "-", stdin=packed)[0])
+
+    def test_values_that_fail_are_raised(self):
+        # The first estimate does not know what an alignment costs.
+        workload = "alloc a 100\n" + "# failed: alloc 100 align=262144\n" * 3
+        estimate, result = simulate(workload, "--no-confirm"), simulate(workload)
+        self.assertTrue(result["confirmed"])
+        self.assertGreater(result["recommended_limit"], estimate["recommended_limit"])
+
+    def test_what_cannot_be_confirmed_is_said(self):
+        os.environ["TMPDIR"] = "/no/such"
+        self.addCleanup(os.environ.pop, "TMPDIR")
+        output, error = tool("run", "--simulate", "-", stdin=b"alloc a 1\n")
+        self.assertIn("not confirmed: cannot keep a copy of the input in /no/such", error)
+        self.assertRegex(output, r"--limit \d+K\n\Z")
+
+    def test_the_limit_counts_what_was_in_use_before_a_recording(self):
+        result = simulate("alloc 1 100\n" + BEFORE.format(10 * M))
+        self.assertEqual((result["in_use_before"], result["live_requested"]), (10 * M, 100))
+        self.assertTrue(result["confirmed"] and 10 * M < result["recommended_limit"] < 14 * M)
+
+    def test_the_advice_counts_the_requests_that_failed(self):
+        burst = "alloc 1 100\n" + "# failed: alloc 1048576\n" * 8 + "free 1\n"
+        result = simulate(burst * 5)
+        self.assertEqual((result["failed_requests"], result["allocs"]), (40, 5))
+        self.assertTrue(result["confirmed"] and 8 * M < result["recommended_limit"] < 13 * M)
+        atomic = b"# failed: realloc 200000 atomic\nalloc 1 100\nfree 1\n"
+        self.assertEqual(summary(atomic * 9)["recommended_reserve"], 448 * K)
+
+    def test_other_comments_and_impossible_requests_count_for_nothing(self):
+        result = simulate("# failed: badly\n# failed: alloc 3G\nalloc 1 1\n" + BEFORE.format("No"))
+        self.assertEqual((result["failed_requests"], result["in_use_before"]), (0, 0))
+        self.assertTrue(result["confirmed"])

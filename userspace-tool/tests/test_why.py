@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-2.0
+"""ptpoolctl why, on simulated pools and on dumps."""
+
+import json
+import random
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import DUMPS, K, M, shell, simulate, tool, view
+
+
+def burst(count, survivors):
+    chance = random.Random(1)
+    return ("".join(f"alloc {i} {chance.randint(100, 4000)}\n" for i in range(count)) +
+            "".join(f"free {i}\n" for i in range(count) if chance.random() >= survivors))
+
+
+def why(workload, *options):
+    return simulate(workload, "--why", "--no-confirm", *options)["why"]
+
+
+def why_after_failures(lines, *options):
+    output = shell(lines + "why --json\nwhy\n", *options, status=1)[0].split("ptpool> ")
+    return json.loads(output[-2].split("\n")[1]), output[-1]
+
+
+class Why(unittest.TestCase):
+    def saved(self, workload, *options):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        simulate(workload, "--name", "net", "--save", folder, "--no-confirm", *options)
+        return folder / "net"
+
+    def test_the_parts_add_up_to_the_counters(self):
+        workload = burst(2000, 0.1) + "cpu 1\nalloc x 900 atomic\nalloc y 50\nfree y\n"
+        for options in [(), ("--classic",), ("--reserve", "256K"), ("--red-zone", "--track")]:
+            pool = self.saved(workload, *options)
+            result, stats = view("why", "--from", pool), view("stats", "--from", pool)
+            parts = result["bytes"]
+            self.assertEqual((sum(parts.values()), result["mapped"]), (stats["mapped"],) * 2)
+            self.assertEqual(parts["live"] + 8 * result["live_blocks"], stats["in_use"])
+            self.assertEqual(parts["cached"], stats["cached"])
+
+    def test_each_byte_of_a_known_pool_is_in_its_part(self):
+        result = why("alloc a 60K\nalloc b 60K\nalloc c 1000\nfree a\nfree b\n", "--classic",
+                     "--heap-size", "64K", "--reserve", "128K")
+        self.assertEqual(result["bytes"], {
+            "live": 1000, "headers": 8 + 16, "cached": 0, "reserve": 128 * K,
+            "empty_heaps": 64 * K, "pinned": 64 * K - 1024, "damaged": 0})
+        self.assertEqual([(heap["blocks"], heap["used"]) for heap in result["pinned_heaps"]],
+                         [(1, 1008)])
+
+    def test_a_trim_gives_back_what_why_says(self):
+        for survivors in 0, 0.002:
+            for options in (), ("--classic",), ("--reserve", "256K"):
+                output = shell(burst(1500, survivors) + "why --json\ntrim\n", *options)[0]
+                said = re.findall(r'"trimmable": (\d+)', output)
+                self.assertEqual(re.findall(r"(\d+) bytes given back", output), said)
+                self.assertGreater(int(said[0]), M)
+
+    def test_survivors_are_named_and_the_answer_fits_a_screen(self):
+        pool = self.saved(burst(10000, 0.02))
+        result = view("why", "--from", pool)
+        self.assertGreater(result["bytes"]["pinned"], 0.8 * result["mapped"])
+        self.assertEqual(result["advice"]["action"], "separate-survivors")
+        free = [heap["free"] for heap in result["pinned_heaps"]]
+        self.assertEqual(free, sorted(free, reverse=True))
+        text = tool("why", "--from", pool)[0]
+        self.assertIn(f"heap {result['pinned_heaps'][0]['heap']} (arena 0", text)
+        self.assertLessEqual(len(text.splitlines()), 24)
+        self.assertLessEqual(max(map(len, text.splitlines())), 80)
+
+    def test_small_heaps_save_about_what_why_says(self):
+        workload = burst(10000, 0.02) + "trim\n"
+        result = why(workload)
+        promised = float(re.findall(r"save about ([\d.]+)M", result["advice"]["text"])[0]) * M
+        saved = result["mapped"] - why(workload, "--heap-size", "64K")["mapped"]
+        self.assertAlmostEqual(saved / promised, 1, delta=0.25)
+
+    def test_the_stacks_are_those_of_the_pinned_heaps_only(self):
+        pool = self.saved("alloc full 65400\nalloc a 60K\nalloc b 200\nalloc c 60K\nalloc d 3900\n"
+                          "free a\nfree c\n", "--classic", "--heap-size", "64K", "--track")
+        own = "  ptpool_alloc+0x10/0x20 [ptpool]\n"
+        (pool / "leaks_by_heap").write_text(
+            f"bytes=65400 blocks=1 heap=0\n{own}  ring_create+0x1/0x9 [drv]\n"
+            f"bytes=3900 blocks=1 heap=2\n{own}  flow_add+0x2/0x9 [drv]\n"
+            f"bytes=200 blocks=1 heap=1\n{own}  flow_add+0x2/0x9 [drv]\n# end\n")
+        [site] = view("why", "--from", pool)["sites"]
+        self.assertEqual((site["heaps"], site["blocks"], site["bytes"]), ([2, 1], 2, 4100))
+        self.assertIn("2 blocks in 2 of these heaps came from:\n    flow_add+0x2/0x9 [drv]\n\n",
+                      tool("why", "--from", pool)[0])
+
+    def test_an_old_dump_has_the_stacks_of_the_whole_pool(self):
+        self.assertIn("3 blocks in the whole pool came from:",
+                      tool("why", "--from", DUMPS / "format-1/tracked")[0])
+
+    def test_the_advice_follows_the_largest_part(self):
+        tiny = "".join(f"alloc {i} 24\n" for i in range(20000))
+        for action, workload, options in [
+            ("none", "alloc a 100\n", ()),
+            ("none", "", ()),
+            ("trim", burst(400, 0), ()),
+            ("free-blocks", burst(1000, 1), ()),
+            ("lower-reserve", "alloc a 100\n", ("--reserve", "8M")),
+            ("larger-blocks", tiny, ()),
+            ("smaller-heaps", "alloc a 100\n", ("--heap-size", "8M")),
+        ]:
+            self.assertEqual(why(workload, *options)["advice"]["action"], action)
+
+    def test_failures_name_their_setting(self):
+        result, text = why_after_failures("alloc a 600K\nalloc b 600K\nalloc b 700K\n",
+                                          "--limit", "1M")
+        self.assertIn("2 requests failed: the pool was at its limit (1M).", text)
+        self.assertEqual([result["failures"][0][key] for key in ("setting", "value", "count")],
+                         ["limit", M, 2])
+        self.assertEqual(result["advice"]["action"], "raise-limit")
+
+        result, text = why_after_failures("alloc a 1M atomic\n", "--reserve", "64K")
+        self.assertIn("no room in the reserve (64K).", text)
+        self.assertEqual(result["advice"]["action"], "raise-reserve")
+
+    def test_the_other_failures_and_faults_have_their_advice(self):
+        pool = self.saved("alloc a 100\n", "--max-request", "4K")
+        stats = (pool / "stats").read_text()
+        for counter, action, said in [
+            ("failed_too_large", "raise-max-request", "above max_request (4K)"),
+            ("failed_backing", "add-memory", "refused a heap"),
+            ("failed_injected", "none", "fail_nth"),
+            ("fault_double_free", "fix-faults", "dmesg"),
+        ]:
+            (pool / "stats").write_text(stats.replace(f"{counter} 0", f"{counter} 3"))
+            self.assertEqual(view("why", "--from", pool)["advice"]["action"], action)
+            self.assertIn(said, tool("why", "--from", pool)[0])
