@@ -22,13 +22,14 @@ libraries := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES)) -pthread
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 sanitize := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+test_environment = TOOL_BUILD=$(BUILD) TOOL_PROGRAM=$(PROGRAM)
 
 sources := main.c $(wildcard $(folders:=/*.c))
 objects := $(sources:%.c=$(BUILD)/%.o)
 sanitized := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(filter-out main.c,$(sources))) \
 	$(BUILD)/sanitized/native/simulator.a
 
-.PHONY: all check fuzz install uninstall clean cppflags libraries FORCE
+.PHONY: all check docs fuzz install uninstall clean cppflags libraries FORCE
 .SECONDARY:
 
 all: $(PROGRAM)
@@ -68,7 +69,11 @@ $(BUILD)/fuzz-workload: $(BUILD)/sanitized/tests/fuzz-workload.o $(sanitized)
 	@$(CLANG) $(sanitize) -fsanitize=fuzzer -o $@ $^ $(libraries)
 
 check: $(PROGRAM) $(addprefix $(BUILD)/,ptpoolctl-sanitized record-calls record-pages fuzz-workload)
-	@TOOL_BUILD=$(BUILD) TOOL_PROGRAM=$(PROGRAM) python3 -B tests/run.py $(ONLY)
+	@$(test_environment) python3 -B tests/run.py $(ONLY)
+
+# Writes the output of the sessions that the manual shows into its pages.
+docs: $(PROGRAM)
+	@$(test_environment) python3 -B tests/sessions.py
 
 fuzz: $(BUILD)/fuzz-workload
 	@mkdir -p $(BUILD)/corpus

@@ -12,7 +12,7 @@ DIGESTED := unsorted-limit mixed-0
 RANDOM := $(foreach mix,small large edges mixed,$(SEEDS:%=$(O)/placement/glibc/$(mix)-%))
 ORACLE := GLIBC_TUNABLES=glibc.malloc.tcache_count=0 $(O)/host/oracle
 
-all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal client snippet) $(O)/python
+all: $(COPIED) $(addprefix $(O)/bin/,cases cases32 stress32 tool-terminal client device-snippet snippet) $(O)/python
 all: $(patsubst $(ROOT)/%,$(O)/%,$(ROOT)/README.md $(wildcard $(ROOT)/docs/*.md))
 all: $(DIGESTED:%=$(O)/placement/generated/%.txt)
 all: $(RANDOM:=.txt) $(RANDOM:=.offsets)
@@ -41,6 +41,10 @@ $(O)/bin/client: $(ROOT)/examples/client.c $(UAPI)
 	@mkdir -p $(@D)
 	cd $(ROOT) && $$(sed -n 's/.*Build it with: //p' examples/client.c) -Wall -Wextra -Werror \
 		-o $(abspath $@)
+
+$(O)/bin/device-snippet: $(ROOT)/docs/device.md $(UAPI)
+	@mkdir -p $(@D)
+	$(ROOT)/testing/snippet $< 'int main' | $(GUEST_CC) -Werror -xc - -o $@
 
 $(O)/python: stage-python.py $(ROOT)/examples/client.py
 	rm -rf $@

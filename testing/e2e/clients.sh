@@ -20,5 +20,6 @@ client() {
 check "the client in C does what it says" client "$HERE/bin/client"
 check "the client in Python does the same" \
 	client env PYTHONHOME="$HERE/python" "$HERE/python/bin/python3" -S /work/examples/client.py
+check "the manual's program allocates" equal "$(device-snippet)" "a chunk of 112 bytes in heap 0"
 
 finish

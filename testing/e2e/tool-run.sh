@@ -40,8 +40,8 @@ check "consolidate shows what it says" example consolidate \
 	"free d" "to a fastbin" "alloc page" "fastbins consolidated" "alloc joined" "+0x0(0x140)"
 
 cross_cpu() {
-	example cross-cpu-free "alloc reply" "new heap" "verify packet" "as expected" \
-		"large" "arena=0"
+	example cross-cpu-free "free header" "to the cache" "alloc reply" "from the cache" \
+		"verify packet" "as expected" "cache 0xd0 cpu=1" "count=1"
 	equal "$(awk '/^alloc next/ { print $4 }' "$TMP/explained")" \
 		"$(awk '/^alloc packet/ { print $4 }' "$TMP/explained")"
 }

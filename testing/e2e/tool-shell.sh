@@ -6,22 +6,54 @@
 . "$(dirname "$0")/lib/tap.sh"
 . "$(dirname "$0")/lib/tool.sh"
 
-# Prints the session of the tutorial that starts with this command.
+# Prints the session of the tutorial that has these options.
 session() {
-	awk -v command="# $1" '/^```/ { inside = $0 == "```console"; next }
-		inside && /^# ptpoolctl / { wanted = $0 == command; next }
+	awk -v command="\$ ptpoolctl shell --simulate $1" '
+		/^```/ { inside = $0 == "```console"; next }
+		inside && /^\$ / { wanted = $0 == command; next }
 		inside && wanted' "$HERE/docs/tutorial.md"
 }
 
+# The pauses are longest around a free, which gives the pool's worker something to do.
+slowly() {
+	while read -r line; do
+		case $line in
+		free* | quit) sleep 1.2 ;;
+		*) usleep 300000 ;;
+		esac
+		echo "$line"
+		case $line in free*) sleep 2.2 ;; esac
+	done
+}
+
+# tutorial TYPIST OPTION...
 tutorial() {
+	local typist="$1"
+
+	shift
 	session "$*" >"$TMP/printed"
 	grep -q '^ptpool> ' "$TMP/printed"
-	sed -n 's/^ptpool> //p' "$TMP/printed" | "$@" >"$TMP/got"
+	sed -n 's/^ptpool> //p' "$TMP/printed" | $typist | ptpoolctl shell "$@" >"$TMP/got"
 	diff -u "$TMP/printed" "$TMP/got"
 }
-check "the tutorial's classic session is true" tutorial ptpoolctl shell --classic --heap-size 4K
-check "the tutorial's default session is true" tutorial ptpoolctl shell
-check "the tutorial's reserve session is true" tutorial ptpoolctl shell --reserve 64K --limit 64K
+for typist in cat slowly; do
+	check "the tutorial's classic session is true of the kernel, typed by $typist" \
+		tutorial $typist --classic --heap-size 4K
+	check "the tutorial's reserve session is true of the kernel, typed by $typist" \
+		tutorial $typist --reserve 64K --limit 64K
+done
+
+worker() {
+	{
+		printf '%s\n' "alloc a 100" "free a"
+		eventually grep -q "to the cache" "$TMP/out"
+		eventually grep -qx "heaps 0" $POOLS/idle/stats
+		echo check
+	} | ptpoolctl shell --name idle >"$TMP/out"
+	contains "$(tail -n 4 "$TMP/out")" "meanwhile, the pool's worker ran"
+	equal "$(tail -n 1 "$TMP/out")" "the pool is sound"
+}
+check "what the worker did is not put down to the next command" worker
 
 mistakes() {
 	printf '%s\n' "alloc a 2M" "alloc a 100" "write a 1" "realloc a 2M" wrong "verify a 1" \

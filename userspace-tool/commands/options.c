@@ -9,7 +9,6 @@
 #include "support/text.h"
 
 #define SIMULATED_CPUS 4
-#define MAX_SECONDS 1e9
 #define MAX_FAST_MIN 32
 #define MAX_FAST_MAX 256
 #define HEAP_SIZE_CEILING (UINT64_C(4) << 30)
@@ -62,10 +61,9 @@ uint64_t option_size(struct argp_state *state, const char *option, const char *t
 
 double option_seconds(struct argp_state *state, const char *option, const char *text)
 {
-	char *end;
-	double seconds = g_ascii_strtod(text, &end);
+	double seconds;
 
-	if (!(seconds > 0 && seconds <= MAX_SECONDS) || (*end && strcmp(end, "s") != 0))
+	if (!parse_seconds(text, &seconds))
 		argp_error(state, "%s takes seconds, such as 10 or 0.5", option);
 	return seconds;
 }

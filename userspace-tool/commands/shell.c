@@ -18,6 +18,8 @@
 #include "workload/syntax.h"
 
 #define PROMPT "ptpool> "
+#define BY_THE_WORKER "meanwhile, the pool's worker ran\n"
+#define MAX_WAIT_SECONDS 3600
 #define HISTORY_LINES 1000
 
 struct shell {
@@ -36,6 +38,7 @@ static const char help[] =
 	"cpu N                              move to a CPU\n"
 	"trim                               empty the caches and give back empty heaps\n"
 	"check                              verify the pool\n"
+	"wait SECONDS                       let the pool's worker do what falls due\n"
 	"why, bins, chunks, map, arenas,    look at the pool, with the options that these\n"
 	"stats, leaks, list, save           commands of ptpoolctl have; try 'chunks --help'\n"
 	"help, quit\n"
@@ -53,28 +56,32 @@ static GPtrArray *read_bin_lines(const char *pool)
 	return lines;
 }
 
-static void print_missing(GPtrArray *lines, GPtrArray *others, char sign, const char *ansi)
+/* Prints *@heading before the first line, and clears it. */
+static void print_missing(GPtrArray *lines, GPtrArray *others, char sign, const char **heading)
 {
+	const char *ansi = sign == '-' ? "\033[31m" : "\033[32m";
 	bool colour = colour_wanted(stdout);
 
 	for (guint i = 0; i < lines->len; i++) {
 		const char *line = lines->pdata[i];
 
-		if (!g_ptr_array_find_with_equal_func(others, line, g_str_equal, NULL))
-			printf("  %s%c %s%s\n", colour ? ansi : "", sign, line,
-			       colour ? COLOUR_RESET : "");
+		if (g_ptr_array_find_with_equal_func(others, line, g_str_equal, NULL))
+			continue;
+		printf("%s  %s%c %s%s\n", *heading, colour ? ansi : "", sign, line,
+		       colour ? COLOUR_RESET : "");
+		*heading = "";
 	}
 }
 
-static void show_bin_changes(struct shell *shell)
+static void show_bin_changes(struct shell *shell, const char *heading)
 {
 	GPtrArray *now;
 
 	if (!shell->bins)
 		return;
 	now = read_bin_lines(shell->replay->options.config.name);
-	print_missing(shell->bins, now, '-', "\033[31m");
-	print_missing(now, shell->bins, '+', "\033[32m");
+	print_missing(shell->bins, now, '-', &heading);
+	print_missing(now, shell->bins, '+', &heading);
 	g_ptr_array_unref(shell->bins);
 	shell->bins = now;
 }
@@ -125,12 +132,25 @@ static bool run_verb(struct shell *shell, char *line, struct problem *problem)
 
 	if (!syntax_parse(line, &op, problem))
 		return false;
+	if (op.verb == VERB_NONE)
+		return true;
+	/* A kernel's worker has been running while the line was typed. */
+	show_bin_changes(shell, BY_THE_WORKER);
 	ok = replay_op_now(shell->replay, &op, problem);
-	if (op.verb != VERB_NONE) {
-		device_let_time_pass(0);
-		show_bin_changes(shell);
-	}
+	device_let_time_pass(0);
+	show_bin_changes(shell, "");
 	return ok;
+}
+
+static bool run_wait(struct shell *shell, const char *text, struct problem *problem)
+{
+	double seconds;
+
+	if (!text || !parse_seconds(text, &seconds) || seconds > MAX_WAIT_SECONDS)
+		return refuse(problem, "write: wait SECONDS, with %d at most", MAX_WAIT_SECONDS);
+	device_wait((unsigned long)(seconds * 1000));
+	show_bin_changes(shell, BY_THE_WORKER);
+	return true;
 }
 
 static bool execute(struct shell *shell, char *line, struct problem *problem)
@@ -139,12 +159,15 @@ static bool execute(struct shell *shell, char *line, struct problem *problem)
 	char *rest = lower;
 	const char *word = next_word(&rest) ?: "";
 	const struct command *command = command_find(view_commands, word);
-	bool alone = !next_word(&rest);
+	const char *argument = next_word(&rest);
+	bool alone = !argument;
 
 	problem->line = ++shell->line;
 	/* Alone, "check" is the verb, which needs no debugfs. */
 	if (command && !(alone && !strcmp(word, "check")))
 		return run_view(command, line, problem);
+	if (!strcmp(word, "wait"))
+		return run_wait(shell, next_word(&rest) ? NULL : argument, problem);
 	if (alone && (!strcmp(word, "quit") || !strcmp(word, "exit")))
 		shell->done = true;
 	else if (!strcmp(word, "help") || !strcmp(word, "?"))

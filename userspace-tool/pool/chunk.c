@@ -26,6 +26,11 @@ enum chunk_state chunk_state_named(const char *name)
 	return state;
 }
 
+enum chunk_state chunk_state_in(const char *kind)
+{
+	return strcmp(kind, "depot") ? chunk_state_named(kind) : CHUNK_CACHE;
+}
+
 const char *scan_place(const char *text, uint64_t *heap, uint64_t *offset)
 {
 	char *end;
@@ -49,6 +54,7 @@ static bool parse_chunk(char *line, struct chunk *chunk)
 		return false;
 	chunk->offset = offset;
 	chunk->size = size;
+	chunk->isolated = strstr(line, "isolated=1");
 	chunk->state = chunk_state_named(state);
 	return chunk->state != CHUNK_STATES;
 }

@@ -33,6 +33,7 @@ struct chunk {
 	uint32_t offset;
 	uint32_t size;
 	enum chunk_state state;
+	bool isolated; /* free, but in no bin, because its heap is draining */
 };
 
 struct chunk_style {
@@ -45,6 +46,8 @@ extern const struct chunk_style chunk_styles[CHUNK_STATES];
 
 /* CHUNK_STATES for a name that is not known. */
 enum chunk_state chunk_state_named(const char *name);
+/* The state of the chunks in a kind of bin; CHUNK_STATES if it is not known. */
+enum chunk_state chunk_state_in(const char *kind);
 /* Reads HEAP+0xOFFSET. Returns what follows, or NULL if @text does not start with a place. */
 const char *scan_place(const char *text, uint64_t *heap, uint64_t *offset);
 /* False at the end of the file. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -112,6 +113,14 @@ void device_stats(int device, struct ptpool_stats *stats)
 void device_let_time_pass(unsigned long ms)
 {
 	simulator_wait(ms);
+}
+
+void device_wait(unsigned long ms)
+{
+	if (simulator_cpus())
+		simulator_wait(ms);
+	else
+		poll(NULL, 0, (int)ms);
 }
 
 const char *device_strerror(int error)

@@ -27,6 +27,8 @@ int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, un
 void device_stats(int device, struct ptpool_stats *stats);
 /* Lets a simulated pool's worker run. A kernel's needs no help. */
 void device_let_time_pass(unsigned long ms);
+/* The same, and with a kernel it sleeps that long or until a signal. */
+void device_wait(unsigned long ms);
 const char *device_strerror(int error);
 
 #endif

@@ -122,6 +122,7 @@ json_object *read_arenas(const char *pool)
 			set_value(object, kind, name);
 			set_fields(object, line);
 			json_set_bool(object, "empty", json_get_number(object, "empty"));
+			json_set_bool(object, "draining", json_get_number(object, "draining"));
 		}
 	}
 	pool_file_close(&file);
@@ -192,7 +193,7 @@ static void add_bin(json_object *bins, char *line)
 	uint64_t size = 0;
 	json_object *bin;
 
-	if (!line || !kind || chunk_state_named(kind) == CHUNK_STATES)
+	if (!line || !kind || chunk_state_in(kind) == CHUNK_STATES)
 		return;
 	bin = json_append_object(bins);
 	json_set_text(bin, "kind", kind);

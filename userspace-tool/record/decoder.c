@@ -21,10 +21,11 @@ static const char *const field_names[FIELDS] = {
 	"heap", "offset", "old_heap", "old_offset", "size", "align", "atomic",
 };
 
-const char *const event_names[] = {
+const char *const event_names[EVENT_VERBS] = {
 	[VERB_ALLOC] = "ptpool_alloc",
 	[VERB_REALLOC] = "ptpool_realloc",
 	[VERB_FREE] = "ptpool_free",
+	[VERB_TRIM] = "ptpool_trim",
 };
 
 struct event_format {
@@ -36,7 +37,7 @@ struct event_format {
 struct decoder {
 	struct tep_handle *tep;
 	struct kbuffer *page_reader;
-	struct event_format formats[VERB_FREE + 1];
+	struct event_format formats[EVENT_VERBS];
 };
 
 struct decoder *decoder_new(bool big_endian)
@@ -85,7 +86,7 @@ static uint64_t read_field(struct tep_format_field *field, const void *data)
 static void read_event(const struct decoder *decoder, const void *data, unsigned int cpu,
 		       uint64_t time, GArray *calls)
 {
-	for (enum verb verb = VERB_ALLOC; verb <= VERB_FREE; verb++) {
+	for (enum verb verb = VERB_ALLOC; verb < EVENT_VERBS; verb++) {
 		const struct event_format *format = &decoder->formats[verb];
 		struct call call = { .time = time, .verb = verb, .cpu = cpu };
 

@@ -7,8 +7,10 @@
 
 #define TRACE_SYSTEM "ptpool"
 
-/* The tracepoint of each verb from VERB_ALLOC to VERB_FREE. */
-extern const char *const event_names[];
+#define EVENT_VERBS (VERB_TRIM + 1)
+
+/* The tracepoint of each verb, or NULL. */
+extern const char *const event_names[EVENT_VERBS];
 
 /* @big_endian is the kernel's byte order. These exit on errors. */
 struct decoder *decoder_new(bool big_endian);

@@ -6,44 +6,55 @@
 #include "support/memory.h"
 #include "workload/syntax.h"
 
+struct live_heap {
+	int64_t number; /* first, as it is the key */
+	GHashTable *blocks;
+};
+
 struct live_block {
-	struct place place; /* first, as it is the key */
+	uint64_t offset; /* first, as it is the key */
 	uint64_t id;
 };
 
-static guint hash_place(gconstpointer key)
+static void free_heap(gpointer heap)
 {
-	const struct place *place = key;
-
-	return (guint)(place->offset / 16 + (uint64_t)place->heap * 0x9e3779b1U);
-}
-
-static gboolean same_place(gconstpointer a, gconstpointer b)
-{
-	const struct place *first = a, *second = b;
-
-	return first->heap == second->heap && first->offset == second->offset;
+	g_hash_table_unref(((struct live_heap *)heap)->blocks);
+	g_free(heap);
 }
 
 void recording_start(struct recording *recording, FILE *out)
 {
 	*recording = (struct recording){ .out = out, .cpu = UINT_MAX };
-	recording->live = g_hash_table_new_full(hash_place, same_place, g_free, NULL);
+	recording->heaps = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_heap, NULL);
 	fprintf(out, "format %d\n", WORKLOAD_FORMAT);
 }
 
 void recording_end(struct recording *recording)
 {
-	g_hash_table_unref(recording->live);
+	g_hash_table_unref(recording->heaps);
+}
+
+static GHashTable *blocks_in(struct recording *recording, int64_t number)
+{
+	struct live_heap *heap = g_hash_table_lookup(recording->heaps, &number);
+
+	if (!heap) {
+		heap = memory_alloc(sizeof(*heap));
+		heap->number = number;
+		heap->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+		g_hash_table_add(recording->heaps, heap);
+	}
+	return heap->blocks;
 }
 
 /* Forgets the block at a place. Returns its ID, or 0 if none is known there. */
 static uint64_t take(struct recording *recording, const struct place *place)
 {
-	const struct live_block *block = g_hash_table_lookup(recording->live, place);
+	GHashTable *blocks = blocks_in(recording, place->heap);
+	const struct live_block *block = g_hash_table_lookup(blocks, &place->offset);
 	uint64_t id = block ? block->id : 0;
 
-	g_hash_table_remove(recording->live, place);
+	g_hash_table_remove(blocks, &place->offset);
 	return id;
 }
 
@@ -76,18 +87,39 @@ static void add_request(struct recording *recording, const struct call *call)
 	uint64_t displaced = take(recording, &call->block);
 	struct live_block *block = memory_alloc(sizeof(*block));
 
-	*block = (struct live_block){ call->block, id ?: ++recording->last_id };
+	*block = (struct live_block){ call->block.offset, id ?: ++recording->last_id };
 	/* Its free must have been among the events that were lost. */
 	if (displaced)
 		print_op(recording, call, VERB_FREE, displaced);
 	recording->unknown += call->verb == VERB_REALLOC && !id;
 	print_op(recording, call, id ? VERB_REALLOC : VERB_ALLOC, block->id);
-	g_hash_table_add(recording->live, block);
+	g_hash_table_add(blocks_in(recording, call->block.heap), block);
+}
+
+static gint oldest_first(gconstpointer a, gconstpointer b)
+{
+	const struct live_block *first = a, *second = b;
+
+	return (first->id > second->id) - (first->id < second->id);
+}
+
+/* ptpool_reset() frees a heap's blocks without an event for each. */
+static void drop_heap(struct recording *recording, const struct call *call)
+{
+	GList *blocks = g_hash_table_get_keys(blocks_in(recording, call->block.heap));
+
+	blocks = g_list_sort(blocks, oldest_first);
+	for (const GList *link = blocks; link; link = link->next)
+		print_op(recording, call, VERB_FREE, ((const struct live_block *)link->data)->id);
+	g_list_free(blocks);
+	g_hash_table_remove(recording->heaps, &call->block.heap);
 }
 
 void recording_add(struct recording *recording, const struct call *call)
 {
-	if (call->verb == VERB_FREE) {
+	if (call->verb == VERB_TRIM) {
+		drop_heap(recording, call);
+	} else if (call->verb == VERB_FREE) {
 		uint64_t id = take(recording, &call->block);
 
 		if (id)

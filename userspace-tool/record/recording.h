@@ -8,7 +8,7 @@
 
 #include "workload/op.h"
 
-/* The heap of a call that failed is negative. */
+/* VERB_TRIM stands for a heap that has gone. The heap of a call that failed is negative. */
 struct place {
 	int64_t heap;
 	uint64_t offset;
@@ -27,7 +27,7 @@ struct call {
 
 struct recording {
 	FILE *out;
-	GHashTable *live; /* from a place to its ID */
+	GHashTable *heaps; /* from a heap's number to its live blocks */
 	uint64_t last_id;
 	unsigned int cpu;
 	uint64_t operations;

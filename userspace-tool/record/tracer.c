@@ -90,7 +90,7 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	tracer->held = g_array_new(FALSE, FALSE, sizeof(struct call));
 	tracer->decoder = decoder_new(G_BYTE_ORDER == G_BIG_ENDIAN);
 
-	/* Off until all three events are enabled, so that they start together. */
+	/* Off until all events are enabled, so that they start together. */
 	write_setting(tracer, "tracing_on", "0");
 	write_setting(tracer, "trace_clock", "counter");
 	/* A full buffer then drops new events, and those that it has stay in order. */
@@ -98,8 +98,9 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	snprintf(text, sizeof(text), "%" PRIu64, (buffer_bytes + 1023) / 1024);
 	write_setting(tracer, "buffer_size_kb", text);
 	snprintf(text, sizeof(text), "pool == %" PRIu64, pool_id);
-	for (enum verb verb = VERB_ALLOC; verb <= VERB_FREE; verb++)
-		set_up_event(tracer, verb, text);
+	for (enum verb verb = VERB_ALLOC; verb < EVENT_VERBS; verb++)
+		if (event_names[verb])
+			set_up_event(tracer, verb, text);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		g_ptr_array_add(tracer->buffers, tracefs_cpu_open(tracer->instance, cpu, true));
 	write_setting(tracer, "tracing_on", "1");

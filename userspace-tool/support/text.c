@@ -6,6 +6,7 @@
 
 #include "text.h"
 
+#define MAX_SECONDS 1e9
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 static const char units[] = "KMG";
@@ -123,6 +124,14 @@ const char *parse_size(const char *text, uint64_t *value)
 	    __builtin_add_overflow(*value, (uint64_t)(fraction * (double)unit + 0.5), value))
 		return "is too large";
 	return NULL;
+}
+
+bool parse_seconds(const char *text, double *seconds)
+{
+	char *end;
+
+	*seconds = g_ascii_strtod(text, &end);
+	return *seconds > 0 && *seconds <= MAX_SECONDS && (!*end || !strcmp(end, "s"));
 }
 
 struct size_text size_rounded(uint64_t bytes)

@@ -22,6 +22,9 @@ bool parse_number(const char *text, uint64_t *value);
 /* Such as 100, 4K or 1.5M, to the nearest byte. Returns NULL, or what is wrong with @text. */
 const char *parse_size(const char *text, uint64_t *value);
 
+/* More than 0, such as 10, 0.5 or 2s. */
+bool parse_seconds(const char *text, double *seconds);
+
 /* "1.5M", for people. */
 struct size_text size_rounded(uint64_t bytes);
 /* "1536K", for parse_size(). */

@@ -13,6 +13,10 @@ static const struct call calls[] = {
 	{ .verb = VERB_REALLOC, .cpu = 2, .old = { 0, 0x900 }, .block = { 0, 0x0 }, .size = 50 },
 	{ .verb = VERB_ALLOC, .block = { 1, 0x0 }, .size = 32 },
 	{ .verb = VERB_FREE, .block = { 0, 0x70 } },
+	{ .verb = VERB_ALLOC, .block = { 2, 0x70 }, .size = 1 },
+	{ .verb = VERB_ALLOC, .block = { 2, 0x0 }, .size = 2 },
+	{ .verb = VERB_TRIM, .block = { 2 }, .size = 4096 },
+	{ .verb = VERB_TRIM, .block = { 3 }, .size = 4096 },
 };
 
 int main(void)

@@ -58,7 +58,7 @@ class Simulation(unittest.TestCase):
         self.assertIn("is 0x07, not 0x08", shell("alloc a 9\nwrite a 7\nverify a 8\n", status=1)[1])
 
     def test_the_machine_has_the_cpus_that_are_asked_for(self):
-        self.assertIn("arena=47", shell("cpu 47\nalloc a 100\n", "--cpus", "64")[0])
+        self.assertIn("cpu=47", shell("cpu 47\nalloc a 100\nfree a\n", "--cpus", "64")[0])
         self.assertIn("CPU 3 stands in; others may too; --cpus", shell("cpu 47\n")[1])
         self.assertRegex(shell("alloc a 1\narenas\n", "--cpus", "1")[0], r"\n0 +0 +0 +1 ")
 
@@ -107,6 +107,7 @@ class Shell(unittest.TestCase):
         self.assertIn("'busy' is none of", self.answer("chunks --state busy", 1))
         self.assertIn("unrecognized option", self.answer("bins --all", 1))
         self.assertIn("a quote is not closed", self.answer("bins 'x", 1))
+        self.assertIn("write: wait SECONDS", self.answer("wait 1 minute", 1))
         self.assertIn("does not track", self.answer("leaks", 1))
 
 

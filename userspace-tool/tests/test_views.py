@@ -89,7 +89,8 @@ class Views(unittest.TestCase):
         self.assertEqual((first["arena"], first["cpus"], first["used"]), ("0", "1", 1104))
         self.assertEqual(reserve["node"], -1)
         self.assertEqual(reserve["heaps"],
-                         [{"heap": 0, "arena": "reserve", "size": 4096, "empty": True}])
+                         [{"heap": 0, "arena": "reserve", "size": 4096, "empty": True,
+                           "draining": False}])
         self.assertRegex(tool("arenas")[0], r"\n0 +reserve +4.0K +empty\n")
 
     def test_bins_say_what_is_cut_short_or_damaged(self):

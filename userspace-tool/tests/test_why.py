@@ -91,6 +91,31 @@ class Why(unittest.TestCase):
         self.assertIn("2 blocks in 2 of these heaps came from:\n    flow_add+0x2/0x9 [drv]\n\n",
                       tool("why", "--from", pool)[0])
 
+    def test_a_draining_heap_shows_in_every_view(self):
+        workload = burst(6000, 0.02) + "alloc x 64\nfree x\n" * 2000
+        pool = self.saved(workload)
+        draining = {heap["heap"] for arena in view("arenas", "--from", pool)["arenas"]
+                    for heap in arena["heaps"] if heap["draining"]}
+        self.assertTrue(draining)
+        self.assertEqual({chunk["heap"] for chunk in view("chunks", "--from", pool)["chunks"]
+                          if chunk.get("isolated")}, draining)
+        for command, key in ("map", "heaps"), ("why", "pinned_heaps"):
+            for heap in view(command, "--from", pool)[key]:
+                self.assertEqual(heap["draining"], heap["heap"] in draining)
+        for command in ["arenas"], ["map"], ["map", "--svg"], ["why"]:
+            self.assertIn("draining", tool(*command, "--from", pool)[0])
+        self.assertIn("large, isolated", tool("chunks", "--from", pool)[0])
+
+    def test_the_depot_is_a_kind_of_bin_and_counts_as_cached(self):
+        pool = self.saved("alloc big 20M\n" + "".join(f"alloc {i} 100\n" for i in range(500)) +
+                          "cpu 1\n" +
+                          "".join(f"free {i}\n" for i in range(500)))
+        bins = view("bins", "--from", pool)["bins"]
+        self.assertIn(("depot", "0"), [(kind["kind"], kind.get("arena")) for kind in bins])
+        self.assertEqual(sum(kind["count"] * kind["min_size"] for kind in bins
+                             if kind["kind"] in ("cache", "depot")),
+                         view("why", "--from", pool)["bytes"]["cached"])
+
     def test_an_old_dump_has_the_stacks_of_the_whole_pool(self):
         self.assertIn("3 blocks in the whole pool came from:",
                       tool("why", "--from", DUMPS / "format-1/tracked")[0])

@@ -6,6 +6,13 @@
 #include "support/text.h"
 #include "view.h"
 
+static const char *heap_state(const json_object *heap)
+{
+	if (json_get_number(heap, "empty"))
+		return "empty";
+	return json_get_number(heap, "draining") ? "draining" : "in use";
+}
+
 static void add_rows(const json_object *arena, GPtrArray *arena_table, GPtrArray *heap_table)
 {
 	const json_object *heaps = json_object_object_get(arena, "heaps");
@@ -22,8 +29,7 @@ static void add_rows(const json_object *arena, GPtrArray *arena_table, GPtrArray
 		const json_object *heap = json_object_array_get_idx(heaps, i);
 
 		table_add(heap_table, "%s\t%s\t%s\t%s", json_get_text(heap, "heap"), name,
-			  size_rounded(json_get_number(heap, "size")).text,
-			  json_get_number(heap, "empty") ? "empty" : "in use");
+			  size_rounded(json_get_number(heap, "size")).text, heap_state(heap));
 	}
 }
 

@@ -17,7 +17,7 @@ static void print_bins(const struct view *view)
 	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
 		char *safe = text_printable(line);
 		char *kind = g_strndup(safe, strcspn(safe, " "));
-		enum chunk_state state = chunk_state_named(kind);
+		enum chunk_state state = chunk_state_in(kind);
 
 		if (colour && state != CHUNK_STATES)
 			fprintf(view->out, "%s%s" COLOUR_RESET "%s\n", chunk_styles[state].ansi,

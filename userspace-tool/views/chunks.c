@@ -19,16 +19,17 @@ static void print_row(const struct chunk *chunk, bool colour, FILE *out)
 	char place[40];
 
 	snprintf(place, sizeof(place), "%" PRIu64 "+0x%x", chunk->heap, chunk->offset);
-	fprintf(out, "%-14s %#10x  %s%s%s\n", place, chunk->size, colour ? style->ansi : "",
-		style->name, colour ? COLOUR_RESET : "");
+	fprintf(out, "%-14s %#10x  %s%s%s%s\n", place, chunk->size, colour ? style->ansi : "",
+		style->name, colour ? COLOUR_RESET : "", chunk->isolated ? ", isolated" : "");
 }
 
 static void print_element(const struct chunk *chunk, bool first, FILE *out)
 {
 	fprintf(out,
-		"%s\n  { \"heap\": %" PRIu64 ", \"offset\": %u, \"size\": %u, \"state\": \"%s\" }",
+		"%s\n  { \"heap\": %" PRIu64
+		", \"offset\": %u, \"size\": %u, \"state\": \"%s\"%s }",
 		first ? "" : ",", chunk->heap, chunk->offset, chunk->size,
-		chunk_styles[chunk->state].name);
+		chunk_styles[chunk->state].name, chunk->isolated ? ", \"isolated\": true" : "");
 }
 
 int view_chunks(const struct view *view)

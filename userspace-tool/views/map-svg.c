@@ -20,11 +20,12 @@
 #define ROW_PITCH 20
 #define HEAP_GAP 8
 #define MARGIN 16
-#define LEFT 170
+#define LEFT 200
 #define WIDTH (LEFT + COLUMNS * COLUMN_WIDTH + MARGIN)
 #define HEADER_HEIGHT 64
-#define LEGEND_HEIGHT 56
-#define LEGEND_PITCH 118
+#define LEGEND_COLUMNS 2
+#define LEGEND_ROWS (CHUNK_STATES / LEGEND_COLUMNS)
+#define LEGEND_HEIGHT (LEGEND_ROWS * ROW_PITCH + 44)
 #define SWATCH 12
 
 /* Draws @count equal columns. Whatever is there gets at least a pixel. */
@@ -78,9 +79,9 @@ static void draw_heap(const struct map_heap *heap, uint64_t scale, int y, FILE *
 	GArray *cells = map_cells(heap, scale);
 
 	fprintf(out,
-		"<text x='%d' y='%d'>heap %" PRIu64 " <tspan fill='#667'>%s%s</tspan></text>\n",
+		"<text x='%d' y='%d'>heap %" PRIu64 " <tspan fill='#667'>%s%s%s</tspan></text>\n",
 		MARGIN, y + ROW_HEIGHT - 5, heap->number, strcmp(arena, "reserve") ? "arena " : "",
-		arena);
+		arena, heap->draining ? ", draining" : "");
 	for (guint first = 0; first < cells->len; first += COLUMNS, y += ROW_PITCH)
 		draw_row(&g_array_index(cells, struct map_cell, first),
 			 (int)MIN(COLUMNS, cells->len - first), y, out);
@@ -108,22 +109,36 @@ static void draw_header(const struct map *map, int height, FILE *out)
 	g_free(printable);
 }
 
-static void draw_legend(const struct map *map, uint64_t scale, int y, FILE *out)
+static void draw_legend(const struct map *map, uint64_t scale, int top, FILE *out)
 {
+	static const char *const meanings[CHUNK_STATES] = {
+		[CHUNK_USED] = "blocks that callers hold",
+		[CHUNK_CACHE] = "freed, and kept for quick reuse",
+		[CHUNK_FAST] = "free, small and not yet merged",
+		[CHUNK_UNSORTED] = "free, and not yet sorted by size",
+		[CHUNK_SMALL] = "free holes under 1K",
+		[CHUNK_LARGE] = "free holes of 1K or more",
+		[CHUNK_TOP] = "free, the unused end of a heap",
+		[CHUNK_DAMAGED] = "set aside after a fault",
+	};
+
 	for (int state = 0; state < CHUNK_STATES; state++) {
-		int x = MARGIN + state * LEGEND_PITCH;
+		int x = MARGIN + state / LEGEND_ROWS * WIDTH / LEGEND_COLUMNS;
+		int y = top + state % LEGEND_ROWS * ROW_PITCH;
 
 		if (state == CHUNK_DAMAGED && !map->totals.bytes[state])
 			continue;
 		fprintf(out, "<rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>\n", x, y,
 			SWATCH, SWATCH, chunk_styles[state].svg);
-		fprintf(out, "<text x='%d' y='%d'>%s %s</text>\n", x + SWATCH + 4, y + SWATCH - 2,
-			chunk_styles[state].name, size_rounded(map->totals.bytes[state]).text);
+		fprintf(out, "<text x='%d' y='%d'>%s %s<tspan fill='#667'>: %s</tspan></text>\n",
+			x + SWATCH + 4, y + SWATCH - 2, chunk_styles[state].name,
+			size_rounded(map->totals.bytes[state]).text, meanings[state]);
 	}
-	fprintf(out, "<text x='%d' y='%d' fill='#667'>A full row is %s bytes. ", MARGIN, y + 32,
-		size_exact(scale * COLUMNS).text);
-	fprintf(out, "Each column stacks the states of %s bytes. ", size_exact(scale).text);
-	fputs("From fast to top, the states are kinds of free memory.</text>\n", out);
+	fprintf(out, "<text x='%d' y='%d' fill='#667'>Addresses run left to right. ", MARGIN,
+		top + LEGEND_ROWS * ROW_PITCH + 16);
+	fprintf(out,
+		"A full row is %s bytes, and each column stacks the states of %s bytes.</text>\n",
+		size_exact(scale * COLUMNS).text, size_exact(scale).text);
 }
 
 void map_draw_svg(const struct map *map, FILE *out)

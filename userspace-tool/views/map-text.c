@@ -61,9 +61,10 @@ static void draw_heap(const struct map_heap *heap, uint64_t scale, FILE *out)
 {
 	GArray *cells = map_cells(heap, scale);
 
-	fprintf(out, "heap %" PRIu64 ", arena %s: %s, %" PRIu64 "%% used\n", heap->number,
+	fprintf(out, "heap %" PRIu64 ", arena %s: %s, %" PRIu64 "%% used%s\n", heap->number,
 		heap->arena, size_rounded(heap->totals.size).text,
-		heap->totals.bytes[CHUNK_USED] * 100 / heap->totals.size);
+		heap->totals.bytes[CHUNK_USED] * 100 / heap->totals.size,
+		heap->draining ? ", draining" : "");
 	for (guint first = 0; first < cells->len; first += COLUMNS) {
 		char offset[24];
 
@@ -84,9 +85,10 @@ void map_draw_text(const struct map *map, FILE *out)
 		draw_heap(map_heap(map, i), scale, out);
 	if (map->heaps->len)
 		fprintf(out,
-			"\n# used  + mostly used  : partly used  c cache  f fast  . in a bin  _ top%s\n"
+			"\nIn use:  # all   + more than half   : less than half%s\n"
+			"Free:    c in a cache   f in a fastbin   . a hole   _ top, the unused end\n"
 			"A character is %s bytes.\n",
-			map->totals.bytes[CHUNK_DAMAGED] ? "  X damaged" : "",
+			map->totals.bytes[CHUNK_DAMAGED] ? "   X damaged" : "",
 			size_exact(scale).text);
 	fprintf(out, "%s\n", caption);
 	g_free(caption);

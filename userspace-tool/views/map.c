@@ -39,6 +39,7 @@ static struct map_heap *add_heap(struct map *map, uint64_t number, const json_ob
 
 	/* A busy pool may have mapped the heap since. */
 	heap.arena = g_strdup(*arena ? arena : "?");
+	heap.draining = json_get_number(heaps_find(heaps, number), "draining");
 	heap.runs = g_array_new(FALSE, FALSE, sizeof(struct map_run));
 	g_array_append_val(map->heaps, heap);
 	return &g_array_index(map->heaps, struct map_heap, map->heaps->len - 1);
@@ -149,6 +150,7 @@ static void print_json(const struct map *map, const struct view *view)
 
 		json_set_number(heap, "heap", map_heap(map, i)->number);
 		json_set_text(heap, "arena", map_heap(map, i)->arena);
+		json_set_bool(heap, "draining", map_heap(map, i)->draining);
 		set_totals(heap, &map_heap(map, i)->totals);
 	}
 	json_print(object, view->out);

@@ -26,6 +26,7 @@ struct map_totals {
 struct map_heap {
 	uint64_t number;
 	char *arena;
+	bool draining;
 	struct map_totals totals;
 	GArray *runs;
 };
