@@ -46,6 +46,13 @@ static const char *const count_names[SOAK_COUNTS] = {
 	[SOAK_FAILED_RESERVE] = "failed_reserve",
 	[SOAK_FAILED_BACKING] = "failed_backing",
 	[SOAK_FAILED_INJECTED] = "failed_injected",
+	[SOAK_MEMDUP_AND_FREE_SENSITIVE] = "memdup_and_free_sensitive",
+	[SOAK_STRINGS_AND_POOL_OF] = "strings_and_pool_of",
+	[SOAK_DMA_BLOCKS] = "dma_blocks",
+	[SOAK_FREE_RCU] = "free_rcu",
+	[SOAK_USER_COPIES] = "user_copies",
+	[SOAK_LIMITS_CHANGED] = "limits_changed",
+	[SOAK_RESETS] = "resets",
 };
 
 static struct dentry *folder;
@@ -76,6 +83,7 @@ static void stop(void)
 
 	mutex_lock(&lock);
 	if (!stopped) {
+		soak_calls_stop();
 		soak_workers_stop();
 		soak_rigs_stop();
 		stopped = true;
@@ -104,7 +112,7 @@ static int __init soak_init(void)
 	int err = soak_rigs_start();
 
 	if (!err)
-		err = soak_workers_start();
+		err = soak_workers_start() ?: soak_calls_start();
 	if (err) {
 		stop();
 		return err;

@@ -43,6 +43,13 @@ enum soak_count {
 	SOAK_FAILED_RESERVE,
 	SOAK_FAILED_BACKING,
 	SOAK_FAILED_INJECTED,
+	SOAK_MEMDUP_AND_FREE_SENSITIVE,
+	SOAK_STRINGS_AND_POOL_OF,
+	SOAK_DMA_BLOCKS,
+	SOAK_FREE_RCU,
+	SOAK_USER_COPIES,
+	SOAK_LIMITS_CHANGED,
+	SOAK_RESETS,
 	SOAK_COUNTS,
 };
 
@@ -107,6 +114,10 @@ void soak_actor_init(struct soak_actor *actor);
 bool soak_block_step(struct soak_actor *actor, struct soak_rig *rig, gfp_t gfp);
 void soak_block_verify(const struct soak_rig *rig, const struct soak_slot *slot, size_t size);
 void soak_block_free(struct soak_rig *rig, struct soak_slot *slot);
+
+/* calls.c */
+int soak_calls_start(void);
+void soak_calls_stop(void);
 
 /* rig.c */
 int soak_rigs_start(void);
