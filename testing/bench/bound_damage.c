@@ -37,6 +37,8 @@ struct crowd *crowd_create(void)
 
 void crowd_destroy(struct crowd *crowd)
 {
+	if (!IS_ERR(crowd->pool))
+		ptpool_reset(crowd->pool);
 	ptpool_destroy(crowd->pool);
 	kvfree(crowd);
 }

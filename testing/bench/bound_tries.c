@@ -8,37 +8,42 @@
  * Merging one takes three descents: to replace each neighbour with a leaf, and to
  * insert the result among "twins" of about its size.
  *
- * The pool is at its limit, its reserve is laid out in the same way, and its
- * workers and timer are idle. Then one call is timed: a free that overflows the
- * cache, or an allocation that searches everywhere in vain.
+ * The pool is at its limit, its reserve is laid out in the same way, and its worker
+ * has nothing to do. Then one call is timed: a free that flushes a magazine, or an
+ * allocation that searches everywhere in vain.
  *
- * Only public functions are called; the core's header gives the caps to aim at.
+ * Only public functions are called. The pool's headers give the caps to aim at, and
+ * let the CPUs be put in the arenas that they would reach only by being busy at once.
  */
 #include <linux/cpumask.h>
 #include <linux/delay.h>
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
 
-#include "../../module/core/cache.h"
+#include "../../module/pool/arena.h"
 #include "bound.h"
 
-/* The caller's own, and as many others as an atomic call tries. */
+/* The caller's own, its fallback, and as many others as an atomic call tries. */
 #define MAX_ARENAS 4U
 #define GIANTS 32U
 #define TWINS 24U
 
-static_assert(2 * PT_CACHE_FLUSH < GIANTS && 2 * PT_FAST_CAP < GIANTS);
+static_assert(2 * PT_FLUSH_CHUNKS < GIANTS && 2 * PT_FAST_CAP < GIANTS);
 
 /* Chunk sizes. */
 #define FAST_GLUE PT_DEFAULT_MAX_FAST
 #define CACHED_GLUE 512U
-#define PIN (2 * PT_CACHE_MAX_CHUNK)
+#define PIN 2048U
+#define UNCACHED (2 * PT_MAX_CACHED_REQUEST)
 /* Merged chunks and twins are less than this above twice a giant. */
 #define SPREAD (CACHED_GLUE + 2 * GIANTS * PT_ALIGN)
 
-#define MAX_SPARES PT_CACHE_FIRST_DEPTH
+/* What a small class's magazine holds in a large arena. */
+#define MAGAZINE_BYTES 8192U
+#define DEPTH(size) (MAGAZINE_BYTES / (size))
+#define MAX_SPARES DEPTH(FAST_GLUE)
 #define MAX_BLOCKS (2 * (GIANTS + TWINS) + 4 * MAX_SPARES + 2)
-#define IDLE_MS 1500
+#define IDLE_MS 3500
 
 struct layout {
 	struct ptpool *pool;
@@ -53,7 +58,7 @@ struct layout {
 	int error;
 
 	void **giants[GIANTS], **twins[TWINS];
-	void **cached[PT_CACHE_FLUSH], **fast[PT_FAST_CAP]; /* in the order of their merging */
+	void **cached[PT_FLUSH_CHUNKS], **fast[PT_FAST_CAP]; /* in the order of their merging */
 	void **cached_spares[MAX_SPARES + 1], **fast_spares[MAX_SPARES + 1];
 };
 
@@ -66,15 +71,16 @@ struct plot {
 
 static size_t heap_bytes(u32 giant)
 {
-	return (size_t)(GIANTS + 2 * TWINS) * giant + SZ_512K;
+	return (size_t)(GIANTS + 2 * TWINS) * giant + SZ_1M;
 }
 
-/* A small chunk is cut down from a larger one, as the cache would fetch a run of them. */
+/* A small chunk is cut down from a larger one, as the cache would round it or fetch a run. */
 static void **place(struct layout *layout, size_t size)
 {
-	void *block = ptpool_alloc(layout->pool, max_t(size_t, size, PIN) - PT_HEADER, layout->gfp);
+	void *block = ptpool_alloc(layout->pool, max_t(size_t, size, UNCACHED) - PT_HEADER,
+				   layout->gfp);
 
-	if (block && size < PIN)
+	if (block && size < UNCACHED)
 		block = ptpool_realloc(layout->pool, block, size - PT_HEADER, layout->gfp);
 	if (!block)
 		layout->error = -ENOMEM;
@@ -133,31 +139,35 @@ static long fill_heap(void *data)
 	for (unsigned int i = 0; i < TWINS; i++)
 		layout->twins[i] = place_pinned(layout, 2 * layout->giant + SPREAD -
 								(TWINS - i) * 2 * PT_ALIGN);
-	for (unsigned int i = 0; i <= pt_cache_depth(CACHED_GLUE); i++)
+	for (unsigned int i = 0; i <= DEPTH(CACHED_GLUE); i++)
 		layout->cached_spares[i] = place_pinned(layout, CACHED_GLUE);
-	for (unsigned int i = 0; i <= pt_cache_depth(FAST_GLUE); i++)
+	for (unsigned int i = 0; i <= DEPTH(FAST_GLUE); i++)
 		layout->fast_spares[i] = place_pinned(layout, FAST_GLUE);
 	place(layout, heap_bytes(layout->giant) - layout->bytes - 8 * PT_MIN_CHUNK);
 	return layout->error;
 }
 
-/* Small chunks reach the fastbins only from the top of a cache bin that overflows. */
-static long free_giants_and_fast_glue(void *data)
+static void free_giants(struct layout *layout)
 {
-	struct layout *layout = data;
-
 	for (unsigned int i = 0; i < GIANTS; i++)
 		release(layout, layout->giants[i]);
 	for (unsigned int i = 0; i < TWINS; i++)
 		release(layout, layout->twins[i]);
-	if (!layout->nr_fast)
-		return 0;
-	for (unsigned int i = layout->nr_fast; i < pt_cache_depth(FAST_GLUE); i++)
+}
+
+/* Small chunks reach the fastbins only from the top of a magazine that overflows. */
+static long free_fast_glue(void *data)
+{
+	struct layout *layout = data;
+
+	for (unsigned int i = layout->nr_fast; i < DEPTH(FAST_GLUE); i++)
 		release(layout, layout->fast_spares[i]);
 	for (unsigned int i = 0; i < layout->nr_fast; i++)
 		release(layout, layout->fast[i]);
 	release(layout, layout->fast_spares[0]);
-	return 0;
+	return this_cpu_read(layout->pool->cpus->arena)->core.fast_chunks == layout->nr_fast ?
+		       0 :
+		       -EPROTO;
 }
 
 static u64 cached_bytes(struct ptpool *pool)
@@ -173,14 +183,13 @@ static int time_flush(struct plot *plot, struct stopwatch *watch)
 	struct layout *own = plot->layouts;
 	u64 cached;
 
-	for (unsigned int i = PT_CACHE_FLUSH; i < pt_cache_depth(CACHED_GLUE); i++)
+	for (unsigned int i = PT_FLUSH_CHUNKS; i < DEPTH(CACHED_GLUE); i++)
 		release(own, own->cached_spares[i]);
-	for (unsigned int i = PT_CACHE_FLUSH; i--;) {
+	for (unsigned int i = PT_FLUSH_CHUNKS; i--;) {
 		struct layout *layout = &plot->layouts[i % plot->nr_arenas];
 
 		release(layout, layout->cached[i / plot->nr_arenas]);
 	}
-	msleep(IDLE_MS);
 
 	cached = cached_bytes(plot->pool);
 	stopwatch_free(watch, plot->pool, *own->cached_spares[0]);
@@ -196,7 +205,6 @@ static int time_alloc(struct plot *plot, struct stopwatch *watch, size_t align)
 		      (align ? SPREAD / 2 : SPREAD - PT_ALIGN - PT_HEADER);
 	void *block;
 
-	msleep(IDLE_MS);
 	block = stopwatch_alloc(watch, plot->pool, size, align);
 	ptpool_free(plot->pool, block);
 	/* One that succeeds has not gone the longest way. */
@@ -226,17 +234,35 @@ static int lay_out(struct plot *plot)
 	for (unsigned int i = 0; i < plot->nr_arenas && !error; i++)
 		error = work_on_cpu(plot->cpus[i], fill_heap, &plot->layouts[i]);
 	error = error ?: work_on_cpu(plot->cpus[0], fill_heap, &plot->reserve);
-	for (unsigned int i = 0; i < plot->nr_arenas && !error; i++)
-		error = work_on_cpu(plot->cpus[i], free_giants_and_fast_glue, &plot->layouts[i]);
-	return error ?: free_giants_and_fast_glue(&plot->reserve);
+	if (error)
+		return error;
+	for (unsigned int i = 0; i < plot->nr_arenas; i++)
+		free_giants(&plot->layouts[i]);
+	free_giants(&plot->reserve);
+
+	/* A tick would merge the glue, so that is freed once the ticks have stopped. */
+	msleep(IDLE_MS);
+	for (unsigned int i = 0; i < plot->nr_arenas && !error && plot->layouts[i].nr_fast; i++)
+		error = work_on_cpu(plot->cpus[i], free_fast_glue, &plot->layouts[i]);
+	return error;
 }
 
 /* The helpers are the last CPUs, so that a search has to pass empty arenas to find theirs. */
 static void choose_cpus(struct plot *plot)
 {
-	plot->cpus[0] = cpumask_first(cpu_online_mask);
-	for (unsigned int i = 1; i < plot->nr_arenas; i++)
-		plot->cpus[i] = cpumask_nth(num_online_cpus() - i, cpu_online_mask);
+	struct ptpool_arena *own = NULL;
+
+	for (unsigned int i = 0; i < plot->nr_arenas; i++) {
+		struct ptpool_cpu *local;
+
+		plot->cpus[i] = cpumask_nth(i ? num_online_cpus() - i : 0, cpu_online_mask);
+		local = per_cpu_ptr(plot->pool->cpus, plot->cpus[i]);
+		local->arena = local->home;
+		if (own)
+			own->fallback = local->home;
+		else
+			own = local->home;
+	}
 }
 
 static void clear(struct layout *layout)
@@ -271,7 +297,7 @@ static int run_trial(struct trial *trial, u32 giant, unsigned int nr_arenas)
 		layout->gfp = GFP_KERNEL;
 		/* A free merges cached chunks, and an allocation fast ones. */
 		if (trial->call == CALL_FREE)
-			layout->nr_cached = DIV_ROUND_UP(PT_CACHE_FLUSH, nr_arenas);
+			layout->nr_cached = DIV_ROUND_UP(PT_FLUSH_CHUNKS, nr_arenas);
 		else
 			layout->nr_fast = PT_FAST_CAP;
 	}

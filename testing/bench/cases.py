@@ -77,6 +77,17 @@ def frames(dice: Random) -> Ops:
         yield from ((1 + 100 * frame + i, 400) for i in range(100))
 
 
+def buffers(dice: Random) -> Ops:
+    """A few dozen buffers of up to 1 MiB with short and long lives, as a compute graph has."""
+    deaths: dict[int, int] = {}
+    for step in range(600):
+        for slot in [slot for slot, death in deaths.items() if death <= step]:
+            del deaths[slot]
+            yield slot, 0
+        deaths[step] = step + int(2 ** dice.uniform(0, 8))
+        yield step, int(2 ** dice.uniform(0, 10)) * KIB
+
+
 def strings(dice: Random) -> Ops:
     """Append to random strings, and now and then start one afresh."""
     lengths = [0] * 2000
@@ -120,6 +131,7 @@ CASES = (
     Case("shrink-64k", "1,000 buffers of 64 KiB shrink to 300 bytes",
          partial(shrink_to_fit, 1000, 64 * KIB, 300)),
     Case("frames", "Ever larger frames between small survivors", frames),
+    Case("buffers", "Buffers of 1 KiB to 1 MiB come and go", buffers),
     Case("strings", "2,000 strings grow", strings),
     # kvrealloc() copies the block at every step, which an emulator would take minutes for.
     Case("growth-4k", "One block grows to 12 MiB by 4 KiB", partial(growth, 4 * KIB, 12 * MIB),
