@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# make check   the core's tests under ASan and UBSan, as TAP
+# make check   the tests of the core and the pool layer under ASan and UBSan, as TAP
 #              ONLY='damage.*' chooses cases, SEED=2 other random ones, BITS=32 a 32-bit build
-# make fuzz    libFuzzer on the core for FUZZ_SECONDS
+# make fuzz    libFuzzer on both for FUZZ_SECONDS
 
 BITS ?= 64
 BUILD ?= ../../build/native$(BITS)
@@ -11,43 +11,42 @@ SEED ?= 1
 
 all: $(BUILD)/tests $(BUILD)/player
 
-include core.mk
+NATIVE_CC := $(CLANG)
+NATIVE_BUILD := $(BUILD)/objects
+NATIVE_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(NATIVE_CHECKS) \
+	$(if $(filter 32,$(BITS)),$(NATIVE_32BIT)) \
+	-Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers -Werror
+include ../../native/native.mk
+NATIVE_CPPFLAGS += -iquote .
 
-# Debian keeps <asm/*.h>, which serve both widths, in the 64-bit directory.
-width := $(if $(filter 32,$(BITS)),-m32 -idirafter /usr/include/x86_64-linux-gnu)
-sanitize := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(width)
-warnings := -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare -Wmissing-prototypes -Werror
-compile = $(CLANG) $(NATIVE_CPPFLAGS) $(NATIVE_CFLAGS) $(warnings) $(sanitize) -MMD -MP -c -o $@ $<
+objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))
+rig := $(call objects,$(wildcard model/*.c))
+# model/rig.c and model/memory.c stand between the module and these.
+wrapped := spin_unlock ptpool_report_fault $(addprefix ptpool_backing_,map free unmap)
+link = $(CLANG) $(NATIVE_FLAGS) $(addprefix -Xlinker --wrap=,$(wrapped)) -pthread -o $@ $^
 
-core := $(patsubst $(MODULE_DIR)/%.c,%.o,$(NATIVE_CORE))
-rig := pool.o heaps.o $(patsubst %.c,%.o,$(wildcard model/*.c))
-cases := $(patsubst %.c,%.o,$(wildcard tests/*.c))
-plain = $(addprefix $(BUILD)/plain/,$(1))
+# Only the module's coverage guides the fuzzer.
+traced := $(NATIVE_OBJECTS:$(NATIVE_BUILD)/module/%=$(NATIVE_BUILD)/traced/%)
 
-$(BUILD)/plain/core/%.o: $(MODULE_DIR)/core/%.c Makefile core.mk
+$(NATIVE_BUILD)/traced/%.o: $(MODULE_DIR)/%.c Makefile
 	@mkdir -p $(@D)
-	$(compile)
+	$(native_compile) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
 
-# Only the core's coverage guides the fuzzer.
-$(BUILD)/traced/core/%.o: $(MODULE_DIR)/core/%.c Makefile core.mk
+$(NATIVE_BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(compile) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
+	$(native_compile)
 
-$(BUILD)/plain/%.o: %.c Makefile core.mk
+$(NATIVE_BUILD)/oracle.o: ../e2e/placement/oracle.c Makefile
 	@mkdir -p $(@D)
-	$(compile)
+	$(native_compile) $(foreach name,malloc realloc free mallopt,-D$(name)=player_$(name))
 
-$(BUILD)/plain/oracle.o: ../e2e/placement/oracle.c Makefile core.mk
-	@mkdir -p $(@D)
-	$(compile) $(foreach name,malloc realloc free mallopt,-D$(name)=player_$(name))
+$(BUILD)/tests: $(call objects,$(wildcard tests/*.c))
+$(BUILD)/player: $(call objects,player.c oracle.c)
+$(BUILD)/tests $(BUILD)/player: $(NATIVE_OBJECTS) $(rig)
+	$(link)
 
-$(BUILD)/tests: $(call plain,$(core) $(rig) $(cases))
-$(BUILD)/player: $(call plain,$(core) $(rig) player.o oracle.o)
-$(BUILD)/tests $(BUILD)/player:
-	$(CLANG) $(sanitize) -o $@ $^
-
-$(BUILD)/fuzz-core: $(addprefix $(BUILD)/traced/,$(core)) $(call plain,$(rig) fuzz.o)
-	$(CLANG) $(sanitize) -fsanitize=fuzzer -o $@ $^
+$(BUILD)/fuzz: $(traced) $(rig) $(call objects,fuzz.c)
+	$(link) -fsanitize=fuzzer
 
 # The workload generator, and the oracle on the real glibc.
 references:
@@ -55,10 +54,10 @@ references:
 		$(abspath $(BUILD))/host/oracle
 
 # The fuzzer is not run, but its source must keep up.
-check: all references $(call plain,fuzz.o)
+check: all references $(call objects,fuzz.c)
 	@SEED=$(SEED) ./run $(BUILD)
 
-fuzz: $(BUILD)/fuzz-core
+fuzz: $(BUILD)/fuzz
 	@mkdir -p $(BUILD)/corpus
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -len_control=0 -timeout=20 \
 		-artifact_prefix=$(BUILD)/ $(BUILD)/corpus
@@ -66,7 +65,7 @@ fuzz: $(BUILD)/fuzz-core
 clean:
 	rm -rf ../../build/native32 ../../build/native64
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(addprefix $(NATIVE_BUILD)/,*.d model/*.d tests/*.d traced/*/*.d))
 
 .PHONY: all references check fuzz clean
 .DELETE_ON_ERROR:

@@ -18,8 +18,12 @@ static struct model_config pick_config(struct dice *dice)
 		.intruders = flags & 64,
 	};
 
-	config.pool.heap_size = NATIVE_PAGE << dice_below(dice, 7);
+	flags = dice_below(dice, 256);
+	config.interrupts = (flags & 3) == 3;
+	config.pool.cpus = flags & 4 ? 3 : 1;
+	config.pool.heap_size = PAGE_SIZE << dice_below(dice, 7);
 	config.pool.limit = flags & 128 ? 2 * config.pool.heap_size : 4 << 20;
+	config.pool.reserve = (flags & 24) == 24 ? config.pool.heap_size : 0;
 	config.slots = 8 << dice_below(dice, 6);
 	config.size_bits = 10 + dice_below(dice, 8);
 	return config;
@@ -38,7 +42,7 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t bytes)
 			enum field field = dice_below(dice, NR_FIELDS);
 
 			model_damage(model, field, dice_below(dice, NR_HARMS));
-			verdict_on(&model->pool);
+			verdict_on_pool();
 		}
 		model_step(model);
 	}

@@ -11,35 +11,33 @@ void *player_malloc(size_t size);
 void *player_realloc(void *block, size_t size);
 void player_free(void *block);
 
-static struct native_pool pool;
-
-static struct native_pool *checked_pool(void)
+static struct ptpool *checked_pool(void)
 {
 	static unsigned int calls;
 
 	if (++calls % CALLS_PER_CHECK == 0)
-		expect_sound(&pool);
-	return &pool;
+		expect_sound();
+	return pool;
 }
 
 int player_mallopt(int parameter, int value)
 {
 	if (parameter == M_TOP_PAD)
-		native_init(&pool, &(struct native_config){ .classic = true, .heap_size = value });
+		rig_begin(&(struct rig_config){ .classic = true, .heap_size = value });
 	return 1;
 }
 
 void *player_malloc(size_t size)
 {
-	return native_alloc(checked_pool(), size ?: 1);
+	return ptpool_alloc(checked_pool(), size ?: 1, GFP_KERNEL);
 }
 
 void *player_realloc(void *block, size_t size)
 {
-	return native_realloc(checked_pool(), block, size ?: 1);
+	return ptpool_realloc(checked_pool(), block, size ?: 1, GFP_KERNEL);
 }
 
 void player_free(void *block)
 {
-	native_free(checked_pool(), block);
+	ptpool_free(checked_pool(), block);
 }

@@ -1,19 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What must hold of an undamaged pool, worked out from its chunks and not from its bins. */
+#include "pool/drain.h"
+#include "pool/heap.h"
+
 #include "model.h"
 
-#define MERGEABLE (IN_BIN | STATE(PT_TOP))
+/* The chunks of one arena. */
+struct section {
+	const struct pt_visit *first, *end;
+};
 
-static void audit_heaps(const struct model *model)
+#define for_each_visit(visit, section) \
+	for (const struct pt_visit *visit = (section).first; visit < (section).end; visit++)
+
+static unsigned int count_in(struct section section, unsigned int states)
 {
-	const struct pt_visit *visit = model->survey.chunks, *end = visit + model->survey.count;
-	const struct pt_arena *arena = &model->pool.arena;
-	size_t mapped = 0, emptied = 0, heaps = 0;
+	unsigned int count = 0;
+
+	for_each_visit(visit, section) count += !!(STATE(visit->state) & states);
+	return count;
+}
+
+/* Return: the end of the chunks of @core, which start at @visit. */
+static const struct pt_visit *audit_heaps(const struct model *model, const struct pt_arena *core,
+					  const struct pt_visit *visit)
+{
+	const struct pt_visit *end = model->survey.chunks + model->survey.count;
+	size_t mapped = 0, emptied = 0, heaps = 0, used = 0, isolated = 0;
 	const struct pt_heap *heap;
 
-	list_for_each_entry(heap, &arena->heaps, link) {
+	list_for_each_entry(heap, &core->heaps, link) {
 		struct pt_chunk *chunk = heap->base;
 		bool after_free = false;
+		u32 heap_used = 0;
 
 		for (; chunk != pt_heap_fence(heap); chunk = pt_chunk_at(chunk, visit++->size)) {
 			EXPECT(visit < end && visit->chunk == chunk);
@@ -22,73 +41,80 @@ static void audit_heaps(const struct model *model)
 				EXPECT_EQ(chunk->prev_size, visit[-1].size);
 			EXPECT(!after_free || !(STATE(visit->state) & MERGEABLE));
 			after_free = STATE(visit->state) & MERGEABLE;
+			heap_used += visit->state <= PT_CACHED ? visit->size : 0;
+			isolated += visit->state == PT_ISOLATED ? visit->size : 0;
+			/* Or no allocation could get it back. */
+			EXPECT(visit->state != PT_ISOLATED || !list_empty(&heap->draining_link));
 		}
+		EXPECT_EQ(heap->used, heap_used);
 		heaps++;
+		used += heap_used;
 		mapped += pt_heap_bytes(heap);
 		emptied += list_empty(&heap->emptied_link) ? 0 : pt_heap_bytes(heap);
 	}
-	EXPECT(visit == end);
-	EXPECT_EQ(arena->nr_heaps, heaps);
-	EXPECT_EQ(arena->emptied_bytes, emptied);
-	EXPECT_EQ(model->pool.mapped, mapped);
-	EXPECT_EQ(arena->capacity, mapped - heaps * PT_FENCE_SIZE);
+	EXPECT_EQ(core->nr_heaps, heaps);
+	EXPECT_EQ(core->emptied_bytes, emptied);
+	EXPECT_EQ(core->used, used);
+	EXPECT_EQ(core->isolated, isolated);
+	EXPECT_EQ(core->capacity, mapped - heaps * PT_FENCE_SIZE);
+	return visit;
 }
 
 static void audit_accounts(const struct model *model)
 {
-	const struct native_pool *pool = &model->pool;
 	const struct survey *survey = &model->survey;
-	size_t live = 0, cached = pt_cache_bytes(&pool->cache);
+	struct ptpool_stats stats = rig_stats();
+	size_t live = 0;
 
 	for (unsigned int i = 0; i < model->config.slots; i++) {
 		const struct block *block = &model->blocks[i];
 
 		if (!block->data)
 			continue;
-		live += block->usable + PT_HEADER;
+		live += block->chunk_size;
 		EXPECT(pt_chunk_is(pool->space.tag_key, pt_block_chunk(block->data),
-				   block->usable + PT_HEADER, PT_LIVE));
+				   block->chunk_size, PT_LIVE));
 	}
 	EXPECT_EQ(survey_bytes(survey, STATE(PT_LIVE)), live);
-	EXPECT_EQ(survey_bytes(survey, STATE(PT_CACHED)), cached);
-	EXPECT_EQ(survey_bytes(survey, MERGEABLE | STATE(PT_FAST)),
-		  pt_arena_free_bytes(&pool->arena));
-	EXPECT_EQ(pool->arena.used, live + cached);
+	EXPECT_EQ(stats.in_use, live);
+	EXPECT_EQ(stats.cached, survey_bytes(survey, STATE(PT_CACHED)));
+	EXPECT_EQ(stats.free, survey_bytes(survey, MERGEABLE | STATE(PT_FAST)));
+	EXPECT_EQ(stats.mapped, survey_bytes(survey, ~0U) + stats.heaps * PT_FENCE_SIZE);
+	EXPECT_EQ(stats.mapped, sim_counters.page_bytes);
+	EXPECT_EQ(stats.mapped, pool->charged);
+	EXPECT_LE(stats.peak_mapped, pool->limit);
 }
 
-static void audit_deferred_work(const struct model *model)
+static void audit_deferred_work(const struct model *model, struct section section)
 {
-	const struct native_config *config = &model->config.pool;
-	const struct survey *survey = &model->survey;
+	const struct rig_config *config = &model->config.pool;
 	u32 max_fast = config->max_fast ?: PT_DEFAULT_MAX_FAST;
 
 	if (!config->classic) {
-		EXPECT_LE(survey_count(survey, STATE(PT_FAST)), PT_FAST_CAP);
-		EXPECT_LE(survey_count(survey, STATE(PT_UNSORTED)), PT_UNSORTED_CAP);
+		EXPECT_LE(count_in(section, STATE(PT_FAST)), PT_FAST_CAP);
+		EXPECT_LE(count_in(section, STATE(PT_UNSORTED)), PT_UNSORTED_CAP);
 	}
-	for (unsigned int i = 0; i < survey->count; i++) {
-		if (survey->chunks[i].state != PT_FAST)
+	for_each_visit(visit, section)
+	{
+		if (visit->state != PT_FAST)
 			continue;
 		EXPECT(!config->no_fastbins && !config->poison);
-		EXPECT_LE(survey->chunks[i].size, max_fast);
-		/* A consolidation that has paused has cleared it, but none is under way. */
-		EXPECT(model->pool.arena.have_fast);
+		EXPECT_LE(visit->size, max_fast);
 	}
 }
 
-static void audit_largest_free(struct model *model)
+static void audit_largest_free(struct pt_arena *core, struct section section)
 {
-	u32 largest = 0, reported = pt_arena_largest_free(&model->pool.arena);
+	u32 largest = 0, reported = pt_arena_largest_free(core, NULL);
 
-	for (unsigned int i = 0; i < model->survey.count; i++) {
-		const struct pt_visit *visit = &model->survey.chunks[i];
-
+	for_each_visit(visit, section)
+	{
 		if (STATE(visit->state) & IN_BIN)
 			largest = max(largest, visit->size);
 		else if (visit->state == PT_TOP && visit->size >= 2 * PT_MIN_CHUNK)
 			largest = max(largest, visit->size - PT_MIN_CHUNK);
 	}
-	if (survey_count(&model->survey, STATE(PT_UNSORTED)) <= PT_BATCH)
+	if (count_in(section, STATE(PT_UNSORTED)) <= PT_BATCH)
 		EXPECT_EQ(reported, largest);
 	EXPECT_LE(reported, largest);
 }
@@ -96,13 +122,24 @@ static void audit_largest_free(struct model *model)
 /* Audit the pool now, and after every call from here on. */
 void model_audit(struct model *model)
 {
+	struct section section = { .end = model->survey.chunks };
+	bool intruding = model->intruding;
+	struct ptpool_arena *each;
+
 	model->audited = true;
-	expect_sound(&model->pool);
-	survey_take(&model->survey, &model->pool);
-	audit_heaps(model);
+	model->intruding = true;
+	expect_sound();
+	survey_take(&model->survey);
+	ptpool_for_each_arena(each, pool) {
+		section = (struct section){ section.end,
+					    audit_heaps(model, &each->core, section.end) };
+		EXPECT_EQ(each->core.fast_chunks, count_in(section, STATE(PT_FAST)));
+		audit_deferred_work(model, section);
+		audit_largest_free(&each->core, section);
+	}
+	EXPECT(section.end == model->survey.chunks + model->survey.count);
 	audit_accounts(model);
-	audit_deferred_work(model);
-	audit_largest_free(model);
+	model->intruding = intruding;
 }
 
 /* The bytes that a request needs of a free chunk at @chunk, found by trying each address. */
@@ -116,21 +153,29 @@ static u32 bytes_needed(const struct attempt *attempt, struct pt_chunk *chunk)
 	return lead + attempt->size;
 }
 
-/* Only a thorough search promises to find a chunk that is too small to fit at any address. */
-static void expect_nothing_could_serve(const struct model *model, const struct attempt *attempt)
+/*
+ * A caller that sleeps reaches all before it fails. Before it grows the pool, it may leave out a
+ * cache that has been drained lately, and all but some of the chunks that fit only where they lie.
+ */
+static void expect_nothing_could_serve(const struct model *model, const struct attempt *attempt,
+				       bool failed)
 {
-	enum pt_effort effort = model->pool.effort;
-	unsigned int states = MERGEABLE, index = 0;
+	bool sleeps = pt_effort_may_sleep(attempt->effort);
+	bool tries_all = sleeps && (failed || model->config.pool.classic ||
+				    survey_count(&model->survey, ~STATE(PT_LIVE)) < PT_BATCH);
+	unsigned int states = IN_BIN | STATE(PT_TOP), index = 0;
 	struct pt_visit run;
 
-	if (effort != PT_QUICK)
-		states |= STATE(PT_FAST) | STATE(PT_CACHED);
+	if (attempt->effort != PT_QUICK)
+		states |= STATE(PT_FAST);
+	if (sleeps)
+		states |= STATE(PT_ISOLATED) | (failed || !attempt->drains ? STATE(PT_CACHED) : 0);
 	while (survey_next_run(&model->survey, &index, states, &run)) {
 		u32 needed = bytes_needed(attempt, run.chunk);
 
 		if (run.state == PT_TOP)
 			needed += PT_MIN_CHUNK;
-		else if (effort != PT_THOROUGH)
+		else if (!tries_all)
 			needed = pt_aligned_span(attempt->size, attempt->align);
 		if (run.size >= needed)
 			FAIL("%#x bytes at alignment %#x were not taken from %#x free ones",
@@ -139,10 +184,11 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 }
 
 /* @chunk must be the low end of a smallest free chunk that fits, or of top if none does. */
-static void expect_best_fit(const struct model *model, u32 size, const struct pt_chunk *chunk)
+static void expect_best_fit(const struct model *model, u32 size, const struct pt_chunk *chunk,
+			    bool consolidated)
 {
-	bool consolidated = model->pool.arena.effects & PTPOOL_DID_CONSOLIDATE;
-	unsigned int states = MERGEABLE | (consolidated ? STATE(PT_FAST) : 0), index = 0;
+	unsigned int states = IN_BIN | STATE(PT_TOP) | (consolidated ? STATE(PT_FAST) : 0),
+		     index = 0;
 	struct pt_visit run, source = {};
 	u32 best = U32_MAX, smallest_empty_heap = U32_MAX;
 
@@ -166,24 +212,30 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 /* Judge an allocation by the survey from before it. */
 void audit_placement(const struct model *model, const struct attempt *attempt, const void *block)
 {
-	const struct native_pool *pool = &model->pool;
 	const struct pt_chunk *chunk = pt_block_chunk(block);
 	u32 span = pt_aligned_span(attempt->size, attempt->align);
-	enum ptpool_step step = pool->arena.step;
-	bool drained;
+	bool consolidated = arena->effects & PTPOOL_DID_CONSOLIDATE;
+	enum ptpool_step step = arena->step;
+	bool cached = pool->caching && attempt->effort != PT_QUICK && attempt->align == PT_ALIGN &&
+		      attempt->size < PT_MAX_CACHED_CHUNK;
+	u32 most = attempt->size;
 
-	if (model->intrusions != attempt->intrusions)
+	if (model->intrusions != attempt->intrusions || ptpool_all_arenas(pool) > 1)
 		return;
-	if (!block)
-		EXPECT(pool->config.limit - pool->mapped < span + PT_MIN_CHUNK + PT_FENCE_SIZE);
+	if (!block && pt_effort_may_sleep(attempt->effort))
+		EXPECT(ptpool_room(pool) < span + PT_MIN_CHUNK + PT_FENCE_SIZE);
 	if (!block || pool->heap_maps != attempt->heap_maps) {
-		expect_nothing_could_serve(model, attempt);
+		expect_nothing_could_serve(model, attempt, !block);
 		return;
 	}
-
-	EXPECT(pt_chunk_size(chunk) < attempt->size + PT_MIN_CHUNK);
-	drained = pt_cache_bytes(&pool->cache) != survey_bytes(&model->survey, STATE(PT_CACHED));
-	if (attempt->align == PT_ALIGN && attempt->size > pool->cache_max_chunk && !drained &&
-	    step != PTPOOL_STEP_FASTBIN && step != PTPOOL_STEP_LAST_REMAINDER)
-		expect_best_fit(model, attempt->size, chunk);
+	if (cached)
+		most = pt_class_size(pt_alloc_class(attempt->size));
+	EXPECT(pt_chunk_size(chunk) < most + PT_MIN_CHUNK);
+	/* The survey does not show what a drain, or the end of an isolation, has brought back. */
+	if (rig_stats().cached != survey_bytes(&model->survey, STATE(PT_CACHED)) ||
+	    arena->isolated != survey_bytes(&model->survey, STATE(PT_ISOLATED)))
+		return;
+	if (attempt->align == PT_ALIGN && !cached && step != PTPOOL_STEP_FASTBIN &&
+	    step != PTPOOL_STEP_LAST_REMAINDER)
+		expect_best_fit(model, attempt->size, chunk, consolidated);
 }

@@ -66,7 +66,7 @@ static struct target pick(struct model *model, enum field field, bool second)
 static bool outlasts(struct model *model, struct target target, enum field field, bool second)
 {
 	model_run(model, 1 + dice_below(&model->dice, STALE_STEPS));
-	survey_take(&model->survey, &model->pool);
+	survey_take(&model->survey);
 	for (unsigned int i = 0; i < model->survey.count; i++)
 		if (field_of(&model->survey.chunks[i], field, second).start == target.start)
 			return true;
@@ -77,14 +77,14 @@ static bool outlasts(struct model *model, struct target target, enum field field
 static bool is_forgery(const struct model *model, struct pt_chunk *chunk,
 		       const struct pt_chunk *old)
 {
-	const struct pt_space *space = &model->pool.space;
+	const struct pt_space *space = &pool->space;
 	u32 size = pt_chunk_size(chunk);
 	struct pt_chunk *next;
 
 	if (size != pt_chunk_size(old) || chunk->tag != old->tag)
 		return pt_state_is_chunk(pt_chunk_state(space->tag_key, chunk, size));
 	return pt_heap_find(space, chunk) && chunk->masked_next != old->masked_next &&
-	       pt_stack_next(space, chunk, &next);
+	       pt_stack_follow(space, chunk, size, chunk->tag, &next);
 }
 
 /* Return: false, with nothing changed, if that would do no damage or none that can be seen. */
@@ -93,7 +93,7 @@ static bool overwrite(struct model *model, struct target target, const u8 *value
 	struct pt_chunk old = { .head = target.chunk->head, .tag = target.chunk->tag };
 	u8 saved[MAX_FIELD];
 
-	if (pt_heap_find(&model->pool.space, target.chunk))
+	if (pt_heap_find(&pool->space, target.chunk))
 		old.masked_next = target.chunk->masked_next;
 	memcpy(saved, target.start, target.bytes);
 	memcpy(target.start, value, target.bytes);
@@ -113,7 +113,7 @@ bool model_damage(struct model *model, enum field field, enum harm harm)
 	struct list_head links = {};
 	unsigned int bit;
 
-	survey_take(&model->survey, &model->pool);
+	survey_take(&model->survey);
 	target = pick(model, field, second);
 	/* Only sound links can be followed. */
 	if (!target.bytes || (field == FIELD_UNLINKED && model->damaged))
@@ -160,27 +160,28 @@ bool model_damage(struct model *model, enum field field, enum harm harm)
 }
 
 /* Allocate every free byte and free it again, so that the pool meets all of its metadata. */
-static void touch_everything(struct model *model)
+static void touch_everything(void)
 {
-	struct native_pool *pool = &model->pool;
-	size_t limit = pool->config.limit;
+	size_t limit = pool->limit;
 	void *blocks = NULL, *block;
+	struct ptpool_stats stats;
 
-	pool->effort = PT_THOROUGH;
-	pool->config.limit = 0;
-	for (size_t size = 1 << 20; size >= 2 * sizeof(block); size /= 2) {
-		while ((block = native_alloc(pool, size))) {
+	pool->limit = 0;
+	for (size_t size = 1 << 20; size >= sizeof(block); size /= 2) {
+		while ((block = rig_alloc(size, 0, GFP_KERNEL | __GFP_NOWARN))) {
 			*(void **)block = blocks;
 			blocks = block;
 		}
 	}
-	pool->config.limit = limit;
+	pool->limit = limit;
+	stats = rig_stats();
 	/* Only damage that no call has met can hide free memory. Top keeps a smallest chunk. */
-	if (!verdict_on(pool).problems)
-		EXPECT_LE(pt_arena_free_bytes(&pool->arena), 2 * PT_MIN_CHUNK - PT_ALIGN);
+	if (!verdict_on_pool().problems)
+		EXPECT_LE(stats.free + stats.cached - stats.reserve_free,
+			  pool->nr_arenas * (2 * PT_MIN_CHUNK - PT_ALIGN));
 	while ((block = blocks)) {
 		blocks = *(void **)block;
-		native_free(pool, block);
+		ptpool_free(pool, block);
 	}
 }
 
@@ -190,13 +191,13 @@ void model_recover(struct model *model)
 	struct verdict verdict;
 
 	model->intruding = true;
-	touch_everything(model);
+	touch_everything();
 	model_free_all(model);
-	touch_everything(model);
+	touch_everything();
 	/* One piece of damage can put another out of every call's way. */
-	if (model->damaged > 1)
-		pt_salvage(&model->pool.arena);
-	native_trim(&model->pool);
-	verdict = verdict_on(&model->pool);
-	expect_no_problem(&model->pool, &verdict);
+	if (model->damaged > 1 || pool->reserve_size)
+		rig_repair();
+	ptpool_trim(pool);
+	verdict = verdict_on_pool();
+	expect_no_problem(&verdict);
 }

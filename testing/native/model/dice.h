@@ -3,6 +3,8 @@
 #ifndef PTPOOL_NATIVE_DICE_H
 #define PTPOOL_NATIVE_DICE_H
 
+#include <linux/kernel.h>
+
 struct dice {
 	u64 state;
 	const u8 *input;

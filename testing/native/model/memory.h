@@ -2,10 +2,8 @@
 #ifndef PTPOOL_NATIVE_MEMORY_H
 #define PTPOOL_NATIVE_MEMORY_H
 
-#include "pool.h"
-
-extern const struct native_backing recycled_memory;
-
+/* Return: the node that the heap at @memory was asked of. */
+int recycled_memory_node(const void *memory);
 void recycled_memory_wipe(void);
 
 #endif

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "memory.h"
+#include "pool/debug.h"
+
 #include "model.h"
 
 #define DEFAULT_LIMIT (64U << 20)
+
+/* There is one model at a time. */
+static struct model the_model;
 
 static u32 pick_size(struct model *model)
 {
@@ -36,14 +40,14 @@ static void expect_intact(const struct block *block, const u8 *data, u32 bytes)
 static void expect_apart(const struct model *model, const struct block *new)
 {
 	const struct pt_chunk *chunk = pt_block_chunk(new->data);
-	const struct pt_heap *heap = pt_arena_heap(&model->pool.arena, chunk);
+	const struct pt_heap *heap = pt_chunk_heap(&pool->space, chunk);
 
-	EXPECT(heap && pt_heap_holds(heap, chunk, new->usable + PT_HEADER));
+	EXPECT(heap && heap->arena && pt_heap_holds(heap, chunk, new->chunk_size));
 	for (const struct block *old = model->blocks; old < model->blocks + model->config.slots;
 	     old++)
 		if (old->data && !old->busy &&
-		    old->data - PT_HEADER < new->data + new->usable &&new->data - PT_HEADER <
-			    old->data + old->usable)
+		    old->data < new->data + new->chunk_size &&new->data <
+			    old->data + old->chunk_size)
 			FAIL("block %llu overlaps block %llu", new->serial, old->serial);
 }
 
@@ -54,7 +58,8 @@ static void receive(struct model *model, struct block *block, u8 *data, u32 size
 
 	block->data = data;
 	block->size = size;
-	block->usable = pt_chunk_usable(chunk);
+	block->chunk_size = pt_chunk_size(chunk);
+	block->usable = ptpool_is_debugged(pool) ? size : pt_chunk_usable(chunk);
 	block->serial = ++model->serials;
 	block->pattern = block->serial;
 	block->written = block->serial % 4 ? block->usable : 1;
@@ -67,28 +72,59 @@ static void receive(struct model *model, struct block *block, u8 *data, u32 size
 static void finish_call(struct model *model, struct block *block)
 {
 	block->busy = false;
-	model->steps_seen |= 1U << model->pool.arena.step;
-	EXPECT(!pt_arena_damaged(&model->pool.arena));
-	if (!model->damaged && model->pool.findings != model->findings)
-		FAIL("a false finding: %s", pt_fault_name(model->pool.finding.fault));
+	model->steps_seen |= 1U << arena->step;
+	EXPECT(!pt_arena_damaged(arena));
+	if (!model->damaged && rig.findings != model->findings)
+		FAIL("a false finding: %s", pt_fault_name(rig.finding.fault));
 	if (model->audited && !model->intruding)
 		model_audit(model);
 }
 
+static gfp_t gfp_of(enum pt_effort effort)
+{
+	return (pt_effort_may_sleep(effort) ? GFP_KERNEL : GFP_ATOMIC) | __GFP_NOWARN;
+}
+
+/* Whether a call that sleeps would wait for the one that it has interrupted. */
+static bool would_deadlock(void)
+{
+	return lockdep_is_held(&pool->mutex) || pool->mapping;
+}
+
+static enum pt_effort effort_now(const struct model *model)
+{
+	/* The core's chunks have no guard. */
+	if (model->effort == PT_QUICK && ptpool_is_debugged(pool))
+		return PT_BOUNDED;
+	return would_deadlock() ? min(model->effort, PT_BOUNDED) : model->effort;
+}
+
+static void *try_alloc(const struct attempt *attempt, u32 size)
+{
+	struct pt_chunk *chunk;
+
+	if (attempt->effort != PT_QUICK)
+		return rig_alloc(size, attempt->align, gfp_of(attempt->effort));
+	/* As an atomic caller from another arena does. */
+	chunk = rig_core_alloc(attempt->size, attempt->align, PT_QUICK);
+	return chunk ? pt_chunk_block(chunk) : NULL;
+}
+
 static void alloc_block(struct model *model, struct block *block, u32 size, u32 align)
 {
-	struct native_pool *pool = &model->pool;
 	const struct attempt attempt = {
-		.size = pt_request_to_size(size),
+		.size = ptpool_is_debugged(pool) ? ptpool_debug_chunk_size(pool, size) :
+						   pt_request_to_size(size),
 		.align = align,
+		.effort = effort_now(model),
 		.heap_maps = pool->heap_maps,
+		.drains = pool->arenas[0]->drains,
 		.intrusions = model->intrusions,
 	};
 	u8 *data;
 
 	block->busy = true;
-	data = align > PT_ALIGN ? native_alloc_aligned(pool, size, align) :
-				  native_alloc(pool, size);
+	data = try_alloc(&attempt, size);
 	if (model->audited && !model->intruding)
 		audit_placement(model, &attempt, data);
 	EXPECT(IS_ALIGNED((uintptr_t)data, align));
@@ -104,7 +140,7 @@ static void free_block(struct model *model, struct block *block)
 	expect_intact(block, data, block->written);
 	block->data = NULL;
 	block->busy = true;
-	native_free(&model->pool, data);
+	ptpool_free(pool, data);
 	finish_call(model, block);
 }
 
@@ -114,7 +150,7 @@ static void realloc_block(struct model *model, struct block *block, u32 size)
 
 	expect_intact(block, block->data, block->written);
 	block->busy = true;
-	data = native_realloc(&model->pool, block->data, size);
+	data = ptpool_realloc(pool, block->data, size, gfp_of(effort_now(model)));
 	if (size <= block->usable && !model->damaged)
 		EXPECT(data == block->data);
 	if (data) {
@@ -161,7 +197,7 @@ static void burst(struct model *model)
 
 static bool was_a_chunk(const struct model *model, const struct pt_chunk *chunk)
 {
-	return pt_chunk_is(model->pool.space.tag_key, chunk, pt_chunk_size(chunk), PT_MERGED);
+	return pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_MERGED);
 }
 
 /* Free an address in any chunk that is not a live block. It must be refused by name. */
@@ -171,6 +207,7 @@ static void free_bad_pointer(struct model *model)
 	const struct pt_visit *visit = &model->survey.chunks[dice_below(dice, model->survey.count)];
 	u32 offset = dice_one_in(dice, 2) ? dice_below(dice, visit->size / PT_ALIGN) * PT_ALIGN : 0;
 	struct pt_chunk *chunk = pt_chunk_at(visit->chunk, offset);
+	struct pt_place place = { .heap = visit->heap->id };
 	enum pt_fault expected = PT_FAULT_DOUBLE_FREE;
 	u8 *pointer = pt_chunk_block(chunk);
 
@@ -179,30 +216,31 @@ static void free_bad_pointer(struct model *model)
 		expected = PT_FAULT_MISALIGNED;
 	} else if (offset > 1U << 20) {
 		return;
-	} else if (offset && !(STATE(visit->state) & (IN_BIN | STATE(PT_TOP))) &&
-		   !was_a_chunk(model, chunk)) {
+	} else if (offset && !(STATE(visit->state) & MERGEABLE) && !was_a_chunk(model, chunk)) {
 		expected = PT_FAULT_INTERIOR;
 	}
 
+	place.offset = pt_heap_offset(visit->heap, pt_block_chunk(pointer));
 	if (dice_one_in(dice, 4))
-		EXPECT(!native_realloc(&model->pool, pointer, 100));
+		EXPECT(!ptpool_realloc(pool, pointer, 100, GFP_KERNEL));
 	else
-		native_free(&model->pool, pointer);
-	EXPECT_EQ(model->pool.findings, ++model->findings);
-	EXPECT_EQ(model->pool.finding.fault, expected);
-	EXPECT_EQ(model->pool.finding.place.heap, visit->heap->id);
-	EXPECT_EQ(model->pool.finding.place.offset,
-		  pt_heap_offset(visit->heap, pt_block_chunk(pointer)));
+		ptpool_free(pool, pointer);
+	EXPECT_EQ(rig.findings, ++model->findings);
+	EXPECT_EQ(rig.finding.fault, expected);
+	EXPECT_EQ(rig.finding.place.heap, place.heap);
+	EXPECT_EQ(rig.finding.place.offset, place.offset);
 	model_audit(model);
 }
 
 static void trim(struct model *model)
 {
-	native_trim(&model->pool);
+	if (would_deadlock())
+		return;
+	ptpool_trim(pool);
 	if (!model->audited || model->intruding)
 		return;
 	model_audit(model);
-	if (model->config.intruders)
+	if (model->config.intruders || model->config.interrupts || model->config.pool.reserve)
 		return;
 	EXPECT_EQ(survey_count(&model->survey, STATE(PT_CACHED) | STATE(PT_FAST)), 0);
 	for (unsigned int i = 0; i < model->survey.count; i++) {
@@ -212,24 +250,37 @@ static void trim(struct model *model)
 	}
 }
 
+static void pass_time(struct model *model)
+{
+	if (model->config.worker_held)
+		return;
+	sim_advance(dice_one_in(&model->dice, 2) ? 0 : dice_below(&model->dice, 1500));
+	if (model->audited)
+		model_audit(model);
+}
+
 void model_step(struct model *model)
 {
 	struct dice *dice = &model->dice;
 	u32 choice = dice_below(dice, 256);
 
-	if (choice < 244) {
+	if (nr_cpu_ids > 1 && dice_one_in(dice, 4))
+		sim_set_cpu(dice_below(dice, nr_cpu_ids));
+	if (choice < 240) {
 		struct block *block = &model->blocks[dice_below(dice, model->config.slots)];
 
 		if (!block->busy)
 			use_slot(model, block);
-	} else if (choice == 244) {
+	} else if (choice == 240) {
 		trim(model);
 	} else if (model->intruding) {
 		return;
+	} else if (choice < 244) {
+		pass_time(model);
 	} else if (choice < 247) {
 		burst(model);
 	} else if (choice < 250) {
-		model->pool.effort = PT_THOROUGH - dice_below(dice, 3);
+		model->effort = PT_THOROUGH - max(dice_below(dice, 5), 2U) + 2;
 	} else if (model->audited && model->survey.count) {
 		free_bad_pointer(model);
 	}
@@ -241,37 +292,45 @@ void model_run(struct model *model, unsigned int steps)
 		model_step(model);
 }
 
-static void intrude(struct pt_arena *arena, bool may_sleep)
+static void intrude(struct model *model, unsigned int most_steps)
 {
-	struct model *model = container_of(arena, struct model, pool.arena);
-
-	EXPECT(!pt_arena_damaged(arena));
-	if (model->intruding)
-		return;
-	if (!model->damaged)
-		expect_sound(&model->pool);
 	model->intruding = true;
 	model->intrusions++;
-	model_run(model, dice_below(&model->dice, 40));
+	model_run(model, dice_below(&model->dice, most_steps));
 	model->intruding = false;
 }
 
-/* There is one model at a time. */
+static void intrude_in_pause(void)
+{
+	if (the_model.intruding)
+		return;
+	if (!the_model.damaged)
+		expect_sound();
+	intrude(&the_model, 40);
+}
+
+static void interrupt(void)
+{
+	if (!the_model.intruding && dice_one_in(&the_model.dice, 16))
+		intrude(&the_model, 4);
+}
+
 struct model *model_begin(const struct model_config *config, struct dice dice)
 {
-	static struct model model;
-	struct native_config pool = config->pool;
+	struct rig_config rig_config = config->pool;
+	struct model *model = &the_model;
 
 	EXPECT_LE(config->slots, MODEL_SLOTS);
-	memset(&model, 0, offsetof(struct model, survey.chunks));
-	model.config = *config;
-	model.dice = dice;
-	pool.seed = dice.state;
-	pool.limit = pool.limit ?: DEFAULT_LIMIT;
-	pool.backing = &recycled_memory;
-	pool.relax = config->intruders ? intrude : NULL;
-	native_init(&model.pool, &pool);
-	return &model;
+	memset(model, 0, offsetof(struct model, survey.chunks));
+	model->config = *config;
+	model->dice = dice;
+	model->effort = PT_THOROUGH;
+	rig_config.seed = dice.state;
+	rig_config.limit = rig_config.limit ?: DEFAULT_LIMIT;
+	rig_begin(&rig_config);
+	rig.in_pause = config->intruders ? intrude_in_pause : NULL;
+	rig.after_unlock = config->interrupts ? interrupt : NULL;
+	return model;
 }
 
 void model_free_all(struct model *model)
@@ -281,17 +340,16 @@ void model_free_all(struct model *model)
 	for (unsigned int i = 0; i < model->config.slots; i++)
 		if (model->blocks[i].data)
 			free_block(model, &model->blocks[i]);
-	native_trim(&model->pool);
+	ptpool_trim(pool);
 }
 
-/* Free every block, after which an undamaged pool must have no memory left. */
+/* Free every block, after which an undamaged pool must have no memory left but its reserve. */
 void model_end(struct model *model)
 {
 	model_free_all(model);
 	if (!model->damaged) {
-		EXPECT_EQ(model->pool.mapped, 0);
+		EXPECT_EQ(pool->mapped, pool->reserve_size);
 		model_audit(model);
 	}
-	native_destroy(&model->pool);
-	recycled_memory_wipe();
+	rig_end();
 }

@@ -1,28 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Random calls on a native pool, beside a record of the blocks that it owes. Every call
+ * Random calls on the pool, beside a record of the blocks that it owes. Every call
  * is checked for contents, alignment and overlap; an audited one for much more.
  */
 #ifndef PTPOOL_NATIVE_MODEL_H
 #define PTPOOL_NATIVE_MODEL_H
 
-#include "dice.h"
-#include "expect.h"
 #include "survey.h"
 
-#define MODEL_SLOTS 512U
+#define MODEL_SLOTS 2048U
 
 struct model_config {
-	struct native_config pool;
+	struct rig_config pool;
 	unsigned int slots;
 	unsigned int size_bits; /* requests stay under 1 << size_bits */
 	bool intruders; /* other calls come in whenever a long one pauses */
+	bool interrupts; /* and now and then when a lock has been dropped */
+	bool worker_held; /* no time passes */
 };
 
 struct block {
 	u8 *data;
 	u32 size; /* as requested */
 	u32 usable;
+	u32 chunk_size;
 	u32 written; /* from the start; the rest keeps whatever the heap held */
 	u8 pattern;
 	bool busy; /* a call that has paused is working on it */
@@ -30,11 +31,11 @@ struct block {
 };
 
 struct model {
-	struct native_pool pool;
 	struct model_config config;
 	struct dice dice;
 	struct block blocks[MODEL_SLOTS];
 	u64 serials;
+	enum pt_effort effort; /* PT_THOROUGH and PT_BOUNDED stand for GFP_KERNEL and GFP_ATOMIC */
 	bool audited; /* set by model_audit(); the survey is then current between calls */
 	unsigned int damaged; /* times; findings and refusals are then no longer failures */
 	bool intruding;
@@ -48,7 +49,9 @@ struct model {
 struct attempt {
 	u32 size; /* of the chunk */
 	u32 align;
+	enum pt_effort effort;
 	u64 heap_maps;
+	unsigned int drains; /* that have put off growth lately */
 	unsigned long intrusions;
 };
 

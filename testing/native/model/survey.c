@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "expect.h"
 #include "survey.h"
 
-void survey_take(struct survey *survey, const struct native_pool *pool)
+void survey_take(struct survey *survey)
 {
-	struct pt_cursor cursor = {};
-	enum pt_walk_result result;
+	struct ptpool_arena *each;
 
 	survey->count = 0;
-	do {
-		EXPECT(survey->count < SURVEY_CHUNKS);
-		result = pt_walk_next(&pool->arena, &cursor, &survey->chunks[survey->count]);
-		survey->count += result == PT_WALK_CHUNK;
-	} while (result != PT_WALK_END);
+	ptpool_for_each_arena(each, pool) {
+		struct pt_cursor cursor = {};
+		enum pt_walk_result result;
+
+		do {
+			EXPECT(survey->count < SURVEY_CHUNKS);
+			result = pt_walk_next(&each->core, &cursor, &survey->chunks[survey->count]);
+			survey->count += result == PT_WALK_CHUNK;
+		} while (result != PT_WALK_END);
+	}
 }
 
 unsigned int survey_count(const struct survey *survey, unsigned int states)
@@ -72,24 +75,30 @@ static void note(struct pt_check *check, const char *what, const struct pt_place
 	}
 }
 
-static void check_cache_bin(struct native_pool *pool, struct verdict *verdict, u32 size)
+static void check_magazine(struct verdict *verdict, const struct pt_magazine *magazine)
 {
-	struct pt_chunk *chunk = pt_cache_bin(&pool->cache, size)->top, *next;
-	unsigned int left = pt_cache_count(&pool->cache, size);
+	struct pt_magazine_view view = {};
 
-	for (; chunk && left; chunk = next, left--) {
-		enum pt_fault fault = pt_stack_inspect(&pool->space, chunk, size, PT_CACHED, &next);
+	if (!magazine->top && !pt_magazine_bytes(magazine))
+		return;
+	pt_magazine_view(&pool->space, magazine, &view);
+	if (view.finding.fault)
+		note(&verdict->check, pt_fault_name(view.finding.fault), &view.finding.place);
+}
 
-		if (fault) {
-			struct pt_finding finding =
-				pt_finding_of(&pool->space, (struct pt_damage){ fault, chunk });
+static void check_arena(struct verdict *verdict, struct ptpool_arena *checked)
+{
+	const struct pt_depot *depot = checked->depot;
 
-			note(&verdict->check, pt_fault_name(fault), &finding.place);
-			return;
-		}
+	verdict->check = verdict_begin().check;
+	while (pt_check_batch(&checked->core, &verdict->check))
+		;
+	EXPECT(!pt_arena_damaged(&checked->core));
+	for (unsigned int slot = 1; depot && slot <= depot->slots_used; slot++) {
+		struct pt_magazine magazine = pt_depot_magazine(&depot->slots[slot]);
+
+		check_magazine(verdict, &magazine);
 	}
-	if (chunk || left)
-		note(&verdict->check, "wrong cache count", NULL);
 }
 
 struct verdict verdict_begin(void)
@@ -97,23 +106,27 @@ struct verdict verdict_begin(void)
 	return (struct verdict){ .check.problem = note };
 }
 
-struct verdict verdict_on(struct native_pool *pool)
+/* This also finishes a repair that is under way. */
+struct verdict verdict_on_pool(void)
 {
 	struct verdict verdict = verdict_begin();
+	struct ptpool_arena *each;
+	unsigned int cpu;
 
-	while (pt_check_batch(&pool->arena, &verdict.check))
-		;
-	for (u32 size = PT_MIN_CHUNK; size <= pool->cache_max_chunk; size += PT_ALIGN)
-		check_cache_bin(pool, &verdict, size);
-	EXPECT(!pt_arena_damaged(&pool->arena));
+	ptpool_for_each_arena(each, pool)
+		check_arena(&verdict, each);
+	for_each_possible_cpu(cpu)
+		for (size_t bin = PT_FIRST_CLASS; pool->caching && bin < PT_NR_CLASSES; bin++)
+			check_magazine(&verdict,
+				       &per_cpu_ptr(pool->cpus, cpu)->cache.magazines[bin]);
 	return verdict;
 }
 
-static void print_heap(const struct native_pool *pool, u64 id)
+static void print_heap(u64 id)
 {
 	static struct survey survey;
 
-	survey_take(&survey, pool);
+	survey_take(&survey);
 	for (const struct pt_visit *at = survey.chunks; at < survey.chunks + survey.count; at++)
 		if (at->heap->id == id)
 			fprintf(stderr,
@@ -122,20 +135,20 @@ static void print_heap(const struct native_pool *pool, u64 id)
 				at->chunk->head, at->chunk->prev_size);
 }
 
-void expect_no_problem(const struct native_pool *pool, const struct verdict *verdict)
+void expect_no_problem(const struct verdict *verdict)
 {
 	if (!verdict->problems)
 		return;
 	fprintf(stderr, "%s at %llu+%#x\n", verdict->what, verdict->place.heap,
 		verdict->place.offset);
-	print_heap(pool, verdict->place.heap);
+	print_heap(verdict->place.heap);
 	FAIL("the checker has found %u problems", verdict->problems);
 }
 
-void expect_sound(struct native_pool *pool)
+void expect_sound(void)
 {
-	struct verdict verdict = verdict_on(pool);
+	struct verdict verdict = verdict_on_pool();
 
-	expect_no_problem(pool, &verdict);
+	expect_no_problem(&verdict);
 	EXPECT_EQ(verdict.set_aside, 0);
 }

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Looking at a pool from outside: its chunks, and the checker's verdict. */
+/* Looking at the pool from outside: its chunks, and the checker's verdict. */
 #ifndef PTPOOL_NATIVE_SURVEY_H
 #define PTPOOL_NATIVE_SURVEY_H
 
 #include "core/check.h"
-#include "pool.h"
 
-#define SURVEY_CHUNKS 16384U
+#include "rig.h"
+
+#define SURVEY_CHUNKS 65536U
 #define STATE(state) (1U << (state))
 #define IN_BIN (STATE(PT_UNSORTED) | STATE(PT_BINNED))
+#define MERGEABLE (IN_BIN | STATE(PT_ISOLATED) | STATE(PT_TOP))
 
-/* Every chunk, by heap and address. */
+/* Every chunk, by arena, heap and address. */
 struct survey {
 	unsigned int count;
 	struct pt_visit chunks[SURVEY_CHUNKS];
@@ -24,15 +26,15 @@ struct verdict {
 	struct pt_place place;
 };
 
-void survey_take(struct survey *survey, const struct native_pool *pool);
+void survey_take(struct survey *survey);
 unsigned int survey_count(const struct survey *survey, unsigned int states);
 size_t survey_bytes(const struct survey *survey, unsigned int states);
 bool survey_next_run(const struct survey *survey, unsigned int *index, unsigned int states,
 		     struct pt_visit *run);
 
 struct verdict verdict_begin(void);
-struct verdict verdict_on(struct native_pool *pool);
-void expect_no_problem(const struct native_pool *pool, const struct verdict *verdict);
-void expect_sound(struct native_pool *pool);
+struct verdict verdict_on_pool(void);
+void expect_no_problem(const struct verdict *verdict);
+void expect_sound(void);
 
 #endif

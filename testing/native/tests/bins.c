@@ -5,7 +5,7 @@
 
 #define MOST_SIZES 3000
 
-static void requests_round_up_to_chunks(void)
+TEST(requests_round_up_to_chunks)
 {
 	for (size_t request = 1; request < 5000; request++) {
 		u32 size = PT_MIN_CHUNK;
@@ -18,7 +18,7 @@ static void requests_round_up_to_chunks(void)
 }
 
 /* The smallest size of each bin at which glibc's spacing changes. */
-static void indices_are_those_of_glibc(void)
+TEST(indices_are_those_of_glibc)
 {
 	static const u32 starts[][2] = {
 		{ 2, 32 },	 { 63, 1008 },	  { 64, 1024 },	  { 65, 1088 },	   { 96, 3072 },
@@ -37,29 +37,31 @@ static void indices_are_those_of_glibc(void)
 	EXPECT_EQ(pt_bin_index(-PT_ALIGN), PT_LAST_BIN);
 }
 
-static void shelves_divide_the_bins(void)
+TEST(subbins_divide_the_bins)
 {
-	struct pt_shelves shelves;
-	size_t shelf = 0;
+	struct pt_subbins subbins;
+	size_t subbin = 0;
 
-	pt_shelves_init(&shelves);
-	for (u32 first = PT_MIN_LARGE, last; first; first = last + 1, shelf++) {
+	pt_subbins_init(&subbins);
+	for (u32 first = PT_MIN_LARGE, last; first; first = last + 1, subbin++) {
 		unsigned int bin = pt_bin_index(first);
 
-		last = first + (1U << pt_shelf_width(first)) - 1;
-		EXPECT_EQ(pt_shelf_of(first), shelf);
-		EXPECT_EQ(pt_shelf_of(last), shelf);
+		last = first + (1U << pt_subbin_width(first)) - 1;
+		EXPECT_EQ(pt_subbin_of(first), subbin);
+		EXPECT_EQ(pt_subbin_of(last), subbin);
 		EXPECT_EQ(pt_bin_index(last), bin);
-		EXPECT_EQ(shelves.bin[shelf], bin);
-		EXPECT_EQ(shelves.bin_max[bin - PT_FIRST_LARGE_BIN],
+		EXPECT_EQ(subbins.bin[subbin], bin);
+		EXPECT_EQ(subbins.bin_max[bin - PT_FIRST_LARGE_BIN],
 			  bin < PT_LAST_BIN ? pt_bin_min_size(bin + 1) - 1 : U32_MAX);
 	}
-	EXPECT_EQ(shelf, PT_NR_SHELVES);
+	EXPECT_EQ(subbin, PT_NR_SUBBINS);
 }
 
-static void binmap_finds_the_next_bit(void)
+TEST(binmap_finds_the_next_bit)
 {
-	struct pt_arena *arena = &pool.arena;
+	static struct pt_arena bare;
+
+	arena = &bare;
 
 	arena->binmap_words = PT_BINMAP_WORDS;
 	for (size_t low = 0; low < PT_BINMAP_BITS; low++) {
@@ -85,7 +87,7 @@ static struct pt_chunk *posing_as(u32 size)
 	struct pt_chunk *chunk = take(128);
 
 	chunk->head = size;
-	pool.arena.binmap_words = PT_BINMAP_WORDS;
+	arena->binmap_words = PT_BINMAP_WORDS;
 	return chunk;
 }
 
@@ -109,9 +111,9 @@ static void expect_searches(unsigned int count, u32 size)
 		above = have >= size && (!above || have < above) ? have : above;
 		below = have <= size ? max(below, have) : below;
 	}
-	EXPECT_EQ(size_of(pt_binned_at_least(&pool.arena, size)), above);
-	EXPECT_EQ(size_of(pt_large_at_most(&pool.arena, size)), below);
-	EXPECT(!pt_arena_damaged(&pool.arena));
+	EXPECT_EQ(size_of(pt_binned_at_least(arena, size)), above);
+	EXPECT_EQ(size_of(pt_large_at_most(arena, size)), below);
+	EXPECT(!pt_arena_damaged(arena));
 }
 
 /* Insert and remove @count chunks whose sizes lie in the @range from @first. */
@@ -119,7 +121,7 @@ static void churn(u32 first, u32 range, unsigned int count)
 {
 	struct dice dice = next_dice();
 
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	memset(sizes, 0, sizeof(sizes));
 	for (unsigned int i = 0; i < count; i++)
 		nodes[i] = posing_as(first + (dice_below(&dice, range) & -PT_ALIGN));
@@ -128,10 +130,10 @@ static void churn(u32 first, u32 range, unsigned int count)
 		u32 size = nodes[i]->head;
 
 		if (sizes[i]) {
-			EXPECT(pt_large_sound(&pool.arena, nodes[i], size));
-			EXPECT(pt_large_remove(&pool.arena, nodes[i], size));
+			EXPECT(pt_large_sound(arena, nodes[i], size));
+			EXPECT(pt_large_remove(arena, nodes[i], size));
 		} else {
-			pt_large_insert(&pool.arena, nodes[i], size);
+			pt_large_insert(arena, nodes[i], size);
 		}
 		sizes[i] ^= size;
 		expect_searches(count,
@@ -139,7 +141,7 @@ static void churn(u32 first, u32 range, unsigned int count)
 	}
 }
 
-static void searches_find_the_nearest_size(void)
+TEST(searches_find_the_nearest_size)
 {
 	for (u32 power = PT_MIN_LARGE; power; power *= 2) {
 		churn(power, power / 32, 150);
@@ -148,54 +150,43 @@ static void searches_find_the_nearest_size(void)
 	churn(PT_MIN_LARGE, -PT_MIN_LARGE, 150);
 }
 
-static void shelf_holds_thousands_of_sizes(void)
+TEST(subbin_holds_thousands_of_sizes)
 {
 	churn(4U << 20, 128U << 10, MOST_SIZES);
 	churn(1U << 31, 1U << 31, MOST_SIZES);
 }
 
 /* Sizes in order would make a list of a plain search tree. */
-static void tries_stay_shallow(void)
+TEST(tries_stay_shallow)
 {
 	for (u32 power = PT_MIN_LARGE; power; power *= 2) {
-		size_t shelf = pt_shelf_of(power);
+		size_t subbin = pt_subbin_of(power);
 		u32 size = power;
 
-		begin((struct native_config){ .classic = true });
-		for (int i = 0; i < MOST_SIZES && pt_shelf_of(size) == shelf; i++, size += PT_ALIGN)
-			pt_large_insert(&pool.arena, posing_as(size), size);
+		begin((struct rig_config){ .classic = true });
+		for (int i = 0; i < MOST_SIZES && pt_subbin_of(size) == subbin;
+		     i++, size += PT_ALIGN)
+			pt_large_insert(arena, posing_as(size), size);
 		/* A level for each bit in which the sizes differ, and the root. */
-		EXPECT_LE(depth_of(pool.arena.shelves->root[shelf]), pt_shelf_width(power) - 4 + 1);
+		EXPECT_LE(depth_of(arena->subbins->root[subbin]), pt_subbin_width(power) - 4 + 1);
 	}
 }
 
 /* A newcomer goes in second, so the first stays and the rest are newest first. */
-static void equal_sizes_keep_the_order_of_glibc(void)
+TEST(equal_sizes_keep_the_order_of_glibc)
 {
 	static const unsigned int listed[] = { 0, 3, 2, 1 }, taken[] = { 3, 2, 1, 0 };
 	struct pt_bin_cursor bin = { .kind = PT_BIN_REGULAR, .index = pt_bin_index(2048) };
 	struct pt_chunk *chunks[4];
 
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	for (int i = 0; i < 4; i++)
 		chunks[i] = take_pinned(2048);
 	for (int i = 0; i < 4; i++)
 		give(chunks[i]);
 	sort_unsorted();
 	for (int i = 0; i < 4; i++)
-		EXPECT(pt_bin_next(&pool.arena, &bin) == chunks[listed[i]]);
+		EXPECT(pt_bin_next(arena, &bin) == chunks[listed[i]]);
 	for (int i = 0; i < 4; i++)
 		EXPECT(take(2048) == chunks[taken[i]]);
 }
-
-const struct test bins_tests[] = {
-	TEST(requests_round_up_to_chunks),
-	TEST(indices_are_those_of_glibc),
-	TEST(shelves_divide_the_bins),
-	TEST(binmap_finds_the_next_bit),
-	TEST(searches_find_the_nearest_size),
-	TEST(shelf_holds_thousands_of_sizes),
-	TEST(tries_stay_shallow),
-	TEST(equal_sizes_keep_the_order_of_glibc),
-	{},
-};

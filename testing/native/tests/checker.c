@@ -3,12 +3,11 @@
 #include "core/bins.h"
 #include "tests.h"
 
-static struct pt_arena *const arena = &pool.arena;
 static struct pt_chunk *fast, *unsorted, *small, *large, *live;
 
 static void begin_with_every_bin(void)
 {
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	fast = take_pinned(64);
 	unsorted = take_pinned(512);
 	small = take_pinned(256);
@@ -19,13 +18,13 @@ static void begin_with_every_bin(void)
 	sort_unsorted();
 	give(unsorted);
 	give(fast);
-	expect_sound(&pool);
+	expect_sound();
 }
 
 /* The pool is then set up afresh for the next fault. */
 static void expect_problem(const char *what, const struct pt_chunk *chunk)
 {
-	struct verdict verdict = verdict_on(&pool);
+	struct verdict verdict = verdict_on_pool();
 
 	if (!verdict.problems || strcmp(verdict.what, what))
 		FAIL("the checker says '%s', not '%s'", verdict.what ?: "", what);
@@ -34,12 +33,16 @@ static void expect_problem(const char *what, const struct pt_chunk *chunk)
 	begin_with_every_bin();
 }
 
-static void wrong_counters(void)
+TEST(wrong_counters)
 {
 	begin_with_every_bin();
 	arena->used += PT_ALIGN;
 	expect_problem("wrong counter", NULL);
 	arena->set_aside += PT_ALIGN;
+	expect_problem("wrong counter", NULL);
+	arena->isolated += PT_ALIGN;
+	expect_problem("wrong counter", NULL);
+	arena->top_heap->used += PT_ALIGN;
 	expect_problem("wrong counter", NULL);
 	arena->capacity -= PT_ALIGN;
 	expect_problem("wrong counter", NULL);
@@ -51,7 +54,7 @@ static void wrong_counters(void)
 	expect_problem("wrong counter", NULL);
 }
 
-static void wrong_lengths_of_bins(void)
+TEST(wrong_lengths_of_bins)
 {
 	begin_with_every_bin();
 	arena->count[pt_bin_index(256)]++;
@@ -64,7 +67,7 @@ static void wrong_lengths_of_bins(void)
 	expect_problem("damaged link", fast);
 }
 
-static void wrong_binmap(void)
+TEST(wrong_binmap)
 {
 	begin_with_every_bin();
 	arena->binmap[0] = 0;
@@ -73,7 +76,7 @@ static void wrong_binmap(void)
 	expect_problem("wrong binmap", NULL);
 }
 
-static void chunks_in_the_wrong_place(void)
+TEST(chunks_in_the_wrong_place)
 {
 	begin_with_every_bin();
 	EXPECT(pt_fast_pop(arena, 64));
@@ -87,11 +90,11 @@ static void chunks_in_the_wrong_place(void)
 	expect_problem("damaged header", live);
 
 	list_del_init(&large->link);
-	arena->shelves->root[pt_shelf_of(2048)] = NULL;
+	arena->subbins->root[pt_subbin_of(2048)] = NULL;
 	expect_problem("damaged link", large);
 }
 
-static void free_neighbours_left_unmerged(void)
+TEST(free_neighbours_left_unmerged)
 {
 	struct pt_chunk *pin;
 
@@ -103,20 +106,10 @@ static void free_neighbours_left_unmerged(void)
 	expect_problem("damaged header", pin);
 }
 
-static void empty_heap_left_unlisted(void)
+TEST(empty_heap_left_unlisted)
 {
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	give(take(256));
 	list_del_init(arena->emptied.next);
 	expect_problem("unlisted empty heap", NULL);
 }
-
-const struct test checker_tests[] = {
-	TEST(wrong_counters),
-	TEST(wrong_lengths_of_bins),
-	TEST(wrong_binmap),
-	TEST(chunks_in_the_wrong_place),
-	TEST(free_neighbours_left_unmerged),
-	TEST(empty_heap_left_unlisted),
-	{},
-};

@@ -6,7 +6,7 @@
 #define TRIALS 16
 #define STEPS 150
 
-static const struct native_config pools[] = {
+static const struct rig_config pools[] = {
 	{ .heap_size = 64 << 10, .classic = true },
 	{ .heap_size = 64 << 10 },
 	{ .heap_size = 16 << 10, .no_cache = true },
@@ -44,12 +44,12 @@ static bool survive(unsigned int trial, enum field field, enum harm harm)
 	for (unsigned int tries = 0; tries < 20 && !damaged; tries++)
 		damaged = model_damage(model, field, harm);
 	if (damaged) {
-		if (!verdict_on(&model->pool).problems)
+		if (!verdict_on_pool().problems)
 			FAIL("the checker has missed harm %d in trial %u", harm, trial);
 		expect_service(model);
 		/* Without a finding, the damage must have been overwritten before it mattered. */
-		if (!model->pool.findings)
-			EXPECT_EQ(model->pool.mapped, 0);
+		if (!rig.findings)
+			EXPECT_EQ(pool->mapped, 0);
 	}
 	model_end(model);
 	return damaged;
@@ -67,67 +67,67 @@ static void survive_all(enum field field)
 	}
 }
 
-static void head(void)
+TEST(head)
 {
 	survive_all(FIELD_HEAD);
 }
 
-static void tag(void)
+TEST(tag)
 {
 	survive_all(FIELD_TAG);
 }
 
-static void header(void)
+TEST(header)
 {
 	survive_all(FIELD_HEADER);
 }
 
-static void fence(void)
+TEST(fence)
 {
 	survive_all(FIELD_FENCE);
 }
 
-static void footer(void)
+TEST(footer)
 {
 	survive_all(FIELD_FOOTER);
 }
 
-static void stack_link(void)
+TEST(stack_link)
 {
 	survive_all(FIELD_STACK_LINK);
 }
 
-static void list_link(void)
+TEST(list_link)
 {
 	survive_all(FIELD_LIST_LINK);
 }
 
-static void both_links(void)
+TEST(both_links)
 {
 	survive_all(FIELD_BOTH_LINKS);
 }
 
-static void unlinked(void)
+TEST(unlinked)
 {
 	survive_all(FIELD_UNLINKED);
 }
 
-static void trie_slot(void)
+TEST(trie_slot)
 {
 	survive_all(FIELD_TRIE_SLOT);
 }
 
-static void trie_child(void)
+TEST(trie_child)
 {
 	survive_all(FIELD_TRIE_CHILD);
 }
 
-static void overrun(void)
+TEST(overrun)
 {
 	survive_all(FIELD_OVERRUN);
 }
 
-static void many_at_once(void)
+TEST(many_at_once)
 {
 	for (unsigned int trial = 0; trial < 4 * TRIALS; trial++) {
 		struct model *model = begin_used(trial);
@@ -136,21 +136,11 @@ static void many_at_once(void)
 		for (unsigned int i = 0; i < 20; i++) {
 			model_damage(model, dice_below(dice, NR_FIELDS),
 				     dice_below(dice, NR_HARMS));
-			verdict_on(&model->pool);
+			verdict_on_pool();
 			model_run(model, dice_below(dice, 10));
 		}
 		expect_service(model);
-		EXPECT(model->pool.findings);
+		EXPECT(rig.findings);
 		model_end(model);
 	}
 }
-
-const struct test damage_tests[] = {
-	TEST(head),	    TEST(tag),
-	TEST(header),	    TEST(fence),
-	TEST(footer),	    TEST(stack_link),
-	TEST(list_link),    TEST(both_links),
-	TEST(unlinked),	    TEST(trie_slot),
-	TEST(trie_child),   TEST(overrun),
-	TEST(many_at_once), {},
-};

@@ -4,16 +4,14 @@
 
 #include "tests.h"
 
-static const struct {
-	const char *name;
-	const struct test *tests;
-} suites[] = {
-	{ "map", map_tests },	      { "bins", bins_tests },	{ "steps", steps_tests },
-	{ "cache", cache_tests },     { "walk", walk_tests },	{ "checker", checker_tests },
-	{ "salvage", salvage_tests }, { "model", model_tests }, { "damage", damage_tests },
-};
-
+static struct test *tests, **last = &tests;
 static u64 seed;
+
+void add_test(struct test *test)
+{
+	*last = test;
+	last = &test->next;
+}
 
 /* Each call gives other dice, and each run with the same SEED the same ones. */
 struct dice next_dice(void)
@@ -26,18 +24,18 @@ struct dice next_dice(void)
 int main(int argc, char **argv)
 {
 	seed = strtoul(getenv("SEED") ?: "1", NULL, 0);
-	for (size_t i = 0; i < ARRAY_SIZE(suites); i++) {
-		for (const struct test *test = suites[i].tests; test->name; test++) {
-			char name[100];
+	for (const struct test *test = tests; test; test = test->next) {
+		char name[100];
 
-			snprintf(name, sizeof(name), "%s.%s", suites[i].name, test->name);
-			if (argc < 2) {
-				puts(name);
-			} else if (!strcmp(name, argv[1])) {
-				fprintf(stderr, "SEED=%llu %s %s\n", seed, argv[0], name);
-				test->run();
-				return EXIT_SUCCESS;
-			}
+		snprintf(name, sizeof(name), "%.*s.%s", (int)strcspn(test->file, "."), test->file,
+			 test->name);
+		if (argc < 2) {
+			puts(name);
+		} else if (!strcmp(name, argv[1])) {
+			fprintf(stderr, "SEED=%llu %s %s\n", seed, argv[0], name);
+			test->run();
+			rig_end();
+			return EXIT_SUCCESS;
 		}
 	}
 	if (argc >= 2)

@@ -37,7 +37,7 @@ static void expect_lookups(unsigned int i)
 	const struct pt_heap *heap = &heaps[i], *found = mapped[i] ? heap : NULL;
 	uintptr_t base = (uintptr_t)heap->base, last = base + heap->capacity - PT_MIN_CHUNK;
 
-	for (uintptr_t address = base; address < last; address += NATIVE_PAGE)
+	for (uintptr_t address = base; address < last; address += PAGE_SIZE)
 		EXPECT(pt_heap_find(&space, (void *)address) == found);
 	EXPECT(pt_chunk_heap(&space, (void *)last) == found);
 	EXPECT(!pt_chunk_heap(&space, (void *)(last + PT_ALIGN)));
@@ -65,10 +65,10 @@ static void churn(u32 most_pages)
 
 	resize(NULL);
 	for (unsigned int i = 0; i < HEAPS; i++) {
-		size_t bytes = (1 + dice_below(&dice, most_pages)) * NATIVE_PAGE;
+		size_t bytes = (1 + dice_below(&dice, most_pages)) * PAGE_SIZE;
 
 		pt_heap_init(&heaps[i], (void *)address, bytes);
-		address += bytes + dice_below(&dice, 2) * NATIVE_PAGE;
+		address += bytes + dice_below(&dice, 2) * PAGE_SIZE;
 	}
 	for (unsigned int step = 0; step < 10 * HEAPS; step++) {
 		unsigned int i = dice_below(&dice, HEAPS);
@@ -90,17 +90,17 @@ static void churn(u32 most_pages)
 	EXPECT_EQ(pt_map_bits_for(space.map, NULL), pt_map_bits_for(NULL, NULL));
 }
 
-static void heaps_that_share_granules(void)
+TEST(heaps_that_share_granules)
 {
 	churn(3);
 }
 
-static void heaps_of_many_granules(void)
+TEST(heaps_of_many_granules)
 {
 	churn(100);
 }
 
-static void empty_map_finds_nothing(void)
+TEST(empty_map_finds_nothing)
 {
 	static const uintptr_t addresses[] = { 0, PT_ALIGN, FIRST_ADDRESS, -(uintptr_t)PT_ALIGN };
 
@@ -109,20 +109,12 @@ static void empty_map_finds_nothing(void)
 		EXPECT(!pt_heap_find(&space, (void *)addresses[i]));
 }
 
-static void largest_heap(void)
+TEST(largest_heap)
 {
-	pt_heap_init(&heaps[0], (void *)NATIVE_PAGE, U32_MAX - 2 * NATIVE_PAGE + 1);
+	pt_heap_init(&heaps[0], (void *)PAGE_SIZE, U32_MAX - 2 * PAGE_SIZE + 1);
 	resize(NULL);
 	toggle(0);
 	expect_lookups(0);
 	EXPECT(pt_heap_holds(&heaps[0], heaps[0].base, heaps[0].capacity));
 	EXPECT(!pt_heap_holds(&heaps[0], pt_chunk_at(heaps[0].base, 1U << 20), heaps[0].capacity));
 }
-
-const struct test map_tests[] = {
-	TEST(empty_map_finds_nothing),
-	TEST(heaps_that_share_granules),
-	TEST(heaps_of_many_granules),
-	TEST(largest_heap),
-	{},
-};

@@ -27,71 +27,70 @@ static void run(struct model_config config, u32 steps)
 	model_end(model);
 }
 
-static void classic(void)
+TEST(classic)
 {
 	run((struct model_config){ .pool = { .classic = true, .heap_size = 8 << 20 } },
 	    STEP(FASTBIN) | STEP(LAST_REMAINDER) | STEP(KEPT) | STEP(INTO_NEXT));
 }
 
-static void classic_with_largest_fastbins(void)
+TEST(classic_with_largest_fastbins)
 {
 	run((struct model_config){ .pool = { .classic = true, .max_fast = PT_MAX_FAST } },
 	    STEP(FASTBIN));
 }
 
-static void classic_without_fastbins(void)
+TEST(classic_without_fastbins)
 {
 	run((struct model_config){ .pool = { .classic = true, .no_fastbins = true } }, 0);
 }
 
-static void classic_in_small_heaps(void)
+TEST(classic_in_small_heaps)
 {
 	run((struct model_config){ .pool = { .classic = true, .heap_size = 16 << 10 } },
 	    STEP(OWN_HEAP) | STEP(INTO_TOP));
 }
 
-static void classic_with_intruders(void)
+TEST(classic_with_intruders)
 {
 	run((struct model_config){ .pool = { .classic = true, .heap_size = 32 << 10 },
-				   .slots = MODEL_SLOTS,
+				   .slots = 512,
 				   .intruders = true },
 	    0);
 }
 
-static void classic_with_poison(void)
+TEST(classic_with_poison)
 {
 	run((struct model_config){ .pool = { .classic = true, .poison = true } }, 0);
 }
 
-static void cached(void)
+TEST(cached)
 {
 	run((struct model_config){}, STEP(FASTBIN) | STEP(KEPT) | STEP(INTO_NEXT));
 }
 
-static void cached_in_single_pages(void)
+TEST(cached_in_single_pages)
 {
-	run((struct model_config){ .pool.heap_size = NATIVE_PAGE, .size_bits = 13 },
-	    STEP(OWN_HEAP));
+	run((struct model_config){ .pool.heap_size = PAGE_SIZE, .size_bits = 13 }, STEP(OWN_HEAP));
 }
 
-static void cached_at_the_limit(void)
+TEST(cached_at_the_limit)
 {
 	run((struct model_config){ .pool = { .heap_size = 32 << 10, .limit = 96 << 10 },
 				   .size_bits = 14 },
 	    0);
 }
 
-static void uncached(void)
+TEST(uncached)
 {
 	run((struct model_config){ .pool.no_cache = true }, STEP(FASTBIN) | STEP(LAST_REMAINDER));
 }
 
-static void uncached_without_fastbins(void)
+TEST(uncached_without_fastbins)
 {
 	run((struct model_config){ .pool = { .no_cache = true, .no_fastbins = true } }, 0);
 }
 
-static void uncached_in_one_full_heap(void)
+TEST(uncached_in_one_full_heap)
 {
 	run((struct model_config){ .pool = { .no_cache = true,
 					     .heap_size = 64 << 10,
@@ -100,31 +99,42 @@ static void uncached_in_one_full_heap(void)
 	    0);
 }
 
-static void poison(void)
+TEST(poison)
 {
 	run((struct model_config){ .pool = { .poison = true, .heap_size = 32 << 10 } },
 	    STEP(OWN_HEAP));
 }
 
-static void large_blocks(void)
+TEST(large_blocks)
 {
 	run((struct model_config){ .pool.heap_size = 8 << 20, .slots = 100, .size_bits = 21 }, 0);
 }
 
-const struct test model_tests[] = {
-	TEST(classic),
-	TEST(classic_with_largest_fastbins),
-	TEST(classic_without_fastbins),
-	TEST(classic_in_small_heaps),
-	TEST(classic_with_intruders),
-	TEST(classic_with_poison),
-	TEST(cached),
-	TEST(cached_in_single_pages),
-	TEST(cached_at_the_limit),
-	TEST(uncached),
-	TEST(uncached_without_fastbins),
-	TEST(uncached_in_one_full_heap),
-	TEST(poison),
-	TEST(large_blocks),
-	{},
-};
+TEST(cached_with_interrupts)
+{
+	run((struct model_config){ .interrupts = true }, 0);
+}
+
+TEST(classic_with_interrupts)
+{
+	run((struct model_config){ .pool.classic = true, .interrupts = true }, 0);
+}
+
+TEST(several_cpus_and_a_reserve)
+{
+	run((struct model_config){ .pool = { .cpus = 4, .nodes = 2, .reserve = 64 << 10 },
+				   .interrupts = true },
+	    0);
+}
+
+TEST(several_cpus_at_the_limit)
+{
+	run((struct model_config){ .pool = { .cpus = 6,
+					     .nodes = 2,
+					     .arenas = 3,
+					     .reserve = 32 << 10,
+					     .limit = 320 << 10 },
+				   .size_bits = 15,
+				   .interrupts = true },
+	    0);
+}

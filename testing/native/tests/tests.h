@@ -4,31 +4,36 @@
 
 #include "model/model.h"
 
-/* A suite is an array of these that ends in a zeroed one. */
 struct test {
+	const char *file;
 	const char *name;
 	void (*run)(void);
+	struct test *next;
 };
 
-#define TEST(function)              \
-	{                           \
-#function, function \
-	}
-
-extern const struct test bins_tests[], cache_tests[], checker_tests[], damage_tests[], map_tests[],
-	model_tests[], salvage_tests[], steps_tests[], walk_tests[];
+/* Defines a case, which is named after its file and its function. */
+#define TEST(function)                                                            \
+	static void function(void);                                               \
+	static void __attribute__((__constructor__)) add_##function(void)         \
+	{                                                                         \
+		static struct test test = { __FILE_NAME__, #function, function }; \
+                                                                                  \
+		add_test(&test);                                                  \
+	}                                                                         \
+	static void function(void)
 
 /* main.c */
+void add_test(struct test *test);
 struct dice next_dice(void);
 
 /* fixture.c: one pool at a time, in which sizes are those of chunks. */
-extern struct native_pool pool;
-
-void begin(struct native_config config);
+void begin(struct rig_config config);
 struct pt_chunk *take(u32 size);
 struct pt_chunk *take_pinned(u32 size);
 void give(struct pt_chunk *chunk);
+void cycle(u32 size, unsigned int count);
 void sort_unsorted(void);
+void consolidate(void);
 enum pt_state state_of(const struct pt_chunk *chunk);
 void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk);
 

@@ -35,7 +35,7 @@ static void walk_once(struct model *model)
 	enum pt_walk_result result;
 	struct pt_visit visit;
 
-	while ((result = pt_walk_next(&model->pool.arena, &cursor, &visit)) != PT_WALK_END) {
+	while ((result = pt_walk_next(arena, &cursor, &visit)) != PT_WALK_END) {
 		if (result == PT_WALK_CHUNK) {
 			u64 start = visit.heap->id << 32 | pt_heap_offset(visit.heap, visit.chunk);
 
@@ -54,7 +54,7 @@ static void walk_once(struct model *model)
 			EXPECT_EQ(seen[i], model->blocks[i].serial);
 }
 
-static void walk_resumes_after_changes(void)
+TEST(walk_resumes_after_changes)
 {
 	for (int classic = 0; classic < 2; classic++) {
 		struct model *model = begin_busy(classic);
@@ -65,7 +65,7 @@ static void walk_resumes_after_changes(void)
 	}
 }
 
-static void disturbed_check_raises_no_alarm(void)
+TEST(disturbed_check_raises_no_alarm)
 {
 	for (int classic = 0; classic < 2; classic++) {
 		struct model *model = begin_busy(classic);
@@ -73,11 +73,11 @@ static void disturbed_check_raises_no_alarm(void)
 		for (int i = 0; i < WALKS; i++) {
 			struct verdict verdict = verdict_begin();
 
-			while (pt_check_batch(&model->pool.arena, &verdict.check)) {
-				model_run(model, 20);
+			while (pt_check_batch(arena, &verdict.check)) {
+				model_run(model, 2);
 				verdict.check.disturbed = true;
 			}
-			expect_no_problem(&model->pool, &verdict);
+			expect_no_problem(&verdict);
 		}
 		model_end(model);
 	}
@@ -88,18 +88,18 @@ static struct pt_visit next_visit(struct pt_cursor *cursor, unsigned int *pauses
 	enum pt_walk_result result;
 	struct pt_visit visit;
 
-	for (*pauses = 0; (result = pt_walk_next(&pool.arena, cursor, &visit)) == PT_WALK_PAUSE;)
+	for (*pauses = 0; (result = pt_walk_next(arena, cursor, &visit)) == PT_WALK_PAUSE;)
 		++*pauses;
 	return result == PT_WALK_CHUNK ? visit : (struct pt_visit){};
 }
 
-static void search_for_a_merged_chunk_pauses(void)
+TEST(search_for_a_merged_chunk_pauses)
 {
 	struct pt_chunk *first, *second;
 	struct pt_cursor cursor = {};
 	unsigned int pauses;
 
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	first = take(256);
 	second = take_pinned(512 << 10);
 	EXPECT(next_visit(&cursor, &pauses).chunk == first);
@@ -109,30 +109,30 @@ static void search_for_a_merged_chunk_pauses(void)
 	EXPECT_LE(8, pauses);
 }
 
-static void walk_outlives_its_heap(void)
+TEST(walk_outlives_its_heap)
 {
 	struct pt_cursor cursor = {};
 	struct pt_chunk *chunks[3];
 	unsigned int pauses;
 
-	begin((struct native_config){ .classic = true, .heap_size = NATIVE_PAGE });
+	begin((struct rig_config){ .classic = true, .heap_size = PAGE_SIZE });
 	for (int i = 0; i < 3; i++)
 		chunks[i] = take(3008);
 	EXPECT(next_visit(&cursor, &pauses).chunk == chunks[0]);
 	give(chunks[0]);
 	give(chunks[1]);
-	EXPECT_EQ(native_trim(&pool), 2 * NATIVE_PAGE);
+	EXPECT_EQ(ptpool_trim(pool), 2 * PAGE_SIZE);
 	EXPECT(next_visit(&cursor, &pauses).chunk == chunks[2]);
 }
 
-static void walk_shows_damage_and_goes_on(void)
+TEST(walk_shows_damage_and_goes_on)
 {
 	struct pt_cursor cursor = {};
 	struct pt_chunk *damaged;
 	struct pt_visit visit;
 	unsigned int pauses;
 
-	begin((struct native_config){ .classic = true });
+	begin((struct rig_config){ .classic = true });
 	take(64);
 	damaged = take_pinned(100000);
 	damaged->head = 0;
@@ -145,9 +145,3 @@ static void walk_shows_damage_and_goes_on(void)
 	EXPECT(!next_visit(&cursor, &pauses).chunk);
 	EXPECT_EQ(damaged->head, 0);
 }
-
-const struct test walk_tests[] = {
-	TEST(walk_resumes_after_changes),	TEST(disturbed_check_raises_no_alarm),
-	TEST(search_for_a_merged_chunk_pauses), TEST(walk_outlives_its_heap),
-	TEST(walk_shows_damage_and_goes_on),	{},
-};

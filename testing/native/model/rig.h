@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One real pool at a time, on a simulated machine of its own. */
+#ifndef PTPOOL_NATIVE_RIG_H
+#define PTPOOL_NATIVE_RIG_H
+
+#include "pool/arena.h"
+#include "sim.h"
+
+#include "dice.h"
+#include "expect.h"
+
+/* Zeroed, it describes a default pool on one CPU. */
+struct rig_config {
+	unsigned int cpus;
+	unsigned int nodes;
+	bool init_on_alloc;
+	u64 seed; /* of the pool's keys */
+
+	size_t reserve;
+	size_t limit;
+	size_t heap_size;
+	unsigned int arenas;
+	u32 max_fast;
+	bool classic;
+	bool poison;
+	bool no_fastbins;
+	bool no_cache; /* bares the default placement, which only debugged pools and reserves show */
+};
+
+extern struct rig {
+	unsigned long findings;
+	struct pt_finding finding; /* the latest */
+	/* Stands for the others who get the arena while a long call pauses. */
+	void (*in_pause)(void);
+	/* Stands for all that can happen whenever a call has dropped its last spinlock. */
+	void (*after_unlock)(void);
+} rig;
+
+extern struct ptpool *pool;
+extern struct pt_arena *arena; /* the pool's first */
+
+void rig_boot(const struct rig_config *config);
+int rig_create_pool(const struct rig_config *config);
+void rig_begin(const struct rig_config *config);
+void rig_end(void);
+
+struct pt_arena *rig_lock(void);
+void rig_unlock(void);
+struct pt_chunk *rig_core_alloc(u32 size, u32 align, enum pt_effort effort);
+void rig_drain(void);
+void rig_repair(void);
+struct ptpool_stats rig_stats(void);
+
+void *rig_alloc(size_t size, size_t align, gfp_t gfp);
+
+#endif
