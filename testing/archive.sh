@@ -33,7 +33,9 @@ use_archive() {
 		-o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::State::status=/dev/null
 		-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
 		-o Acquire::Languages=none -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)")
-	apt-get "${apt_options[@]}" update --error-on=any || die "cannot read $1 from $address"
+	# Not every mirror has the security archive.
+	apt-get "${apt_options[@]}" update --error-on=any || [[ ${ARCHIVE_TYPE-} == deb-src ]] ||
+		die "cannot read $1 from $address"
 }
 
 # dependencies PACKAGE REGEX
