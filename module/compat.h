@@ -18,6 +18,14 @@
 	} while (0)
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#define mm_account_reclaimed_pages(pages)                                  \
+	do {                                                               \
+		if (current->reclaim_state)                                \
+			current->reclaim_state->reclaimed_slab += (pages); \
+	} while (0)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)
 #define list_lru_add_obj list_lru_add
 #define list_lru_del_obj list_lru_del
