@@ -24,7 +24,9 @@ churn() {
 			if (i % 500 == 0) print "cpu", i / 500 % cpus
 			id = int(rand() * slots)
 			if (live[id]++) print "free", id
-			print "alloc", id, int(16 * (largest / 16) ^ rand())
+			size = largest / 2
+			for (n = int(rand() * 6); n; n--) size /= 2
+			print "alloc", id, int(size * (1 + rand()))
 		} }'
 }
 

@@ -26,12 +26,14 @@ void recording_start(struct recording *recording, FILE *out)
 {
 	*recording = (struct recording){ .out = out, .cpu = UINT_MAX };
 	recording->heaps = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_heap, NULL);
+	recording->dropped = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	fprintf(out, "format %d\n", WORKLOAD_FORMAT);
 }
 
 void recording_end(struct recording *recording)
 {
 	g_hash_table_unref(recording->heaps);
+	g_array_unref(recording->dropped);
 }
 
 static GHashTable *blocks_in(struct recording *recording, int64_t number)
@@ -96,30 +98,45 @@ static void add_request(struct recording *recording, const struct call *call)
 	g_hash_table_add(blocks_in(recording, call->block.heap), block);
 }
 
-static gint oldest_first(gconstpointer a, gconstpointer b)
+/* ptpool_reset() frees a heap's blocks without an event for each. */
+static void drop_heap(struct recording *recording, int64_t number)
 {
-	const struct live_block *first = a, *second = b;
+	GHashTableIter iterator;
+	gpointer block;
 
-	return (first->id > second->id) - (first->id < second->id);
+	g_hash_table_iter_init(&iterator, blocks_in(recording, number));
+	while (g_hash_table_iter_next(&iterator, &block, NULL))
+		g_array_append_val(recording->dropped, ((struct live_block *)block)->id);
+	g_hash_table_remove(recording->heaps, &number);
 }
 
-/* ptpool_reset() frees a heap's blocks without an event for each. */
-static void drop_heap(struct recording *recording, const struct call *call)
+static gint oldest_first(gconstpointer a, gconstpointer b)
 {
-	GList *blocks = g_hash_table_get_keys(blocks_in(recording, call->block.heap));
+	uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
 
-	blocks = g_list_sort(blocks, oldest_first);
-	for (const GList *link = blocks; link; link = link->next)
-		print_op(recording, call, VERB_FREE, ((const struct live_block *)link->data)->id);
-	g_list_free(blocks);
-	g_hash_table_remove(recording->heaps, &call->block.heap);
+	return (first > second) - (first < second);
+}
+
+/* Only once the pool is used again: the blocks that its destruction drops were live at the end. */
+static void free_dropped(struct recording *recording, const struct call *call)
+{
+	g_array_sort(recording->dropped, oldest_first);
+	for (guint i = 0; i < recording->dropped->len; i++)
+		print_op(recording, call, VERB_FREE,
+			 g_array_index(recording->dropped, uint64_t, i));
+	g_array_set_size(recording->dropped, 0);
 }
 
 void recording_add(struct recording *recording, const struct call *call)
 {
 	if (call->verb == VERB_TRIM) {
-		drop_heap(recording, call);
-	} else if (call->verb == VERB_FREE) {
+		drop_heap(recording, call->block.heap);
+		return;
+	}
+	if (recording->dropped->len)
+		free_dropped(recording, call);
+
+	if (call->verb == VERB_FREE) {
 		uint64_t id = take(recording, &call->block);
 
 		if (id)

@@ -28,6 +28,7 @@ struct call {
 struct recording {
 	FILE *out;
 	GHashTable *heaps; /* from a heap's number to its live blocks */
+	GArray *dropped; /* the IDs of blocks that went with their heap */
 	uint64_t last_id;
 	unsigned int cpu;
 	uint64_t operations;

@@ -17,6 +17,8 @@ static const struct call calls[] = {
 	{ .verb = VERB_ALLOC, .block = { 2, 0x0 }, .size = 2 },
 	{ .verb = VERB_TRIM, .block = { 2 }, .size = 4096 },
 	{ .verb = VERB_TRIM, .block = { 3 }, .size = 4096 },
+	{ .verb = VERB_FREE, .block = { 0, 0x0 } },
+	{ .verb = VERB_TRIM, .block = { 1 }, .size = 4096 },
 };
 
 int main(void)

@@ -107,9 +107,9 @@ class Why(unittest.TestCase):
         self.assertIn("large, isolated", tool("chunks", "--from", pool)[0])
 
     def test_the_depot_is_a_kind_of_bin_and_counts_as_cached(self):
-        pool = self.saved("alloc big 20M\n" + "".join(f"alloc {i} 100\n" for i in range(500)) +
-                          "cpu 1\n" +
-                          "".join(f"free {i}\n" for i in range(500)))
+        handover = ("cpu 0\n" + "".join(f"alloc {i} 100\n" for i in range(500)) +
+                    "cpu 1\n" + "".join(f"free {i}\n" for i in range(500)))
+        pool = self.saved("alloc big 20M\n" + handover * 3)
         bins = view("bins", "--from", pool)["bins"]
         self.assertIn(("depot", "0"), [(kind["kind"], kind.get("arena")) for kind in bins])
         self.assertEqual(sum(kind["count"] * kind["min_size"] for kind in bins

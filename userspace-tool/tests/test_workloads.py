@@ -290,8 +290,9 @@ class Programs(unittest.TestCase):
             "cpu 2", "realloc 1 300", "realloc 1 200",
             "# failed: realloc 9000", "# failed: alloc 8000 atomic", "alloc 3 50",
             "cpu 0", "free 2", "alloc 4 32", "free 1",
-            "alloc 5 1", "alloc 6 2", "free 5", "free 6", "# operations=12 failed=2 unknown=2"])
-        self.assertEqual(summary(recording)["live_requested"], 50 + 32)
+            "alloc 5 1", "alloc 6 2", "free 5", "free 6", "free 3",
+            "# operations=13 failed=2 unknown=2"])
+        self.assertEqual(summary(recording)["live_requested"], 32)
 
     def test_trace_pages_are_read_in_either_byte_order(self):
         fields = [("s64 heap", 8, 8), ("u64 size", 16, 8), ("u32 offset", 24, 4),

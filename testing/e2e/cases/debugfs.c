@@ -18,7 +18,7 @@ static void idle_pool(void)
 	EQUAL(number_after(stats, "max_fast "), 64);
 	EQUAL(number_after(stats, "max_request "), 5000);
 	CHECK(matches(pool_file(&pool, "arenas"),
-		      "arena 0 [^\n]* heaps=0 mapped=0 used=0 free=0\n# end\n"));
+		      "arena 0 [^\n]* heaps=0 mapped=0 used=0 free=0 standby=0\n# end\n"));
 	CHECK(matches(stats, ".*\nformat 2\n"));
 	SAME_TEXT(pool_file(&pool, "bins"), "");
 	SAME_TEXT(pool_file(&pool, "chunks"), "");

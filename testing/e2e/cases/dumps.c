@@ -9,10 +9,7 @@
 #define PLACE NUMBER "\\+" HEX
 #define ARENA "(" NUMBER "|reserve)"
 #define LIST " count=[1-9][0-9]*:( " PLACE "(\\(" HEX "\\))?)+( \\.\\.\\. " NUMBER " more)?"
-#define COUNTER(name)                                          \
-	{                                                      \
-#name " ", offsetof(struct ptpool_stats, name) \
-	}
+#define COUNTER(name) { #name " ", offsetof(struct ptpool_stats, name) }
 
 #define SLOTS 160
 #define MAX_CHUNKS 4096
@@ -37,6 +34,7 @@ struct chunk {
 	uint64_t heap;
 	uint32_t offset, size;
 	enum state state;
+	bool isolated;
 	bool listed;
 };
 
@@ -145,14 +143,16 @@ static void check_chunks(struct dump *dump)
 		bool follows;
 
 		CHECK(dump->count < MAX_CHUNKS);
-		must_match(line, PLACE " " HEX " (used|cache|fast|unsorted|small|large|top)");
+		must_match(line, PLACE
+			   " " HEX " (used|cache|fast|unsorted|(small|large)( isolated=1)?|top)");
 		chunk->heap = strtoull(line, &line, 10);
 		chunk->offset = strtoul(line + 1, &line, 16);
 		chunk->size = strtoul(line, &line, 16);
 		chunk->state = parse_state(line + 1);
+		chunk->isolated = strstr(line, "isolated");
 		follows = dump->count > 1 && chunk[-1].heap == chunk->heap;
 		EQUAL(chunk->offset, follows ? chunk[-1].offset + chunk[-1].size : 0);
-		dump->chunks_in[chunk->state]++;
+		dump->chunks_in[chunk->state] += !chunk->isolated;
 		dump->bytes_in[chunk->state] += chunk->size;
 	}
 	EQUAL(dump->bytes_in[USED], dump->stats.in_use);
@@ -172,7 +172,7 @@ static struct chunk *find_chunk(struct dump *dump, uint64_t heap, uint32_t offse
 
 static void check_heap(const struct dump *dump, const char *line)
 {
-	uint64_t heap = number_after(line, "heap "), covered = 0, count = 0;
+	uint64_t heap = number_after(line, "heap "), covered = 0, used = 0, count = 0;
 	bool binned = false;
 
 	for (size_t i = 0; i < dump->count; i++) {
@@ -180,11 +180,14 @@ static void check_heap(const struct dump *dump, const char *line)
 
 		if (chunk->heap == heap) {
 			covered += chunk->size;
+			used += chunk->state == USED || chunk->state == CACHE ? chunk->size : 0;
+			CHECK(!chunk->isolated || number_after(line, "draining="));
 			count++;
 			binned = chunk->state >= UNSORTED && chunk->state <= TOP;
 		}
 	}
 	EQUAL(covered + 16, number_after(line, "size="));
+	CHECK(number_after(line, "used=") >= used);
 	EQUAL(number_after(line, "empty="), count == 1 && binned);
 }
 
@@ -196,14 +199,15 @@ static void check_arenas(struct dump *dump)
 	while ((line = next_line(&dump->arenas))) {
 		uint64_t heaps = number_after(line, "heaps="), bytes = 0;
 
-		must_match(line, "arena " ARENA " node=-?[0-9]+ cpus=[0-9,-]* heaps=" NUMBER
-				 " mapped=" NUMBER " used=" NUMBER " free=" NUMBER);
+		must_match(line,
+			   "arena " ARENA " node=-?[0-9]+ cpus=[0-9,-]* heaps=" NUMBER
+			   " mapped=" NUMBER " used=" NUMBER " free=" NUMBER " standby=" NUMBER);
 		for (uint64_t i = 0; i < heaps; i++) {
 			const char *heap = next_line(&dump->arenas);
 
 			CHECK(heap);
-			must_match(heap,
-				   "heap " NUMBER " arena=" ARENA " size=" NUMBER " empty=[01]");
+			must_match(heap, "heap " NUMBER " arena=" ARENA " size=" NUMBER
+					 " empty=[01] used=" NUMBER " draining=[01]");
 			EQUAL(number_after(heap, "arena="), number_after(line, "arena "));
 			check_heap(dump, heap);
 			bytes += number_after(heap, "size=");
@@ -258,9 +262,9 @@ static void check_bins(struct dump *dump)
 	char *line;
 
 	while ((line = next_line(&dump->bins))) {
-		enum state kind = parse_state(line);
+		enum state kind = strncmp(line, "depot", 5) ? parse_state(line) : CACHE;
 
-		must_match(line, "(cache " HEX " cpu=" NUMBER "|((fast|small|top) " HEX
+		must_match(line, "(cache " HEX " cpu=" NUMBER "|((depot|fast|small|top) " HEX
 				 "|unsorted|large " HEX "-" HEX ") arena=" ARENA ")" LIST);
 		CHECK(kind >= last);
 		last = kind;

@@ -24,6 +24,9 @@ static uint64_t vmalloced(void)
 static void check_gone(const char *name)
 {
 	CHECK(access(text(POOLS "/%s", name), F_OK) < 0 && errno == ENOENT);
+	/* A heap's addresses outlive its pages by an RCU grace period. */
+	for (int tries = 3000; tries && vmalloced(); tries--)
+		usleep(10000);
 	EQUAL(vmalloced(), 0);
 }
 
