@@ -32,9 +32,8 @@ EMPTY = Subject("empty", "empty")
 PTPOOL = Subject("ptpool", "ptpool")
 PEERS = [
     Subject("glibc", "libc.so", environment={"GLIBC_TUNABLES": KEEP_MEMORY}),
-    Subject("mimalloc", "libmimalloc", environment={
-        "LD_PRELOAD": "libmimalloc.so.2", "MIMALLOC_ALLOW_DECOMMIT": "0",
-        "MIMALLOC_PAGE_RESET": "0"}),
+    Subject("mimalloc", "libmimalloc",
+            environment={"LD_PRELOAD": "libmimalloc.so", "MIMALLOC_PURGE_DELAY": "-1"}),
 ]
 
 
