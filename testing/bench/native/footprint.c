@@ -5,6 +5,8 @@
  * Plays a trace on a pool, with its workers running and time passing, and prints
  * what the pool had mapped at its peak and at the end.
  */
+#include <linux/smp.h>
+
 #include "sim.h"
 #include "trace.h"
 
@@ -13,7 +15,6 @@
 
 struct player {
 	struct ptpool *pool;
-	unsigned int cpus;
 	bool atomic;
 	size_t live, peak_live, failed;
 };
@@ -22,7 +23,7 @@ static void obey(struct player *player, const struct bench_op *op)
 {
 	switch (op->slot) {
 	case BENCH_CPU:
-		sim_set_cpu(op->size % player->cpus);
+		sim_set_cpu(op->size % nr_cpu_ids);
 		break;
 	case BENCH_PAUSE:
 		sim_advance(op->size);
@@ -62,6 +63,7 @@ static void call(struct player *player, struct bench_block *block, size_t size)
 int main(int argc, char **argv)
 {
 	struct ptpool_config config = {};
+	struct sim_config machine = {};
 	struct player player = {};
 	struct ptpool_stats stats;
 	struct trace trace;
@@ -69,10 +71,10 @@ int main(int argc, char **argv)
 	if (argc != 5)
 		error(EXIT_FAILURE, 0, "usage: footprint PACKED CPUS ARENAS LIMIT");
 	trace_map(&trace, argv[1]);
-	player.cpus = strtoul(argv[2], NULL, 10);
+	machine.cpus = strtoul(argv[2], NULL, 10);
 	config.arenas = strtoul(argv[3], NULL, 10);
 	config.limit = strtoul(argv[4], NULL, 10);
-	if (!player.cpus || sim_start(&(struct sim_config){ .cpus = player.cpus }))
+	if (!machine.cpus || sim_start(&machine))
 		error(EXIT_FAILURE, 0, "cannot simulate %s CPUs", argv[2]);
 	player.pool = ptpool_create(&config);
 	if (IS_ERR(player.pool))

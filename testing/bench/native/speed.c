@@ -184,9 +184,10 @@ static void time_handover(struct job *job)
 
 static void open_subject(struct subject *subject, const char *name, bool zeroed)
 {
+	const struct sim_config machine = { .cpus = 2, .init_on_alloc = zeroed };
 	Dl_info info;
 
-	if (sim_start(&(struct sim_config){ .cpus = 2, .init_on_alloc = zeroed }))
+	if (sim_start(&machine))
 		error(EXIT_FAILURE, 0, "cannot start the simulation");
 	/* glibc takes no lock until a process has had a second thread. */
 	pthread_join(start_thread(idle_thread, NULL), NULL);
