@@ -71,7 +71,7 @@ $(BUILD)/fuzz-workload: $(BUILD)/sanitized/tests/fuzz-workload.o $(sanitized)
 check: $(PROGRAM) $(addprefix $(BUILD)/,ptpoolctl-sanitized record-calls record-pages fuzz-workload)
 	@$(test_environment) python3 -B tests/run.py $(ONLY)
 
-# Writes the output of the sessions that the manual shows into its pages.
+# Writes the output of the sessions that the manual shows into its pages, and draws its map.
 docs: $(PROGRAM)
 	@$(test_environment) python3 -B tests/sessions.py
 

@@ -146,7 +146,7 @@ void recording_add(struct recording *recording, const struct call *call)
 		add_request(recording, call);
 	} else if (call->size) {
 		recording->failed++;
-		fprintf(recording->out, NOTE_FAILED "%s", verb_name(call->verb));
+		fprintf(recording->out, "# " NOTE_FAILED " %s", verb_name(call->verb));
 		print_request(call, recording->out);
 	}
 }

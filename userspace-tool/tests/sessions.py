@@ -6,6 +6,7 @@ A block without a "$ " goes on with the session before it.
 """
 
 import os
+import random
 import re
 import subprocess
 import tempfile
@@ -20,7 +21,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def run(command: str, typed: list[str], folder: str, pause: float) -> str:
-    path = f"{folder}/userspace-tool:{os.environ['PATH']}"
+    path = f"{PLAIN.parent}:{os.environ['PATH']}"
     with subprocess.Popen(["sh", "-c", command], cwd=folder, env=os.environ | {"PATH": path},
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True, bufsize=1) as process:
@@ -51,6 +52,24 @@ def replay(page: str, pause: float = 0) -> str:
     return BLOCK.sub(lambda block: "".join(next(steps) for _ in start.findall(block[0])), page)
 
 
+def draw_map() -> str:
+    """A pool after some churn on two CPUs, and after most of its blocks have been freed."""
+    chance, live, lines = random.Random(5), set[int](), []
+    for step in range(4000):
+        block = chance.randrange(900)
+        lines += [f"cpu {step // 200 % 2}"] * (step % 200 == 0)
+        lines.append(f"free {block}" if block in live else
+                     f"alloc {block} {int(2 ** chance.uniform(5, 14))}")
+        live ^= {block}
+    lines += [f"free {block}" for block in sorted(live) if block % 3 == 0]
+    lines += ["alloc frame 150K atomic"]
+    with tempfile.TemporaryDirectory() as folder:
+        run("ptpoolctl run --simulate --name example --reserve 256K --no-confirm --save dump -",
+            lines, folder, 0)
+        return run("ptpoolctl map --svg --from dump", [], folder, 0)
+
+
 if __name__ == "__main__":
     for path in PAGES:
         path.write_text(replay(path.read_text()))
+    (ROOT / "docs/map.svg").write_text(draw_map())

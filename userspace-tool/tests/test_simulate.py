@@ -142,6 +142,12 @@ class Advice(unittest.TestCase):
         self.assertEqual((result["in_use_before"], result["live_requested"]), (10 * M, 100))
         self.assertTrue(result["confirmed"] and 10 * M < result["recommended_limit"] < 14 * M)
 
+    def test_the_notes_of_a_recording_may_be_spaced_in_any_way(self):
+        for space in "\t", "  ", "\u00a0":
+            notes = (BEFORE.format(5) + "# failed: alloc 9 atomic\r\n").replace(" ", space)
+            result = summary(notes.encode())
+            self.assertEqual((result["in_use_before"], result["failed_requests"]), (5, 1))
+
     def test_the_advice_counts_the_requests_that_failed(self):
         burst = "alloc 1 100\n" + "# failed: alloc 1048576\n" * 8 + "free 1\n"
         result = simulate(burst * 5)

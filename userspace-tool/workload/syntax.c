@@ -244,16 +244,29 @@ static void parse_failure(char *text, struct op *op)
 	}
 }
 
+/* Whether the next words are those of @words. The last may go on, as with a comma. */
+static bool take_words(char **rest, const char *words)
+{
+	g_autofree char *copy = g_strdup(words);
+	char *wanted = copy;
+
+	for (const char *word = next_word(&wanted); word; word = next_word(&wanted))
+		if (!g_str_has_prefix(next_word(rest) ?: "", word))
+			return false;
+	return true;
+}
+
 static void parse_comment(char *line, struct op *op)
 {
-	char *note = strstr(line, NOTE_IN_USE_BEFORE);
+	char *rest = line + 1;
+	const char *word = next_word(&rest) ?: "";
+	uint64_t bytes;
 
-	if (g_str_has_prefix(line, NOTE_FAILED)) {
-		parse_failure(line + strlen(NOTE_FAILED), op);
-	} else if (note) {
-		*note = '\0';
-		if (parse_number(g_strchug(line + 1), &op->size))
-			op->verb = VERB_IN_USE_BEFORE;
+	if (!strcmp(word, NOTE_FAILED)) {
+		parse_failure(rest, op);
+	} else if (parse_number(word, &bytes) && take_words(&rest, NOTE_IN_USE_BEFORE)) {
+		op->verb = VERB_IN_USE_BEFORE;
+		op->size = bytes;
 	}
 }
 

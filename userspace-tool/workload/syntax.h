@@ -7,7 +7,7 @@
 #include "support/message.h"
 
 /* The comments of a recording that are read again. Every release has written them like this. */
-#define NOTE_FAILED "# failed: "
+#define NOTE_FAILED "failed:"
 #define NOTE_IN_USE_BEFORE " bytes were in use before the recording began"
 
 /* Takes @line apart in place and fills in a zeroed @op. */
