@@ -194,7 +194,7 @@ static inline void pt_set_top(struct pt_arena *arena, struct pt_chunk *chunk, u3
 static inline void pt_fast_push(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	pt_chunk_change(chunk, PT_CACHED, PT_FAST);
-	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk, size, chunk->tag);
+	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk);
 	arena->fast_count[size / PT_ALIGN]++;
 	arena->fast_chunks++;
 }
@@ -207,7 +207,7 @@ static __always_inline struct pt_chunk *pt_fast_pop(struct pt_arena *arena, u32 
 
 	if (!chunk)
 		return NULL;
-	if (unlikely(!pt_stack_pop(arena->space, bin, pt_chunk_size(chunk), chunk->tag))) {
+	if (unlikely(!pt_stack_pop(arena->space, bin))) {
 		pt_note_damage(arena, pt_stack_inspect(arena->space, chunk, PT_FAST, &next), chunk);
 		return NULL;
 	}

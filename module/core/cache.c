@@ -87,7 +87,7 @@ bool pt_cache_push(struct pt_cache *cache, const struct pt_arena *arena, struct 
 		}
 		pt_depot_note_flush(depot, class, max(flush->count, 1U));
 	}
-	return pt_magazine_push(arena->space, magazine, chunk, size, chunk->tag);
+	return pt_magazine_push(arena->space, magazine, chunk, size);
 }
 
 /* Move one chunk of at least @size to @flush, from the cache or the depot, which may be NULL. */
@@ -119,7 +119,7 @@ struct pt_chunk *pt_cache_reload(struct pt_cache *cache, const struct pt_arena *
 
 	if (!magazine->top && depot && !pt_depot_get(depot, class, magazine))
 		pt_depot_note_miss(depot, class, magazine->limit);
-	chunk = pt_magazine_pop(arena->space, magazine, *size, PT_LIVE);
+	chunk = pt_magazine_pop(arena->space, magazine, *size - PT_HEADER, PT_LIVE);
 	if (chunk)
 		return chunk;
 	if (magazine->top)
@@ -166,7 +166,7 @@ void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 			struct pt_chunk *chunk = pt_chunk_at(run, count * size);
 
 			pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
-			pt_magazine_push(arena->space, magazine, chunk, size, chunk->tag);
+			pt_magazine_push(arena->space, magazine, chunk, size);
 		}
 	}
 }

@@ -45,8 +45,13 @@ enum pt_state {
 
 struct pt_chunk {
 	u64 prev_size;
-	u32 head;
-	u32 tag;
+	union {
+		struct {
+			u32 head;
+			u32 tag;
+		};
+		u64 header; /* both, for one load */
+	};
 	union {
 		struct { /* PT_CACHED and PT_FAST: see stack.h */
 			unsigned long masked_next;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "depot.h"
 
-/* The parts of its arena that a depot may hold: in all, and in medium chunks. */
-#define DEPOT_DIVISOR 2
+/* The part of its arena that a depot must leave, and the part that medium chunks may take. */
+#define FREE_DIVISOR 8
 #define MEDIUM_DIVISOR 8
 
 /* Take over the chunks of @magazine, for an arena of @capacity. Return: false if there is no room. */
@@ -14,7 +14,7 @@ bool pt_depot_put(struct pt_depot *depot, size_t capacity, size_t class,
 	u32 medium = pt_class_is_small(class) ? 0 : bytes;
 	u8 slot = depot->free_slot;
 
-	if (!list->room || !bytes || depot->bytes + bytes > capacity / DEPOT_DIVISOR ||
+	if (!list->room || !bytes || depot->bytes + bytes > capacity - capacity / FREE_DIVISOR ||
 	    (medium && depot->medium_bytes + medium > capacity / MEDIUM_DIVISOR))
 		return false;
 	if (slot)
@@ -67,8 +67,10 @@ void pt_depot_note_miss(struct pt_depot *depot, size_t class, u32 magazine_bytes
 	struct pt_depot_class *list = &depot->classes[class];
 	u32 per_magazine;
 
-	if (!list->flushed)
+	if (!list->flushed) {
+		list->room += !list->room;
 		return;
+	}
 	per_magazine = max(magazine_bytes / pt_class_size(class), 1U);
 	list->room = min(list->room + DIV_ROUND_UP(list->flushed, per_magazine), PT_DEPOT_SLOTS);
 	list->flushed = 0;

@@ -122,9 +122,9 @@ static __always_inline struct pt_heap *pt_chunk_heap(const struct pt_space *spac
 								    NULL;
 }
 
-static __always_inline unsigned long *pt_map_page(struct pt_map *map, const void *address)
+static __always_inline size_t pt_page_index(const struct pt_map *map, const void *address)
 {
-	return &map->pages[(unsigned long)address >> PT_PAGE_SHIFT & map->page_mask];
+	return (unsigned long)address >> PT_PAGE_SHIFT & map->page_mask;
 }
 
 /* The page of @chunk, with the bits that show a misaligned one. */
@@ -137,14 +137,19 @@ static __always_inline unsigned long pt_page_key(const struct pt_chunk *chunk)
 static __always_inline bool pt_map_has_page(const struct pt_space *space,
 					    const struct pt_chunk *chunk)
 {
-	return READ_ONCE(*pt_map_page(pt_rcu_dereference(space->map), chunk)) == pt_page_key(chunk);
+	const struct pt_map *map = pt_rcu_dereference(space->map);
+
+	/* The entry is read once, and READ_ONCE() would cost two instructions. */
+	return data_race(map->pages[pt_page_index(map, chunk)]) == pt_page_key(chunk);
 }
 
 /* The caller owns @chunk, so its heap cannot leave the map meanwhile. */
 static inline void pt_map_add_page(const struct pt_space *space, const struct pt_chunk *chunk)
 {
+	struct pt_map *map = pt_rcu_dereference(space->map);
+
 	if (!pt_map_has_page(space, chunk))
-		WRITE_ONCE(*pt_map_page(pt_rcu_dereference(space->map), chunk), pt_page_key(chunk));
+		WRITE_ONCE(map->pages[pt_page_index(map, chunk)], pt_page_key(chunk));
 }
 
 static inline bool pt_heap_holds(const struct pt_heap *heap, const struct pt_chunk *chunk, u32 size)

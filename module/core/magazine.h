@@ -101,36 +101,36 @@ static inline void pt_magazine_set_limit(struct pt_magazine *magazine, u32 limit
 	magazine->limit = limit;
 }
 
-/* @chunk is PT_CACHED, and has @size and @tag. Return: false if there is no room. */
+/* @chunk is PT_CACHED, and has @size. Return: false if there is no room. */
 static __always_inline bool pt_magazine_push(const struct pt_space *space,
 					     struct pt_magazine *magazine, struct pt_chunk *chunk,
-					     u32 size, u32 tag)
+					     u32 size)
 {
 	s32 room = magazine->room - (s32)size;
 
 	if (unlikely(room < 0))
 		return false;
 	magazine->room = room;
-	pt_stack_push(space, &magazine->top, chunk, size, tag);
+	pt_stack_push(space, &magazine->top, chunk);
 	return true;
 }
 
-/* Return: the newest chunk, now in @state; or NULL if it is missing, under @size or damaged. */
+/*
+ * Return: the newest chunk, now in @state; or NULL if there is none, it is damaged,
+ * or it cannot hold a block of @bytes.
+ */
 static __always_inline struct pt_chunk *pt_magazine_pop(const struct pt_space *space,
-							struct pt_magazine *magazine, u32 size,
+							struct pt_magazine *magazine, u32 bytes,
 							enum pt_state state)
 {
 	struct pt_chunk *chunk = magazine->top;
-	u32 have, tag;
 
-	if (unlikely(!chunk))
+	if (unlikely(!chunk || pt_sealed_header(chunk).head - PT_PREV_IN_USE - PT_HEADER < bytes ||
+		     !pt_stack_pop(space, &magazine->top)))
 		return NULL;
-	have = pt_chunk_size(chunk);
-	tag = chunk->tag;
-	if (unlikely(have < size || !pt_stack_pop(space, &magazine->top, have, tag)))
-		return NULL;
-	magazine->room += have;
-	WRITE_ONCE(chunk->tag, pt_retag(tag, PT_CACHED, state));
+	magazine->room += pt_chunk_size(chunk);
+	/* Walks read the tag meanwhile, and either state will do for them. */
+	data_race(chunk->tag += pt_retag(0, PT_CACHED, state));
 	return chunk;
 }
 

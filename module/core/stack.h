@@ -9,33 +9,56 @@
 
 #include "fault.h"
 
-static inline unsigned long pt_link_seal(const struct pt_space *space, const struct pt_chunk *chunk,
-					 u32 size, u32 tag, unsigned long masked_next)
+/* A chunk's size and tag as they are sealed. The one bit that its neighbour may change is set. */
+union pt_sealed {
+	struct {
+		u32 head;
+		u32 tag;
+	};
+	u64 header;
+};
+
+static __always_inline union pt_sealed pt_sealed_as(u32 size, u32 tag)
 {
-	return (masked_next + (unsigned long)chunk + (tag ^ size)) * space->link_key;
+	return (union pt_sealed){ .head = size | PT_PREV_IN_USE, .tag = tag };
 }
 
-/* @size and @tag are those that @chunk has. */
+static __always_inline union pt_sealed pt_sealed_header(const struct pt_chunk *chunk)
+{
+	return (union pt_sealed){ .header = data_race(chunk->header) | pt_sealed_as(0, 0).header };
+}
+
+static __always_inline unsigned long pt_link_seal(const struct pt_space *space,
+						  const struct pt_chunk *chunk,
+						  union pt_sealed sealed, unsigned long masked_next)
+{
+	unsigned long header = sizeof(long) == sizeof(sealed) ? sealed.header :
+								sealed.head ^ sealed.tag;
+
+	return (header + masked_next + (unsigned long)chunk) * space->link_key;
+}
+
 static __always_inline void pt_stack_push(const struct pt_space *space, struct pt_chunk **top,
-					  struct pt_chunk *chunk, u32 size, u32 tag)
+					  struct pt_chunk *chunk)
 {
 	unsigned long masked_next = (unsigned long)*top ^ space->link_key;
 
-	chunk->link_seal = pt_link_seal(space, chunk, size, tag, masked_next);
+	chunk->link_seal = pt_link_seal(space, chunk, pt_sealed_header(chunk), masked_next);
 	chunk->masked_next = masked_next;
 	*top = chunk;
 }
 
-/* Return: whether the link in @chunk was sealed with @size and @tag. If so, @next has it. */
+/* Return: whether the link in @chunk was sealed with this header. If so, @next has it. */
 static __always_inline bool pt_stack_follow(const struct pt_space *space,
-					    const struct pt_chunk *chunk, u32 size, u32 tag,
+					    const struct pt_chunk *chunk, union pt_sealed sealed,
 					    struct pt_chunk **next)
 {
 	unsigned long masked_next = chunk->masked_next;
 
-	if (unlikely(chunk->link_seal != pt_link_seal(space, chunk, size, tag, masked_next)))
+	if (unlikely(chunk->link_seal != pt_link_seal(space, chunk, sealed, masked_next)))
 		return false;
-	*next = (struct pt_chunk *)(masked_next ^ space->link_key);
+	/* Loading the key again is cheaper than a register to keep it in. */
+	*next = (struct pt_chunk *)(masked_next ^ READ_ONCE(space->link_key));
 	return true;
 }
 
@@ -44,26 +67,20 @@ static inline enum pt_fault pt_stack_inspect(const struct pt_space *space,
 					     const struct pt_chunk *chunk, enum pt_state state,
 					     struct pt_chunk **next)
 {
-	u32 size = pt_chunk_size(chunk);
-
-	if (!pt_chunk_is(space->tag_key, chunk, size, state))
+	if (!pt_chunk_is(space->tag_key, chunk, pt_chunk_size(chunk), state))
 		return PT_FAULT_HEADER;
-	if (!pt_stack_follow(space, chunk, size, chunk->tag, next) ||
+	if (!pt_stack_follow(space, chunk, pt_sealed_header(chunk), next) ||
 	    (*next && !pt_heap_find(space, *next)))
 		return PT_FAULT_LINK;
 	return PT_FAULT_NONE;
 }
 
-/*
- * Unlist the chunk at @top, whose header gives @size and @tag.
- * Return: false, with nothing done, for damage.
- */
-static __always_inline bool pt_stack_pop(const struct pt_space *space, struct pt_chunk **top,
-					 u32 size, u32 tag)
+/* Unlist the chunk at @top, which must exist. Return: false, with nothing done, for damage. */
+static __always_inline bool pt_stack_pop(const struct pt_space *space, struct pt_chunk **top)
 {
 	struct pt_chunk *chunk = *top;
 
-	if (!pt_stack_follow(space, chunk, size, tag, top))
+	if (!pt_stack_follow(space, chunk, pt_sealed_header(chunk), top))
 		return false;
 	/* An uninitialised block must not give the secret away. */
 	chunk->masked_next = 0;

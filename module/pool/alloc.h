@@ -37,7 +37,7 @@ static __always_inline void *ptpool_alloc_fast(struct ptpool *pool, size_t size,
 	ptpool_might_alloc(gfp);
 	/* A stale gate is harmless, and READ_ONCE() would cost an instruction. */
 	if (likely(size - 1 < data_race(pool->cache_gate)) && !trace_ptpool_alloc_enabled()) {
-		struct pt_chunk *chunk = ptpool_cache_pop(pool, ALIGN(size + PT_HEADER, PT_ALIGN));
+		struct pt_chunk *chunk = ptpool_cache_pop(pool, size);
 
 		if (likely(chunk))
 			return ptpool_has_hooks(gfp) ? ptpool_alloc_hooks(chunk, size, gfp) :

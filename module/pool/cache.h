@@ -42,15 +42,24 @@ static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
 	preempt_enable();
 }
 
-/* Return: a live chunk of at least @size from this CPU's cache, or NULL. */
-static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, size_t size)
+static __always_inline struct pt_magazine *ptpool_magazine(struct ptpool_cpu *local, size_t class)
+{
+	struct pt_magazine *magazine = &local->cache.magazines[class];
+
+	/* The compiler would otherwise keep the class as well, and run out of registers. */
+	OPTIMIZER_HIDE_VAR(magazine);
+	return magazine;
+}
+
+/* Return: a live chunk for a block of @bytes from this CPU's cache, or NULL. */
+static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, size_t bytes)
 {
 	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
 
 	if (ptpool_cache_trylock(local)) {
+		size_t class = pt_alloc_class(bytes + PT_HEADER + PT_ALIGN - 1);
 		struct pt_chunk *chunk =
-			pt_magazine_pop(&pool->space, &local->cache.magazines[pt_alloc_class(size)],
-					size, PT_LIVE);
+			pt_magazine_pop(&pool->space, ptpool_magazine(local, class), bytes, PT_LIVE);
 
 		/* Leaving here spares a hit a second test. */
 		if (likely(chunk)) {
@@ -63,16 +72,15 @@ static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, si
 	return NULL;
 }
 
-/* Cache a claimed chunk that has @size and @tag, if there is room. Preemption is off. */
-static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chunk *chunk, u32 size,
-					      u32 tag)
+/* Cache a claimed chunk of @size, if there is room. Preemption is off. */
+static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chunk *chunk, u32 size)
 {
 	struct ptpool_cpu *local = this_cpu_ptr(pool->cpus);
 
 	if (!ptpool_cache_trylock(local))
 		return false;
-	if (likely(pt_magazine_push(&pool->space, &local->cache.magazines[pt_free_class(size)],
-				    chunk, size, tag))) {
+	if (likely(pt_magazine_push(&pool->space, ptpool_magazine(local, pt_free_class(size)), chunk,
+				    size))) {
 		ptpool_cache_unlock(local);
 		return true;
 	}

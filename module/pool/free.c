@@ -60,7 +60,7 @@ static __always_inline void put_chunk(struct ptpool *pool, struct pt_heap *heap,
 
 	preempt_disable();
 	pt_map_add_page(&pool->space, chunk);
-	cached = ptpool_cache_push(pool, chunk, size, chunk->tag);
+	cached = ptpool_cache_push(pool, chunk, size);
 	preempt_enable();
 	if (cached)
 		request->step = PTPOOL_STEP_CACHE;
@@ -123,7 +123,7 @@ static noinline void free_overflowed(struct ptpool *pool, struct pt_chunk *chunk
 void ptpool_free(struct ptpool *pool, void *ptr)
 {
 	struct pt_chunk *chunk = pt_block_chunk(ptr);
-	u32 size, live, tag;
+	u32 size;
 
 	if (unlikely(!pool) || trace_ptpool_free_enabled() || want_init_on_free())
 		return free_missed(pool, chunk, _RET_IP_);
@@ -132,15 +132,13 @@ void ptpool_free(struct ptpool *pool, void *ptr)
 	if (unlikely(!pt_map_has_page(&pool->space, chunk)))
 		goto missed;
 	size = pt_chunk_size(chunk);
-	live = pt_tag(pool->space.tag_key, chunk, size, PT_LIVE);
-	tag = pt_retag(live, PT_LIVE, PT_CACHED);
-	/* Of two frees that race, the cmpxchg lets only one succeed. A stale gate is harmless. */
-	if (unlikely(size > data_race(pool->cache_gate) || !try_cmpxchg(&chunk->tag, &live, tag)))
+	/* A stale gate is harmless. */
+	if (unlikely(size > data_race(pool->cache_gate) || !ptpool_claim(pool, chunk, size)))
 		goto missed;
 
 	ptpool_kmsan_uninit(ptr, size - PT_HEADER);
 	ptpool_kasan_freed(ptr, size - PT_HEADER);
-	if (likely(ptpool_cache_push(pool, chunk, size, tag))) {
+	if (likely(ptpool_cache_push(pool, chunk, size))) {
 		preempt_enable();
 		return;
 	}

@@ -11,7 +11,7 @@
 #include "slowpath.h"
 
 /* Cutting this much off a block, and most of it, shapes the arena's next heap. */
-#define LARGE_CUT SZ_64K
+#define LARGE_CUT SZ_16K
 
 /* Whether the chunk can stay as it is. One with a heap to itself keeps its headroom. */
 static __always_inline bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap,
@@ -25,15 +25,19 @@ static __always_inline bool fits_as_is(const struct ptpool *pool, const struct p
 }
 
 /* A glance that saves the lock. It can be wrong only about a neighbour that is changing. */
-static __always_inline bool may_grow_in_place(const struct ptpool *pool, const struct pt_heap *heap,
-					      struct pt_chunk *chunk, gfp_t gfp)
+static __always_inline bool next_is_free(const struct ptpool *pool, struct pt_chunk *chunk)
 {
 	const struct pt_chunk *next = pt_chunk_at(chunk, pt_chunk_size(chunk));
 
+	return pt_chunk_state(pool->space.tag_key, next, pt_chunk_size(next)) > PT_FENCE;
+}
+
+static bool may_grow_in_place(const struct ptpool *pool, const struct pt_heap *heap,
+			      struct pt_chunk *chunk, gfp_t gfp)
+{
 	if (ptpool_arena_of(heap) == pool->reserve && gfpflags_allow_blocking(gfp))
 		return false;
-	return ptpool_is_classic(pool) ||
-	       pt_chunk_state(pool->space.tag_key, next, pt_chunk_size(next)) > PT_FENCE;
+	return ptpool_is_classic(pool) || next_is_free(pool, chunk);
 }
 
 enum outcome {
@@ -132,7 +136,7 @@ static struct pt_chunk *get_larger(struct ptpool *pool, struct ptpool_request *r
 	struct pt_chunk *chunk = NULL;
 
 	if (request->size <= READ_ONCE(pool->cache_gate))
-		chunk = ptpool_cache_pop(pool, request->chunk_size);
+		chunk = ptpool_cache_pop(pool, request->size);
 	request->step = PTPOOL_STEP_CACHE;
 	return chunk ?: ptpool_get_chunk(pool, request);
 }
@@ -223,23 +227,60 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 	return stay(pool, heap, chunk, request->size, request);
 }
 
-static noinline void *realloc_block(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
+static noinline void *realloc_missed(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
 				    unsigned long caller)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	ptpool_might_alloc(gfp);
 	if (likely(size))
 		return ptpool_serve_realloc(pool, ptr, &request);
 	ptpool_serve_free(pool, ptr, &request);
 	return ZERO_SIZE_PTR;
 }
 
+/* What the cache can do alone. Return: the block, or NULL if the call takes more. */
+static __always_inline void *realloc_cached(struct ptpool *pool, void *block, size_t size, gfp_t gfp)
+{
+	struct pt_chunk *chunk = pt_block_chunk(block), *new;
+	u32 have = 0, wanted = pt_request_to_size(size);
+
+	rcu_read_lock_sched();
+	if (pt_map_has_page(&pool->space, chunk) &&
+	    pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE))
+		have = pt_chunk_size(chunk);
+	rcu_read_unlock_sched();
+
+	/* One that fills its heap may have zeroes to keep track of. */
+	if (!have || IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN))
+		return NULL;
+	if (wanted <= have)
+		return have - wanted < PT_MIN_CHUNK ? ptpool_hand_out(chunk, size, size, gfp) : NULL;
+	new = next_is_free(pool, chunk) ? NULL : ptpool_cache_pop(pool, size);
+	if (!new)
+		return NULL;
+	ptpool_kasan_allow(block, have - PT_HEADER);
+	memcpy(ptpool_hand_out(new, have - PT_HEADER, size, gfp), block, have - PT_HEADER);
+	ptpool_free(pool, block);
+	return pt_chunk_block(new);
+}
+
+static noinline void *realloc_fast(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
+				   unsigned long caller)
+{
+	void *block = NULL;
+
+	ptpool_might_alloc(gfp);
+	if (likely(size - 1 < READ_ONCE(pool->cache_gate)) && !trace_ptpool_realloc_enabled() &&
+	    !trace_ptpool_free_enabled())
+		block = realloc_cached(pool, ptr, size, gfp);
+	return block ?: realloc_missed(pool, ptr, size, gfp, caller);
+}
+
 void *ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp)
 {
 	if (ZERO_OR_NULL_PTR(ptr))
 		return ptpool_alloc_fast(pool, size, gfp);
-	return realloc_block(pool, ptr, size, gfp, _RET_IP_);
+	return realloc_fast(pool, ptr, size, gfp, _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(ptpool_realloc);
 
