@@ -7,6 +7,10 @@
 /* glibc's limit on the unsorted chunks that one pass sorts. */
 #define SORT_LIMIT 10000
 
+/* An empty heap of this size is not broken into for a request under this part of it. */
+#define SPARED_HEAP (256U << 10)
+#define SPARED_DIVISOR 8
+
 static __always_inline struct pt_chunk *take(struct pt_arena *arena, struct pt_chunk *chunk,
 					     enum pt_state state, u32 size, u32 request)
 {
@@ -104,19 +108,28 @@ static __always_inline bool in_same_large_bin(const struct pt_arena *arena, u32 
 					PT_FIRST_LARGE_BIN];
 }
 
-/* A block in an empty heap keeps all of it mapped, so top is the better place. */
+/*
+ * A block in an empty heap keeps all of it mapped, so top is the better place. If the
+ * heap was mapped for a far larger block, so is a new heap of the usual size.
+ */
 static noinline bool should_spare(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
-				  u32 size)
+				  u32 size, enum pt_effort effort)
 {
 	const struct pt_heap *heap = pt_heap_find(arena->space, chunk);
-	u32 top_size = pt_top_size(arena);
+	u32 top_size;
 
-	return !arena->config.classic && heap && have == heap->capacity && top_size < have &&
-	       pt_top_can_give(top_size, size);
+	if (arena->config.classic || !heap || have != heap->capacity)
+		return false;
+	if (effort == PT_THOROUGH && heap->own && have >= SPARED_HEAP &&
+	    size < have / SPARED_DIVISOR)
+		return true;
+	top_size = pt_top_size(arena);
+	return top_size < have && pt_top_can_give(top_size, size);
 }
 
 /* The smallest chunk that fits: in the request's own large bin, or else by the binmap. */
-static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size)
+static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size,
+						      enum pt_effort effort)
 {
 	struct pt_chunk *chunk = pt_binned_at_least(arena, size);
 	u32 have;
@@ -125,7 +138,7 @@ static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u3
 		return NULL;
 	have = pt_chunk_size(chunk);
 	if (unlikely(IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN)) &&
-	    should_spare(arena, chunk, have, size))
+	    should_spare(arena, chunk, have, size, effort))
 		return NULL;
 
 	arena->step = in_same_large_bin(arena, size, have) ? PTPOOL_STEP_LARGE_BIN :
@@ -175,7 +188,7 @@ static __always_inline struct pt_chunk *take_any(struct pt_arena *arena, u32 siz
 	if (!chunk && arena->count[PT_UNSORTED_BIN])
 		chunk = sort_unsorted(arena, size, effort);
 	if (!chunk)
-		chunk = take_best_fit(arena, size);
+		chunk = take_best_fit(arena, size, effort);
 	if (!chunk)
 		chunk = take_top(arena, size);
 	return chunk;

@@ -41,6 +41,7 @@ static void chain_heap(struct pt_arena *arena, struct pt_heap *heap)
 	size_t last_bit = PT_FIRST_LARGE_BIN + pt_subbin_of(heap->capacity);
 
 	pt_chunk_init(arena->tag_key, pt_heap_fence(heap), PT_FENCE_SIZE, PT_FENCE);
+	heap->own = false;
 	heap->used = 0;
 	heap->set_aside = 0;
 	heap->repairs = arena->repair.count;
@@ -90,6 +91,7 @@ struct pt_chunk *pt_arena_add_own_heap(struct pt_arena *arena, struct pt_heap *h
 	chain_heap(arena, heap);
 	pt_chunk_init(arena->tag_key, heap->base, heap->capacity, PT_LIVE);
 	pt_add_used(arena, heap, heap->capacity);
+	heap->own = true;
 	arena->step = PTPOOL_STEP_OWN_HEAP;
 	return heap->base;
 }

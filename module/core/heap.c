@@ -121,7 +121,8 @@ void pt_map_add(struct pt_map *map, struct pt_heap *heap)
 void pt_map_remove_pages(struct pt_map *map, const struct pt_heap *heap)
 {
 	for (size_t offset = 0; offset < pt_heap_bytes(heap); offset += PT_HEAP_ALIGN)
-		WRITE_ONCE(map->pages[pt_page_index(map, pt_chunk_at(heap->base, offset))], NO_PAGE);
+		WRITE_ONCE(map->pages[pt_page_index(map, pt_chunk_at(heap->base, offset))],
+			   NO_PAGE);
 }
 
 /* Lookups may use @heap until a grace period has passed. */

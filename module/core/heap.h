@@ -44,6 +44,7 @@ struct pt_heap {
 	/* The rest is under the arena's lock, and off the line that every lookup reads. */
 	u32 used ____cacheline_aligned; /* live and cached chunks */
 	u32 set_aside;
+	bool own; /* it was mapped for one block */
 	unsigned int repairs; /* the arena's count, once the latest repair has passed this heap */
 	unsigned int age; /* the owner's; zeroed whenever the heap falls empty */
 	u32 block_size; /* likewise: the size asked for, of a block that fills the heap */

@@ -31,7 +31,8 @@ struct ptpool_arena {
 	/* These are hints, and need no lock. */
 	unsigned long contended_until;
 	struct ptpool_arena *fallback; /* where atomic callers go when this one is full */
-	unsigned int drains; /* that have put off growth, since the last tick or heap */
+	unsigned int drains; /* that have put off growth, in a row and since the last tick */
+	bool handover; /* other CPUs have freed its blocks since it was last full */
 	bool shrunk; /* a large block has been cut down since the last heap */
 	u32 standby; /* the free chunk that is kept for atomic callers, after one has failed */
 	u32 wanted[32]; /* for each power of two, the largest chunk that they have missed */

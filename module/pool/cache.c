@@ -145,6 +145,8 @@ void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
 	}
 	if (cached) {
 		request->step = PTPOOL_STEP_CACHE;
+		if (arena->user != raw_smp_processor_id())
+			WRITE_ONCE(arena->handover, true);
 		free_own(arena, &flush);
 	} else {
 		pt_free(&arena->core, heap, chunk);

@@ -58,8 +58,9 @@ static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, si
 
 	if (ptpool_cache_trylock(local)) {
 		size_t class = pt_alloc_class(bytes + PT_HEADER + PT_ALIGN - 1);
-		struct pt_chunk *chunk =
-			pt_magazine_pop(&pool->space, ptpool_magazine(local, class), bytes, PT_LIVE);
+		struct pt_chunk *chunk = pt_magazine_pop(&pool->space,
+							 ptpool_magazine(local, class), bytes,
+							 PT_LIVE);
 
 		/* Leaving here spares a hit a second test. */
 		if (likely(chunk)) {
@@ -79,8 +80,8 @@ static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chu
 
 	if (!ptpool_cache_trylock(local))
 		return false;
-	if (likely(pt_magazine_push(&pool->space, ptpool_magazine(local, pt_free_class(size)), chunk,
-				    size))) {
+	if (likely(pt_magazine_push(&pool->space, ptpool_magazine(local, pt_free_class(size)),
+				    chunk, size))) {
 		ptpool_cache_unlock(local);
 		return true;
 	}

@@ -97,7 +97,6 @@ static struct pt_heap *begin_growth(struct ptpool_arena *arena, const struct pla
 static void end_growth(struct ptpool_arena *arena, unsigned long caller) __releases(&arena->lock)
 {
 	ptpool_arena_watch_use(arena);
-	WRITE_ONCE(arena->drains, 0);
 	WRITE_ONCE(arena->shrunk, false);
 	/* The heap may stay empty. */
 	ptpool_need_tick(arena->pool);

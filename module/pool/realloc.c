@@ -228,7 +228,7 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 }
 
 static noinline void *realloc_missed(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
-				    unsigned long caller)
+				     unsigned long caller)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
@@ -239,7 +239,8 @@ static noinline void *realloc_missed(struct ptpool *pool, void *ptr, size_t size
 }
 
 /* What the cache can do alone. Return: the block, or NULL if the call takes more. */
-static __always_inline void *realloc_cached(struct ptpool *pool, void *block, size_t size, gfp_t gfp)
+static __always_inline void *realloc_cached(struct ptpool *pool, void *block, size_t size,
+					    gfp_t gfp)
 {
 	struct pt_chunk *chunk = pt_block_chunk(block), *new;
 	u32 have = 0, wanted = pt_request_to_size(size);
@@ -254,7 +255,8 @@ static __always_inline void *realloc_cached(struct ptpool *pool, void *block, si
 	if (!have || IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN))
 		return NULL;
 	if (wanted <= have)
-		return have - wanted < PT_MIN_CHUNK ? ptpool_hand_out(chunk, size, size, gfp) : NULL;
+		return have - wanted < PT_MIN_CHUNK ? ptpool_hand_out(chunk, size, size, gfp) :
+						      NULL;
 	new = next_is_free(pool, chunk) ? NULL : ptpool_cache_pop(pool, size);
 	if (!new)
 		return NULL;

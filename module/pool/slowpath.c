@@ -18,10 +18,7 @@
 /* No larger chunk is kept on standby. */
 #define STANDBY_MOST SZ_1M
 
-/* The caches may hold this much and this part of the pool while it grows. */
-#define CACHED_BYTES SZ_128K
-#define CACHED_DIVISOR 16
-/* An arena that has been this short this often in a tick is too small for its caches. */
+/* An arena that a drain has saved from growing this often in a tick is too small for its caches. */
 #define DRAINS_BEFORE_GROWTH 4
 
 /* Heaps that others may snatch from under a caller before it gives up. */
@@ -148,23 +145,31 @@ static bool may_drain(const struct ptpool_arena *own, unsigned int cpu)
 	return arena == own || ptpool_arena_is_idle(arena);
 }
 
+/* What the caches may hold while a pool grows. Blocks on their way between CPUs need more. */
+static size_t cache_allowance(const struct ptpool *pool, bool handover)
+{
+	size_t mapped = READ_ONCE(pool->mapped);
+
+	return handover ? mapped / 4 + SZ_512K : mapped / 16 + SZ_128K;
+}
+
 /* Cached chunks keep their neighbours from merging. Do not grow on their account. */
 static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	struct ptpool *pool = own->pool;
-	size_t share = READ_ONCE(pool->mapped) / CACHED_DIVISOR, others = 0, near;
 	unsigned int this = raw_smp_processor_id(), drains = READ_ONCE(own->drains), cpu;
-	bool drained = false;
+	bool handover = drains && READ_ONCE(own->handover), drained = false;
+	struct ptpool *pool = own->pool;
+	size_t allowed = cache_allowance(pool, handover), near, others = 0;
+	struct pt_chunk *chunk;
 
 	if (!pool->caching)
 		return NULL;
+	WRITE_ONCE(own->handover, false);
 	mutex_lock(&pool->mutex);
-	near = ptpool_cached_on(pool, this);
 	ptpool_arena_lock_reading(own);
-	near += own->depot ? own->depot->bytes : 0;
+	near = ptpool_cached_on(pool, this) + (own->depot ? own->depot->bytes : 0);
 	ptpool_arena_unlock(own, request->caller);
-	if (drains < DRAINS_BEFORE_GROWTH || near > 2 * share + CACHED_BYTES) {
-		WRITE_ONCE(own->drains, drains + 1);
+	if (near > allowed || (!handover && drains < DRAINS_BEFORE_GROWTH)) {
 		drained |= ptpool_drain_cpu(pool, this, request->caller);
 		drained |= ptpool_drain_depot(own, request->caller);
 	}
@@ -173,10 +178,14 @@ static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_req
 		if (cpu != this && may_drain(own, cpu))
 			others += ptpool_cached_on(pool, cpu);
 	for_each_online_cpu(cpu)
-		if (others > share + CACHED_BYTES && may_drain(own, cpu))
+		if (others > allowed && may_drain(own, cpu))
 			drained |= ptpool_drain_cpu(pool, cpu, request->caller);
 	mutex_unlock(&pool->mutex);
-	return drained ? try_arena(own, request, PT_THOROUGH) : NULL;
+
+	chunk = drained ? try_arena(own, request, PT_THOROUGH) : NULL;
+	/* A handover goes on growing the arena until it has room for its magazines. */
+	WRITE_ONCE(own->drains, chunk ? drains + 1 : handover);
+	return chunk;
 }
 
 static struct pt_chunk *try_growing(struct ptpool *pool, struct ptpool_request *request)
