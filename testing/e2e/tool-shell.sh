@@ -44,6 +44,7 @@ for typist in cat slowly; do
 done
 
 worker() {
+	# shellcheck disable=SC2094
 	{
 		printf '%s\n' "alloc a 100" "free a"
 		eventually grep -q "to the cache" "$TMP/out"

@@ -38,7 +38,7 @@ close_peak() {
 	simulated=$(number peak_mapped \
 		"$(ptpoolctl run --json --no-confirm --simulate --cpus "$(nproc)" "$TMP/churn")")
 	echo "# peak_mapped of churn $*: kernel $kernel, simulated $simulated" >>"$TMP/figures"
-	[ $((20 * simulated)) -ge $((19 * kernel)) ] && [ $((20 * simulated)) -le $((21 * kernel)) ] ||
+	[ $(((simulated > kernel ? simulated - kernel : kernel - simulated) * 20)) -le "$kernel" ] ||
 		fail "the kernel mapped $kernel bytes, and the simulation $simulated"
 }
 check "small blocks on one CPU peak within 5% of the kernel" close_peak 1 6000 2048

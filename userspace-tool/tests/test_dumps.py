@@ -74,7 +74,8 @@ class Dumps(unittest.TestCase):
 
     def test_an_old_dump_that_is_cut_short_is_refused(self):
         shutil.copytree(RELEASED, self.tmp / "old")
-        self.assert_cuts_are_noticed(self.tmp / "old/default", ["stats", "arenas", "bins", "chunks"])
+        self.assert_cuts_are_noticed(self.tmp / "old/default",
+                                     ["stats", "arenas", "bins", "chunks"])
         self.assert_cuts_are_noticed(self.tmp / "old/classic", ["arenas", "chunks"])
         leaks = self.tmp / "old/tracked/leaks"
         leaks.write_text(leaks.read_text().split("bytes=2500")[0])
