@@ -84,12 +84,28 @@ bool ptpool_may_share(const struct ptpool_arena *own, const struct ptpool_arena 
 	       (ptpool_arena_is_idle(other) || (!is_contended(own) && !is_contended(other)));
 }
 
-void ptpool_move_cpus(const struct ptpool_arena *from, struct ptpool_arena *to)
+/* Atomic callers move with their CPU, and still need their chunk. */
+static void pass_on_standby(struct ptpool_arena *to, u32 standby)
+{
+	if (standby <= READ_ONCE(to->standby))
+		return;
+	WRITE_ONCE(to->standby, standby);
+	ptpool_start_tick(to->pool);
+}
+
+void ptpool_move_this_cpu(const struct ptpool_arena *from, struct ptpool_arena *to)
+{
+	pass_on_standby(to, READ_ONCE(from->standby));
+	this_cpu_write(to->pool->cpus->arena, to);
+}
+
+void ptpool_move_cpus(struct ptpool_arena *from, struct ptpool_arena *to)
 {
 	unsigned int cpu;
 
+	pass_on_standby(to, xchg(&from->standby, 0));
 	for_each_possible_cpu(cpu)
-		cmpxchg(&per_cpu_ptr(to->pool->cpus, cpu)->arena, (struct ptpool_arena *)from, to);
+		cmpxchg(&per_cpu_ptr(to->pool->cpus, cpu)->arena, from, to);
 }
 
 /* New pages come from the arena's node, which should be this CPU's. */

@@ -37,7 +37,8 @@ static __always_inline struct ptpool_arena *ptpool_arena_lock_local(struct ptpoo
 
 bool ptpool_arena_is_idle(const struct ptpool_arena *arena);
 bool ptpool_may_share(const struct ptpool_arena *own, const struct ptpool_arena *other);
-void ptpool_move_cpus(const struct ptpool_arena *from, struct ptpool_arena *to);
+void ptpool_move_this_cpu(const struct ptpool_arena *from, struct ptpool_arena *to);
+void ptpool_move_cpus(struct ptpool_arena *from, struct ptpool_arena *to);
 struct ptpool_arena *ptpool_arena_to_grow(struct ptpool *pool);
 int ptpool_assign_arenas(struct ptpool *pool);
 

@@ -35,6 +35,7 @@ struct ptpool_arena {
 	bool handover; /* other CPUs have freed its blocks since it was last full */
 	bool shrunk; /* a large block has been cut down since the last heap */
 	u32 standby; /* the free chunk that is kept for atomic callers, after one has failed */
+	unsigned long failed; /* a bit for each entry of wanted that is to become the standby */
 	u32 wanted[32]; /* for each power of two, the largest chunk that they have missed */
 };
 

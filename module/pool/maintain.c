@@ -32,7 +32,7 @@ static void finish_repair(struct ptpool_arena *arena)
 	ptpool_arena_unlock(arena, _RET_IP_);
 }
 
-/* Decide for an arena whose atomic callers need a free chunk of @span, besides its standby. */
+/* Decide for an arena whose atomic callers need a free chunk of @span. */
 static struct ptpool_decision decide(struct ptpool_arena *arena, u32 span)
 {
 	struct ptpool_decision decision;
@@ -42,7 +42,7 @@ static struct ptpool_decision decide(struct ptpool_arena *arena, u32 span)
 	ptpool_arena_lock_reading(arena);
 	for (;;) {
 		ptpool_read_state(arena, NULL, &state);
-		state.wanted = max(state.wanted, span);
+		state.wanted = span;
 		decision = ptpool_decide(&state);
 		/* A draining heap serves again before another is mapped. */
 		if ((!decision.map && !decision.short_of_room) ||
@@ -61,6 +61,17 @@ static int map(struct ptpool_arena *arena, struct ptpool_decision decision, u32 
 	return decision.map ? ptpool_grow_by(arena, least, decision.map) : 0;
 }
 
+/* Standby heaps and lesser top-ups give way to a heap that serves more of the promise. */
+static bool make_room_for_reserve(struct ptpool *pool)
+{
+	size_t reserve = READ_ONCE(pool->reserve_size);
+	u32 half = pt_request_to_size(reserve / 2);
+
+	return ptpool_make_room(pool, ptpool_heap_to_hold(ptpool_reserve_watermark(reserve))) ||
+	       (ptpool_arena_largest_free(pool->reserve) < half &&
+		ptpool_make_room(pool, ptpool_heap_to_hold(half)));
+}
+
 /* Return: whether the limit keeps the reserve from being whole. */
 static bool top_up(struct ptpool *pool)
 {
@@ -71,6 +82,8 @@ static bool top_up(struct ptpool *pool)
 		ptpool_reclaim(pool, _THIS_IP_);
 		decision = decide(pool->reserve, 0);
 	}
+	if (decision.short_of_room && make_room_for_reserve(pool))
+		decision = decide(pool->reserve, 0);
 	err = map(pool->reserve, decision, 0);
 	/* Retry on a timer if memory was short. At the limit, the next free asks for a tick. */
 	if (err && err != -EDQUOT)
@@ -101,38 +114,50 @@ static bool provide(struct ptpool_arena *arena, u32 span)
 	if (!decision.map && !decision.short_of_room)
 		return true;
 	other = find_other(arena, span, true);
-	if (other) {
+	if (other)
 		ptpool_move_cpus(arena, other);
-		WRITE_ONCE(other->standby,
-			   max(READ_ONCE(other->standby), xchg(&arena->standby, 0)));
-	} else if (decision.map && !map(arena, decision, span)) {
+	else if (decision.map && !map(arena, decision, span))
 		return true;
-	}
 	other = other ?: find_other(arena, span, false);
 	if (other)
 		WRITE_ONCE(arena->fallback, other);
 	return other;
 }
 
+/* As provide(). Only an actual failure is worth taking the other CPUs' caches away for. */
+static bool provide_or_reclaim(struct ptpool_arena *arena, u32 span)
+{
+	if (provide(arena, span))
+		return true;
+	if (!READ_ONCE(arena->pool->shortage))
+		return false;
+	ptpool_reclaim(arena->pool, _THIS_IP_);
+	return provide(arena, span);
+}
+
 /* Each size is tried apart, so that one which cannot be had holds up no other. */
 static bool serve_atomic_callers(struct ptpool_arena *arena)
 {
-	struct ptpool *pool = arena->pool;
-	u32 standby = READ_ONCE(arena->standby);
 	bool stalled = false;
+	u32 standby;
 
 	for (int order = ARRAY_SIZE(arena->wanted) - 1; order >= 0; order--) {
 		u32 span = READ_ONCE(arena->wanted[order]) ? xchg(&arena->wanted[order], 0) : 0;
 
-		if (!span || provide(arena, span))
+		if (!span)
 			continue;
-		/* Only an actual failure is worth taking the other CPUs' caches away for. */
-		if (READ_ONCE(pool->shortage))
-			ptpool_reclaim(pool, _THIS_IP_);
-		stalled |= !READ_ONCE(pool->shortage) || !provide(arena, span);
+		standby = READ_ONCE(arena->standby);
+		if (test_and_clear_bit(order, &arena->failed))
+			WRITE_ONCE(arena->standby, max(standby, span));
+		if (provide_or_reclaim(arena, span))
+			continue;
+		/* As the standby it would keep no heap, and hide the sizes that can be had. */
+		WRITE_ONCE(arena->standby, standby < span ? standby : 0);
+		stalled = true;
 	}
-	if (standby)
-		provide(arena, standby);
+	standby = READ_ONCE(arena->standby);
+	if (standby && !provide(arena, standby))
+		WRITE_ONCE(arena->standby, 0);
 	return stalled;
 }
 

@@ -111,7 +111,7 @@ static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_req
 	request->error = !reserve && ptpool_room(pool) < (s64)ptpool_heap_to_hold(span) ? -ENOSPC :
 											  -EAGAIN;
 	if (fits && span > reserve / 2 && span <= STANDBY_MOST)
-		raise_to(&own->standby, span);
+		set_bit(ilog2(span), &own->failed);
 	if (fits || span <= reserve) {
 		ptpool_set_shortage(pool, true);
 		ptpool_wake_worker(pool, 0);
@@ -130,7 +130,7 @@ static struct pt_chunk *try_sharing(struct ptpool_arena *own, struct ptpool_requ
 		if (may_share || !cpu_online(other->cpu))
 			chunk = try_arena(other, request, PT_THOROUGH);
 		if (chunk && may_share)
-			this_cpu_write(own->pool->cpus->arena, other);
+			ptpool_move_this_cpu(own, other);
 		if (chunk)
 			return chunk;
 	}
