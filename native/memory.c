@@ -35,6 +35,8 @@ static bool should_fail(struct injector *injector)
 	else if (injector->count)
 		fail = injector->count--;
 	spin_unlock_irqrestore(&injector_lock, flags);
+	if (fail)
+		sim_count(injected_failures, 1);
 	return fail;
 }
 

@@ -65,6 +65,7 @@ struct sim_counters {
 	unsigned long ipis;
 	unsigned long grace_period_waits; /* calls of synchronize_rcu() and rcu_barrier() */
 	unsigned long warnings;
+	unsigned long injected_failures;
 	unsigned long page_maps;
 	unsigned long page_bytes; /* mapped now */
 	unsigned long slab_objects; /* allocated now, per-CPU ones included */

@@ -60,7 +60,7 @@ static const struct pt_visit *audit_heaps(const struct model *model, const struc
 	return visit;
 }
 
-static void audit_accounts(const struct model *model)
+static void audit_accounts(struct model *model)
 {
 	const struct survey *survey = &model->survey;
 	struct ptpool_stats stats = rig_stats();
@@ -82,7 +82,10 @@ static void audit_accounts(const struct model *model)
 	EXPECT_EQ(stats.mapped, survey_bytes(survey, ~0U) + stats.heaps * PT_FENCE_SIZE);
 	EXPECT_EQ(stats.mapped, sim_counters.page_bytes);
 	EXPECT_EQ(stats.mapped, pool->charged);
-	EXPECT_LE(stats.peak_mapped, pool->limit);
+	EXPECT_LE(stats.mapped, pool->limit + model->excess);
+	model->excess = stats.mapped - min(stats.mapped, pool->limit);
+	if (!model->config.reconfigured)
+		EXPECT_LE(stats.peak_mapped, pool->limit);
 }
 
 static void audit_deferred_work(const struct model *model, struct section section)
@@ -177,7 +180,7 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 			needed += PT_MIN_CHUNK;
 		else if (!tries_all)
 			needed = pt_aligned_span(attempt->size, attempt->align);
-		if (run.size >= needed)
+		if (run.size >= needed && run.heap->arena != &pool->reserve->core)
 			FAIL("%#x bytes at alignment %#x were not taken from %#x free ones",
 			     attempt->size, attempt->align, run.size);
 	}
@@ -209,21 +212,36 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 	EXPECT_EQ(pt_chunk_size(chunk), source.size - size < PT_MIN_CHUNK ? source.size : size);
 }
 
+/* A caller that may sleep has been refused. */
+static void audit_refusal(const struct model *model, const struct attempt *attempt)
+{
+	u32 span = pt_aligned_span(attempt->size, attempt->align);
+
+	EXPECT(rig_reserve_is_whole() || !attempt->reserve_whole);
+	if (attempt->size + PT_FENCE_SIZE + pool->reserve_size > pool->limit)
+		return;
+	EXPECT(rig_room_to_be_had() < span + PT_MIN_CHUNK + PT_FENCE_SIZE);
+	expect_nothing_could_serve(model, attempt, true);
+}
+
 /* Judge an allocation by the survey from before it. */
 void audit_placement(const struct model *model, const struct attempt *attempt, const void *block)
 {
 	const struct pt_chunk *chunk = pt_block_chunk(block);
-	u32 span = pt_aligned_span(attempt->size, attempt->align);
 	bool consolidated = arena->effects & PTPOOL_DID_CONSOLIDATE;
 	enum ptpool_step step = arena->step;
 	bool cached = pool->caching && attempt->effort != PT_QUICK && attempt->align == PT_ALIGN &&
 		      attempt->size < PT_MAX_CACHED_CHUNK;
 	u32 most = attempt->size;
 
-	if (model->intrusions != attempt->intrusions || ptpool_all_arenas(pool) > 1)
+	if (model->intrusions != attempt->intrusions)
 		return;
-	if (!block && pt_effort_may_sleep(attempt->effort))
-		EXPECT(ptpool_room(pool) < span + PT_MIN_CHUNK + PT_FENCE_SIZE);
+	if (!block && pt_effort_may_sleep(attempt->effort)) {
+		audit_refusal(model, attempt);
+		return;
+	}
+	if (ptpool_all_arenas(pool) > 1)
+		return;
 	if (!block || pool->heap_maps != attempt->heap_maps) {
 		expect_nothing_could_serve(model, attempt, !block);
 		return;

@@ -118,6 +118,7 @@ static void alloc_block(struct model *model, struct block *block, u32 size, u32 
 		.align = align,
 		.effort = effort_now(model),
 		.heap_maps = pool->heap_maps,
+		.reserve_whole = model->audited && !model->intruding && rig_reserve_is_whole(),
 		.drains = pool->arenas[0]->drains,
 		.intrusions = model->intrusions,
 	};
@@ -240,7 +241,7 @@ static void trim(struct model *model)
 	if (!model->audited || model->intruding)
 		return;
 	model_audit(model);
-	if (model->config.intruders || model->config.interrupts || model->config.pool.reserve)
+	if (model->config.intruders || model->config.interrupts || pool->reserve->core.nr_heaps)
 		return;
 	EXPECT_EQ(survey_count(&model->survey, STATE(PT_CACHED) | STATE(PT_FAST)), 0);
 	for (unsigned int i = 0; i < model->survey.count; i++) {
@@ -259,13 +260,70 @@ static void pass_time(struct model *model)
 		model_audit(model);
 }
 
+static void change_limits(struct model *model)
+{
+	struct dice *dice = &model->dice;
+	size_t scale = 4UL << model->config.size_bits, mapped = pool->mapped;
+	size_t reserve = dice_one_in(dice, 4) ? 0 : dice_below(dice, scale);
+	size_t limit = reserve + 1 + dice_below(dice, 8 * scale >> dice_below(dice, 6));
+	size_t old_reserve = pool->reserve_size, old_limit = pool->limit;
+	unsigned long intrusions = model->intrusions;
+
+	if (ptpool_set_limits(pool, reserve, limit)) {
+		EXPECT_EQ(pool->reserve_size, old_reserve);
+		EXPECT_EQ(pool->limit, old_limit);
+	} else {
+		EXPECT_EQ(pool->limit, round_down(limit, PAGE_SIZE));
+		EXPECT_EQ(pool->reserve_size, min(PAGE_ALIGN(reserve), pool->limit));
+	}
+	if (model->intrusions == intrusions)
+		EXPECT_LE(pool->mapped, max(pool->limit, mapped));
+	model->excess = pool->mapped - min(pool->mapped, pool->limit);
+}
+
+static void reset(struct model *model)
+{
+	/* Nobody may use a pool meanwhile. */
+	model->intruding = true;
+	ptpool_reset(pool);
+	model->intruding = false;
+	memset(model->blocks, 0, sizeof(model->blocks));
+}
+
+static void toggle_cpu(unsigned int cpu)
+{
+	EXPECT(!sim_set_online(cpu, !cpu_online(cpu)));
+}
+
+static void reconfigure(struct model *model)
+{
+	unsigned int cpu = dice_below(&model->dice, nr_cpu_ids);
+
+	if (dice_one_in(&model->dice, 5))
+		reset(model);
+	else if (cpu && cpu != sim_cpu() && dice_one_in(&model->dice, 2))
+		toggle_cpu(cpu);
+	else
+		change_limits(model);
+	if (model->audited)
+		model_audit(model);
+}
+
+void model_move(struct model *model)
+{
+	unsigned int cpu = dice_below(&model->dice, nr_cpu_ids);
+
+	if (cpu_online(cpu))
+		sim_set_cpu(cpu);
+}
+
 void model_step(struct model *model)
 {
 	struct dice *dice = &model->dice;
 	u32 choice = dice_below(dice, 256);
 
 	if (nr_cpu_ids > 1 && dice_one_in(dice, 4))
-		sim_set_cpu(dice_below(dice, nr_cpu_ids));
+		model_move(model);
 	if (choice < 240) {
 		struct block *block = &model->blocks[dice_below(dice, model->config.slots)];
 
@@ -281,6 +339,8 @@ void model_step(struct model *model)
 		burst(model);
 	} else if (choice < 250) {
 		model->effort = PT_THOROUGH - max(dice_below(dice, 5), 2U) + 2;
+	} else if (choice == 250 && model->config.reconfigured) {
+		reconfigure(model);
 	} else if (model->audited && model->survey.count) {
 		free_bad_pointer(model);
 	}
@@ -333,13 +393,18 @@ struct model *model_begin(const struct model_config *config, struct dice dice)
 	return model;
 }
 
-void model_free_all(struct model *model)
+void model_free_blocks(struct model *model)
 {
 	model->intruding = true;
 	model->audited = false;
 	for (unsigned int i = 0; i < model->config.slots; i++)
 		if (model->blocks[i].data)
 			free_block(model, &model->blocks[i]);
+}
+
+void model_free_all(struct model *model)
+{
+	model_free_blocks(model);
 	ptpool_trim(pool);
 }
 
@@ -348,7 +413,8 @@ void model_end(struct model *model)
 {
 	model_free_all(model);
 	if (!model->damaged) {
-		EXPECT_EQ(pool->mapped, pool->reserve_size);
+		EXPECT_EQ(pool->mapped, pool->pinned ? pt_heap_bytes(pool->pinned) : 0);
+		EXPECT_EQ(sim_counters.grace_period_waits, 0);
 		model_audit(model);
 	}
 	rig_end();

@@ -17,6 +17,7 @@ struct model_config {
 	bool intruders; /* other calls come in whenever a long one pauses */
 	bool interrupts; /* and now and then when a lock has been dropped */
 	bool worker_held; /* no time passes */
+	bool reconfigured; /* the limits change, CPUs come and go, and the pool is reset */
 };
 
 struct block {
@@ -41,6 +42,7 @@ struct model {
 	bool intruding;
 	unsigned long intrusions;
 	unsigned long findings; /* that bad pointers have caused */
+	size_t excess; /* mapped above a limit that has been lowered */
 	u32 steps_seen; /* a bit for each enum ptpool_step */
 	struct survey survey;
 };
@@ -51,14 +53,17 @@ struct attempt {
 	u32 align;
 	enum pt_effort effort;
 	u64 heap_maps;
+	bool reserve_whole;
 	unsigned int drains; /* that have put off growth lately */
 	unsigned long intrusions;
 };
 
 /* model.c */
 struct model *model_begin(const struct model_config *config, struct dice dice);
+void model_move(struct model *model);
 void model_step(struct model *model);
 void model_run(struct model *model, unsigned int steps);
+void model_free_blocks(struct model *model);
 void model_free_all(struct model *model);
 void model_end(struct model *model);
 

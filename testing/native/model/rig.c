@@ -2,6 +2,7 @@
 #include "core/repair.h"
 #include "pool/cache.h"
 #include "pool/drain.h"
+#include "pool/heap.h"
 #include "pool/report.h"
 
 #include "memory.h"
@@ -180,6 +181,26 @@ struct ptpool_stats rig_stats(void)
 
 	ptpool_get_stats(pool, &stats);
 	return stats;
+}
+
+/* Whether one free chunk has three quarters of it. */
+bool rig_reserve_is_whole(void)
+{
+	return pt_arena_largest_free(&pool->reserve->core, NULL) >= pool->reserve_size / 4 * 3;
+}
+
+/* What the limit would leave, if every heap that holds nothing went back but the reserve's own. */
+s64 rig_room_to_be_had(void)
+{
+	s64 room = ptpool_room(pool);
+	const struct ptpool_arena *each;
+	const struct pt_heap *heap;
+
+	ptpool_for_each_arena(each, pool)
+		list_for_each_entry(heap, &each->core.heaps, link)
+			if (heap != pool->pinned && pt_arena_heap_is_empty(&each->core, heap))
+				room += pt_heap_bytes(heap);
+	return room;
 }
 
 /* A call that may not sleep is made in a softirq, where sleeping is a warning. */

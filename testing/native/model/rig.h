@@ -50,6 +50,8 @@ struct pt_chunk *rig_core_alloc(u32 size, u32 align, enum pt_effort effort);
 void rig_drain(void);
 void rig_repair(void);
 struct ptpool_stats rig_stats(void);
+bool rig_reserve_is_whole(void);
+s64 rig_room_to_be_had(void);
 
 void *rig_alloc(size_t size, size_t align, gfp_t gfp);
 

@@ -18,6 +18,11 @@ static unsigned int cached_count(u32 size)
 	return view.count;
 }
 
+static void leave_depot_no_room(u32 size)
+{
+	pool->arenas[0]->depot->classes[pt_free_class(size)].room = 0;
+}
+
 TEST(each_size_has_the_smallest_class_that_serves_it)
 {
 	EXPECT_EQ(pt_request_to_size(PT_MAX_CACHED_REQUEST), LARGEST_SERVED);
@@ -88,6 +93,7 @@ TEST(full_magazine_flushes_a_batch)
 		for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
 			chunks[i] = take(size);
 		rig_drain();
+		leave_depot_no_room(size);
 		for (; cached_count(size) == depth; depth++) {
 			EXPECT(depth < ARRAY_SIZE(chunks));
 			EXPECT_EQ(rig_stats().cached, depth * size);
@@ -116,8 +122,14 @@ TEST(only_repeated_misses_fetch_ahead)
 
 TEST(overflow_ends_fetching_ahead)
 {
+	struct pt_chunk *chunks[200];
+
 	begin((struct rig_config){});
-	cycle(64, 200);
+	for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
+		chunks[i] = take(64);
+	leave_depot_no_room(64);
+	for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
+		give(chunks[i]);
 	for (unsigned int left = cached_count(64); left; left--)
 		take(64);
 	take(64);

@@ -28,17 +28,18 @@ static void expect_depot_adds_up(void)
 	EXPECT_EQ(slots, depot()->slots_used);
 	EXPECT_EQ(depot()->bytes, bytes);
 	EXPECT_EQ(depot()->medium_bytes, medium_bytes);
-	EXPECT_LE(bytes, arena->capacity / 2);
+	EXPECT_LE(bytes, arena->capacity - arena->capacity / 8);
 	EXPECT_LE(medium_bytes, arena->capacity / 8);
 	expect_sound();
 }
 
-TEST(one_burst_leaves_nothing)
+TEST(one_burst_leaves_one_magazine_of_a_class)
 {
 	begin((struct rig_config){});
 	cycle(64, 1000);
 	cycle(4096, 100);
-	EXPECT_EQ(depot()->bytes, 0);
+	EXPECT_EQ(depot()->slots_used, 2);
+	expect_depot_adds_up();
 }
 
 TEST(repeated_bursts_stay_cached)
