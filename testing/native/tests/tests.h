@@ -37,4 +37,16 @@ void consolidate(void);
 enum pt_state state_of(const struct pt_chunk *chunk);
 void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk);
 
+/* scenario.c: pools of random shapes, with random traffic behind them. */
+#define ATOMIC (GFP_ATOMIC | __GFP_NOWARN)
+#define SLEEPING (GFP_KERNEL | __GFP_NOWARN)
+#define TICK_MS 1000
+
+size_t random_size(struct dice *dice, size_t least, size_t most);
+struct model_config random_shape(struct dice *dice);
+void send_cpus_home(void);
+void traffic(struct model *model);
+void expect_promise_kept(struct dice *dice);
+void expect_to_fall_idle(void);
+
 #endif

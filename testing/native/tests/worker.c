@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the worker does for atomic callers outside the reserve, and when it runs. */
+#include "pool/heap.h"
+#include "tests.h"
+
+#define TRIALS 60
+
+TEST(idle_pool_has_nothing_but_its_reserve)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		struct dice dice = next_dice();
+		struct model_config config = random_shape(&dice);
+		struct model *model;
+		struct ptpool_arena *each;
+		bool standby = false;
+
+		/* Its fast chunks are merged only by a trim. */
+		config.pool.classic = false;
+		if (dice_one_in(&dice, 2))
+			config.pool.reserve = 0;
+		model = model_begin(&config, dice);
+		model_run(model, 300);
+		model_free_blocks(model);
+		expect_to_fall_idle();
+		ptpool_for_each_arena(each, pool) {
+			EXPECT_LE(each->core.nr_heaps,
+				  ptpool_is_reserve(each) ? 1 : !!each->standby);
+			standby |= each->standby;
+		}
+		if (standby)
+			sim_shrink();
+		EXPECT_EQ(pool->mapped, pool->reserve_size);
+		model_end(model);
+	}
+}
+
+static bool atomic_pair(size_t size)
+{
+	void *block = rig_alloc(size, 0, ATOMIC);
+
+	ptpool_free(pool, block);
+	return block;
+}
+
+static struct rig_config random_machine(struct dice *dice)
+{
+	struct rig_config config = { .cpus = random_size(dice, 1, 64), .seed = dice->state };
+
+	config.nodes = 1 + dice_below(dice, min(config.cpus, 4U));
+	config.arenas = dice_one_in(dice, 4) ? 1 + dice_below(dice, config.cpus) : 0;
+	config.classic = dice_one_in(dice, 6);
+	return config;
+}
+
+TEST(rare_atomic_caller_fails_only_once)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		struct dice dice = next_dice();
+		struct rig_config config = random_machine(&dice);
+		size_t size = random_size(&dice, 1, 500 << 10), mapped;
+
+		rig_begin(&config);
+		sim_set_cpu(dice_below(&dice, config.cpus));
+		EXPECT(!atomic_pair(size));
+		for (int call = 0; call < 5; call++) {
+			expect_to_fall_idle();
+			EXPECT(atomic_pair(call % 2 ? size : 1 + dice_below(&dice, size)));
+		}
+		expect_to_fall_idle();
+		mapped = pool->mapped;
+		EXPECT_LE(mapped, max(size + 2 * PAGE_SIZE, 128UL << 10));
+		/* Until a trim, or memory pressure, which leaves a classic pool's fast chunks. */
+		if (config.classic || dice_one_in(&dice, 2))
+			ptpool_trim(pool);
+		else
+			sim_shrink();
+		expect_to_fall_idle();
+		EXPECT_EQ(pool->mapped, 0);
+	}
+}
+
+/* Sleeping callers come and go on all CPUs, and keep some blocks. */
+TEST(standby_outlasts_other_callers)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		struct dice dice = next_dice();
+		struct rig_config config = random_machine(&dice);
+		size_t size = random_size(&dice, 16, 200 << 10);
+		unsigned int cpu = dice_below(&dice, config.cpus);
+		void *blocks[32] = {};
+
+		rig_begin(&config);
+		if (dice_one_in(&dice, 2))
+			send_cpus_home();
+		sim_set_cpu(cpu);
+		EXPECT(!atomic_pair(size));
+		for (int round = 0; round < 6; round++) {
+			for (int call = dice_below(&dice, 20); call; call--) {
+				void **block = &blocks[dice_below(&dice, ARRAY_SIZE(blocks))];
+
+				sim_set_cpu(dice_one_in(&dice, 2) ? cpu :
+								    dice_below(&dice, config.cpus));
+				ptpool_free(pool, *block);
+				*block = rig_alloc(random_size(&dice, 1 << 10, 300 << 10), 0,
+						   SLEEPING);
+			}
+			expect_to_fall_idle();
+			sim_set_cpu(cpu);
+			if (!atomic_pair(size))
+				FAIL("trial %u: %zu bytes on CPU %u of %u fail again in round %d",
+				     i, size, cpu, config.cpus, round);
+		}
+	}
+}
+
+TEST(oversized_atomic_request_is_refused_alone)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		struct dice dice = next_dice();
+		struct rig_config config = random_machine(&dice);
+		size_t small = random_size(&dice, 1, 32 << 10), large, align;
+
+		config.limit = random_size(&dice, 256 << 10, 4 << 20);
+		rig_begin(&config);
+		sim_set_cpu(dice_below(&dice, config.cpus));
+		/* Above the limit, or only above what the blocks in use leave of it. */
+		large = config.limit / 2 + random_size(&dice, 8 << 10, 64 << 20);
+		align = dice_one_in(&dice, 4) ? roundup_pow_of_two(large) : 0;
+		EXPECT(rig_alloc(config.limit / 2, 0, SLEEPING));
+		for (int round = 0; round < 4; round++) {
+			EXPECT(!rig_alloc(align ? small : large, align, ATOMIC) || align);
+			EXPECT(atomic_pair(small) || !round);
+			EXPECT(!rig_alloc(large, 0, ATOMIC));
+			sim_advance(dice_below(&dice, 3 * TICK_MS));
+		}
+		expect_to_fall_idle();
+	}
+}
+
+TEST(distant_cpu_is_served_from_heaps_that_fill_the_limit)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		struct dice dice = next_dice();
+		unsigned int users = 1 + dice_below(&dice, 8), cpus = 24 + dice_below(&dice, 41);
+		size_t size = random_size(&dice, 16, 8 << 10);
+
+		rig_begin(&(struct rig_config){ .cpus = cpus,
+						.nodes = 1 << dice_below(&dice, 3),
+						.limit = users * (128 << 10) });
+		if (dice_one_in(&dice, 2))
+			send_cpus_home();
+		for (unsigned int cpu = 0; cpu < users; cpu++) {
+			sim_set_cpu(cpu);
+			EXPECT(rig_alloc(32, 0, SLEEPING));
+		}
+		sim_set_cpu(users + dice_below(&dice, cpus - users));
+		for (int call = 0; call < 20; call++) {
+			EXPECT(atomic_pair(size) || !call);
+			sim_advance(random_size(&dice, 1, 10 * TICK_MS));
+		}
+	}
+}
+
+static unsigned int unlocks_left;
+
+static void use_reserve_at_last_unlock(void)
+{
+	if (unlocks_left && !--unlocks_left)
+		while (rig_reserve_is_whole())
+			EXPECT(rig_alloc(24 << 10, 0, ATOMIC));
+}
+
+/* An interrupt comes after each lock that the worker drops, in turn. No tick may make up for it. */
+TEST(no_wake_up_is_lost_in_a_run)
+{
+	for (int tick = 0; tick < 2; tick++) {
+		unsigned int point = 0;
+
+		do {
+			begin((struct rig_config){ .cpus = 2, .reserve = 64 << 10 });
+			cycle(64, 10);
+			if (tick)
+				sim_advance(TICK_MS - 1);
+			else
+				EXPECT(rig_alloc(2 << 20, 0, ATOMIC) == NULL);
+			unlocks_left = ++point;
+			rig.after_unlock = use_reserve_at_last_unlock;
+			sim_advance(tick);
+			rig.after_unlock = NULL;
+			sim_advance(0);
+			EXPECT(rig_reserve_is_whole());
+			expect_to_fall_idle();
+		} while (!unlocks_left);
+		EXPECT_LE(20, point);
+	}
+}
+
+static struct pt_chunk *last_block;
+
+static void free_at_last_unlock(void)
+{
+	if (unlocks_left && !--unlocks_left)
+		give(last_block);
+}
+
+/* The last block is freed at each point of the last ticks, after which no call comes. */
+TEST(no_tick_is_lost_in_a_run)
+{
+	for (u32 size = 64; size < 1 << 20; size *= 64) {
+		unsigned int point = 0;
+
+		do {
+			begin((struct rig_config){ .cpus = 2 });
+			last_block = take(size);
+			give(take(size));
+			unlocks_left = ++point;
+			rig.after_unlock = free_at_last_unlock;
+			sim_advance(4 * TICK_MS);
+			rig.after_unlock = NULL;
+			expect_to_fall_idle();
+			EXPECT(unlocks_left || !pool->mapped);
+		} while (!unlocks_left);
+		EXPECT_LE(20, point);
+	}
+}
+
+static struct pt_chunk *late[8];
+static unsigned int nr_late;
+
+static void free_fast_chunk_in_pause(void)
+{
+	if (nr_late)
+		give(late[--nr_late]);
+}
+
+/* The chunks go to a fastbin that the consolidation has passed. */
+TEST(chunk_freed_in_a_paused_consolidation_is_merged_later)
+{
+	begin((struct rig_config){ .classic = true, .heap_size = 64 << 10, .limit = 64 << 10 });
+	for (nr_late = 0; nr_late < ARRAY_SIZE(late); nr_late++)
+		late[nr_late] = take(PT_MIN_CHUNK);
+	cycle(64, ARRAY_SIZE(late) * PT_BATCH + 1);
+	rig.in_pause = free_fast_chunk_in_pause;
+	consolidate();
+	EXPECT_EQ(nr_late, 0);
+	EXPECT_EQ(arena->fast_chunks, ARRAY_SIZE(late));
+	EXPECT(rig_alloc(arena->capacity - 2 * PT_MIN_CHUNK, 0, ATOMIC));
+}
