@@ -135,10 +135,10 @@ static bool provide_or_reclaim(struct ptpool_arena *arena, u32 span)
 	return provide(arena, span);
 }
 
-/* Each size is tried apart, so that one which cannot be had holds up no other. */
+/* Each size is tried apart, so that none holds up another. Return: whether one cannot be had. */
 static bool serve_atomic_callers(struct ptpool_arena *arena)
 {
-	bool stalled = false;
+	bool unserved = false;
 	u32 standby;
 
 	for (int order = ARRAY_SIZE(arena->wanted) - 1; order >= 0; order--) {
@@ -153,12 +153,12 @@ static bool serve_atomic_callers(struct ptpool_arena *arena)
 			continue;
 		/* As the standby it would keep no heap, and hide the sizes that can be had. */
 		WRITE_ONCE(arena->standby, standby < span ? standby : 0);
-		stalled = true;
+		unserved = true;
 	}
 	standby = READ_ONCE(arena->standby);
 	if (standby && !provide(arena, standby))
 		WRITE_ONCE(arena->standby, 0);
-	return stalled;
+	return unserved;
 }
 
 static bool has_surplus(struct ptpool *pool)
@@ -209,20 +209,28 @@ static void drain_idle_caches(struct ptpool *pool)
 static void give_back(struct ptpool *pool, enum ptpool_occasion occasion)
 {
 	struct ptpool_arena *arena;
-	bool draining = false;
 
 	mutex_lock(&pool->mutex);
 	if (occasion == PTPOOL_ON_TICK)
 		drain_idle_caches(pool);
-	ptpool_for_each_arena(arena, pool) {
+	ptpool_for_each_arena(arena, pool)
 		ptpool_release_empty(arena, occasion);
+	mutex_unlock(&pool->mutex);
+	ptpool_shrink_map(pool);
+}
+
+static void drain_sparse_heaps(struct ptpool *pool)
+{
+	struct ptpool_arena *arena;
+	bool draining = false;
+
+	mutex_lock(&pool->mutex);
+	ptpool_for_each_arena(arena, pool)
 		draining |= ptpool_drain_sparse(arena);
-	}
 	/* Chunks at the bottom of a magazine would keep a draining heap for good. */
 	if (draining)
 		ptpool_drain_all(pool, _THIS_IP_);
 	mutex_unlock(&pool->mutex);
-	ptpool_shrink_map(pool);
 }
 
 void ptpool_print_deferred_failure(struct ptpool *pool)
@@ -240,7 +248,7 @@ void ptpool_worker(struct work_struct *work)
 	struct ptpool *pool = container_of(to_delayed_work(work), struct ptpool, work);
 	int due = ptpool_take_work(pool);
 	struct ptpool_arena *arena;
-	bool stalled;
+	bool unserved;
 
 	if (due & PTPOOL_WORK_REPORT)
 		ptpool_print_deferred_failure(pool);
@@ -249,12 +257,16 @@ void ptpool_worker(struct work_struct *work)
 	ptpool_for_each_arena(arena, pool)
 		finish_repair(arena);
 	give_back(pool, due & PTPOOL_WORK_TICK ? PTPOOL_ON_TICK : PTPOOL_ON_WAKE);
-	stalled = top_up(pool);
+	unserved = top_up(pool);
+	/* A size that an arena cannot have must not put off the reserve's next top-up. */
+	WRITE_ONCE(pool->stalled,
+		   unserved || READ_ONCE(pool->reserve_size) >= READ_ONCE(pool->limit));
 	for (unsigned int i = 0; i < pool->nr_arenas; i++)
-		stalled |= serve_atomic_callers(pool->arenas[i]);
-	WRITE_ONCE(pool->stalled, stalled);
+		unserved |= serve_atomic_callers(pool->arenas[i]);
+	/* This comes last, since no heap drains while its arena lacks the standby chunk. */
+	drain_sparse_heaps(pool);
 
-	if (due & PTPOOL_WORK_TICK || !stalled)
+	if (due & PTPOOL_WORK_TICK || !unserved)
 		ptpool_set_shortage(pool, false);
 	ptpool_resume_tick(pool);
 }

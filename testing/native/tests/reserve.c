@@ -182,3 +182,39 @@ TEST(comes_before_a_standby_heap)
 	expect_to_fall_idle();
 	expect_promise_kept(&dice);
 }
+
+/* The large size fits the limit, but not what the blocks in use leave of it. */
+TEST(top_up_does_not_wait_behind_a_size_that_cannot_be_had)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int i = 0; i < SHAPES / 4; i++) {
+		size_t reserve = PAGE_ALIGN(random_size(&dice, 32 << 10, 512 << 10));
+
+		begin((struct rig_config){ .cpus = random_size(&dice, 1, 32),
+					   .reserve = reserve,
+					   .heap_size = PAGE_SIZE,
+					   .limit = 8 * reserve });
+		EXPECT(rig_alloc(3 * reserve, 0, SLEEPING));
+		EXPECT(!rig_alloc(5 * reserve, 0, ATOMIC));
+		sim_advance(dice_below(&dice, TICK_MS));
+		EXPECT(rig_alloc(reserve / 2, 0, ATOMIC));
+		sim_advance(0);
+		EXPECT(rig_reserve_is_whole());
+	}
+}
+
+TEST(pool_that_is_all_reserve_wakes_no_worker_for_each_call)
+{
+	begin((struct rig_config){ .cpus = 8, .reserve = 256 << 10, .limit = 256 << 10 });
+	for (unsigned int call = 0; call < 3 * TICK_MS; call++) {
+		void *block;
+
+		sim_set_cpu(call % 8);
+		block = rig_alloc(1500, 0, ATOMIC);
+		EXPECT(block);
+		sim_advance(1);
+		ptpool_free(pool, block);
+	}
+	EXPECT_LE(sim_counters.work_runs, 5);
+}
