@@ -19,6 +19,11 @@ static size_t heap_for_watermark(const struct ptpool_state *state)
 	return pt_heap_to_hold(watermark(state), PAGE_SIZE);
 }
 
+static size_t heap_for_half(const struct ptpool_state *state)
+{
+	return pt_heap_to_hold(pt_request_to_size(state->reserve / 2), PAGE_SIZE);
+}
+
 /* The heap to add to an arena that has @free bytes, whose @largest chunk is given. */
 static size_t bytes_to_map(const struct ptpool_state *state, size_t free, u32 largest, s64 room)
 {
@@ -31,13 +36,13 @@ static size_t bytes_to_map(const struct ptpool_state *state, size_t free, u32 la
 	if (bytes >= least)
 		return bytes;
 	/* A reserve that cannot be made whole takes the room if it lacks bytes, or a block of half. */
-	if (state->reserve && (free < watermark(state) ||
-			       (largest < half && bytes >= pt_heap_to_hold(half, PAGE_SIZE))))
+	if (state->reserve &&
+	    (free < watermark(state) || (largest < half && bytes >= heap_for_half(state))))
 		return bytes;
 	return 0;
 }
 
-/* Whether the arena would map this empty heap again, or one that is no better. */
+/* Whether the arena would map this empty heap again, or one that keeps no more of a promise. */
 static bool is_needed(const struct ptpool_state *state)
 {
 	size_t bytes = state->heap.bytes;
@@ -46,7 +51,9 @@ static bool is_needed(const struct ptpool_state *state)
 
 	if (!instead || bytes > 2 * instead)
 		return false;
-	return bytes >= heap_for_watermark(state) || bytes >= instead;
+	if (instead >= heap_for_watermark(state))
+		return bytes >= heap_for_watermark(state);
+	return bytes >= heap_for_half(state) || instead < heap_for_half(state);
 }
 
 static enum ptpool_verdict judge_empty(const struct ptpool_state *state)
