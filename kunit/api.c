@@ -38,7 +38,7 @@ static void null_and_empty_blocks_are_accepted(struct kunit *test)
 	log_expect_end(rig);
 }
 
-static void soil(struct rig *rig, size_t size)
+static void dirty(struct rig *rig, size_t size)
 {
 	void *block = rig_alloc(rig, size);
 
@@ -51,7 +51,7 @@ static void expect_zero_and_free(struct rig *rig, void *block, size_t size)
 	KUNIT_ASSERT_NOT_NULL(rig->test, block);
 	KUNIT_EXPECT_NULL_MSG(rig->test, memchr_inv(block, 0, size), "%zu bytes", size);
 	ptpool_free(rig->pool, block);
-	soil(rig, size);
+	dirty(rig, size);
 }
 
 static void zeroing_covers_reused_memory(struct kunit *test)
@@ -64,7 +64,7 @@ static void zeroing_covers_reused_memory(struct kunit *test)
 	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size_t size = sizes[i];
 
-		soil(rig, size);
+		dirty(rig, size);
 		expect_zero_and_free(rig, ptpool_zalloc(pool, size, GFP_KERNEL), size);
 		expect_zero_and_free(rig, ptpool_calloc(pool, size, 1, GFP_KERNEL), size);
 		expect_zero_and_free(rig, ptpool_alloc(pool, size, zero), size);
@@ -82,7 +82,7 @@ static void zeroing_realloc_clears_only_the_new_bytes(struct kunit *test)
 	u8 *block = NULL;
 	size_t size = 0;
 
-	soil(rig, SZ_64K);
+	dirty(rig, SZ_64K);
 	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		size_t kept = min(size, sizes[i]);
 
@@ -117,7 +117,7 @@ static void init_on_alloc_is_honoured(struct kunit *test)
 		kunit_skip(test, "needs init_on_alloc=1");
 	rig = rig_create(test);
 	for (size_t size = 8; size <= SZ_256K; size *= 8) {
-		soil(rig, size);
+		dirty(rig, size);
 		expect_zero_and_free(rig, rig_alloc(rig, size), size);
 	}
 }

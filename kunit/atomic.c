@@ -45,18 +45,18 @@ static void every_call_works(struct kunit *test)
 	}
 }
 
-static void first_use_of_a_cpu_is_served_from_the_reserve(struct kunit *test)
+static void first_use_on_any_cpu_is_served_from_the_reserve(struct kunit *test)
 {
-	struct rig *rig = rig_create(test, .reserve = SZ_64K);
-	struct blocks *blocks = blocks_create(rig, TEST_CPUS);
-
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
+		struct rig *rig = rig_create(test, .reserve = SZ_64K);
+		struct blocks *blocks = blocks_create(rig, 1);
+
 		move_to_cpu(test, cpu);
 		KUNIT_ASSERT_EQ(test, blocks_add_in(blocks, context_of(test), 1, 16 << 3 * cpu), 1);
-		KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, blocks->at[cpu].start),
+		KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, blocks->at[0].start),
 				    rig->pool->reserve);
+		blocks_free_in(blocks, context_of(test));
 	}
-	blocks_free_in(blocks, context_of(test));
 }
 
 static void failure_without_a_reserve_schedules_growth(struct kunit *test)
@@ -69,6 +69,37 @@ static void failure_without_a_reserve_schedules_growth(struct kunit *test)
 		rig_await_worker(rig);
 		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, 1, size), 1);
 	}
+}
+
+static const struct oversized {
+	size_t limit;
+	size_t live;
+	size_t size;
+} oversized[] = { { SZ_512K, 0, SZ_512K + 1 }, { 3 * SZ_1M, 0, SZ_1G }, { SZ_2M, 1200000, SZ_1M } };
+
+DEFINE_PARAMS(oversized, "%zu beside %zu under %zu", p->size, p->live, p->limit);
+
+static void request_that_cannot_fit_is_refused_alone(struct kunit *test)
+{
+	const struct oversized *big = test->param_value;
+	struct rig *rig = rig_create(test, .limit = big->limit);
+	struct blocks *blocks = blocks_create(rig, 1);
+
+	if (big->live)
+		rig_alloc(rig, big->live);
+	/* The worker must find both requests in the same run. */
+	rig_hold_worker(rig);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, WITH_IRQS_OFF, 1, big->size), 0);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, WITH_IRQS_OFF, 1, 200), 0);
+	rig_release_worker(rig);
+
+	for (unsigned int round = 0; round < 5; round++) {
+		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, WITH_IRQS_OFF, 1, big->size), 0);
+		rig_await_worker(rig);
+		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, WITH_IRQS_OFF, 1, 200), 1);
+		blocks_free(blocks);
+	}
+	KUNIT_EXPECT_LE(test, rig_stats(rig)->peak_mapped, big->live + SZ_128K + PAGE_SIZE);
 }
 
 /* All the pools wait at once, which costs one delay. */
@@ -189,8 +220,9 @@ static void restricted_growth_while_the_shrinker_runs(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(every_call_works, contexts_gen_params),
-	KUNIT_CASE_PARAM(first_use_of_a_cpu_is_served_from_the_reserve, contexts_gen_params),
+	KUNIT_CASE_PARAM(first_use_on_any_cpu_is_served_from_the_reserve, contexts_gen_params),
 	KUNIT_CASE(failure_without_a_reserve_schedules_growth),
+	KUNIT_CASE_PARAM(request_that_cannot_fit_is_refused_alone, oversized_gen_params),
 	KUNIT_CASE(heap_emptied_in_any_context_goes_back_later),
 	KUNIT_CASE(interrupts_share_a_cache_with_the_task_that_they_stop),
 	KUNIT_CASE_PARAM(restricted_growth_while_the_shrinker_runs, restrictions_gen_params),

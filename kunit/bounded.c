@@ -14,7 +14,7 @@ static u32 deferred_chunks(struct rig *rig)
 {
 	const struct pt_arena *arena = &rig_arena(rig, 0)->core;
 
-	/* Only the case changes this arena, so it needs no lock. */
+	/* The worker only lowers these, so they need no lock. */
 	return data_race(arena->fast_chunks + arena->count[PT_UNSORTED_BIN]);
 }
 
@@ -32,7 +32,6 @@ static void shuffled_frees_leave_no_backlog(struct kunit *test)
 	struct rig *rig = rig_create(test);
 	struct blocks *blocks = blocks_create(rig, backlog->count);
 	u32 most_deferred = 0;
-	size_t mapped;
 
 	for (unsigned int i = 0; i < backlog->count; i++) {
 		blocks_add(blocks,
@@ -49,11 +48,10 @@ static void shuffled_frees_leave_no_backlog(struct kunit *test)
 	}
 	KUNIT_EXPECT_LE(test, most_deferred, MOST_DEFERRED);
 
-	mapped = rig_stats(rig)->mapped;
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, WITH_IRQS_OFF, 1, SZ_2K), 1);
 	blocks_free(blocks);
-	KUNIT_EXPECT_EQ(test, ptpool_trim(rig->pool), mapped);
+	rig_expect_all_returns(rig);
 }
 
 static void classic_pool_defers_without_a_cap(struct kunit *test)
@@ -104,19 +102,19 @@ static unsigned int deepest_trie(const struct pt_arena *arena, unsigned int most
 }
 
 /* Every size of one bin. */
-static const struct crowd {
+static const struct size_range {
 	u32 least;
 	unsigned int count;
 	bool shuffled;
-} crowds[] = { { 0x1000, 32 }, { 0x3000, 256, true }, { 0xa000, 1536 }, { 0x10000, 2048, true } };
+} ranges[] = { { 0x1000, 32 }, { 0x3000, 256, true }, { 0xa000, 1536 }, { 0x10000, 2048, true } };
 
-DEFINE_PARAMS(crowds, "%u sizes from %#x%s", p->count, p->least, p->shuffled ? ", shuffled" : "");
+DEFINE_PARAMS(ranges, "%u sizes from %#x%s", p->count, p->least, p->shuffled ? ", shuffled" : "");
 
 static void distinct_sizes_make_a_shallow_bin(struct kunit *test)
 {
-	const struct crowd *crowd = test->param_value;
-	size_t bytes = (size_t)crowd->count * (crowd->least + 8 * crowd->count + SZ_2K) + SZ_64K;
-	unsigned int bin = pt_large_index(crowd->least), most = order_base_2(crowd->count) + 1;
+	const struct size_range *range = test->param_value;
+	size_t bytes = (size_t)range->count * (range->least + 8 * range->count + SZ_2K) + SZ_64K;
+	unsigned int bin = pt_large_index(range->least), most = order_base_2(range->count) + 1;
 	const struct pt_arena *arena;
 	struct blocks *blocks;
 	struct rig *rig;
@@ -124,23 +122,26 @@ static void distinct_sizes_make_a_shallow_bin(struct kunit *test)
 	if (bytes > SZ_64M && !IS_ENABLED(CONFIG_64BIT))
 		kunit_skip(test, "needs more vmalloc space than 32 bits give");
 	if (bytes > SZ_128M && IS_ENABLED(CONFIG_KASAN))
-		kunit_skip(test, "the smaller crowds show KASAN all that there is to see");
+		kunit_skip(test, "the smaller ranges show KASAN all that there is to see");
 	rig = rig_create(test, .heap_size = bytes);
+	rig_disable_caches(rig);
+	/* The tries are read without the lock. */
+	rig_hold_worker(rig);
 	arena = &rig_arena(rig, 0)->core;
-	blocks = blocks_create(rig, crowd->count);
-	for (unsigned int i = 0; i < crowd->count; i++) {
-		blocks_add(blocks, crowd->least + i * PT_ALIGN - PT_HEADER, GFP_KERNEL);
+	blocks = blocks_create(rig, range->count);
+	for (unsigned int i = 0; i < range->count; i++) {
+		blocks_add(blocks, range->least + i * PT_ALIGN - PT_HEADER, GFP_KERNEL);
 		rig_alloc(rig, SZ_2K - PT_HEADER);
 		cond_resched();
 	}
-	if (crowd->shuffled)
+	if (range->shuffled)
 		blocks_shuffle(blocks);
 	blocks_free(blocks);
-	KUNIT_EXPECT_GE(test, arena->count[bin], crowd->count - MOST_DEFERRED);
+	KUNIT_EXPECT_GE(test, arena->count[bin], range->count - MOST_DEFERRED);
 	KUNIT_EXPECT_LE(test, deepest_trie(arena, most), most);
 
-	for (unsigned int i = 0; i < crowd->count; i += crowd->count / 32) {
-		size_t size = crowd->least + i * PT_ALIGN - PT_HEADER;
+	for (unsigned int i = 0; i < range->count; i += range->count / 32) {
+		size_t size = range->least + i * PT_ALIGN - PT_HEADER;
 
 		KUNIT_EXPECT_EQ(test,
 				ptpool_usable_size(rig->pool, blocks_add(blocks, size, GFP_ATOMIC)),
@@ -153,7 +154,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(shuffled_frees_leave_no_backlog, backlogs_gen_params),
 	KUNIT_CASE(classic_pool_defers_without_a_cap),
 	KUNIT_CASE(caps_hide_no_free_space),
-	KUNIT_CASE_PARAM(distinct_sizes_make_a_shallow_bin, crowds_gen_params),
+	KUNIT_CASE_PARAM(distinct_sizes_make_a_shallow_bin, ranges_gen_params),
 	{}
 };
 

@@ -12,7 +12,7 @@
 static void expect_check_fails(struct rig *rig)
 {
 	rig->damaged = true;
-	KUNIT_EXPECT_EQ(rig->test, culprit_check(rig->pool), -EUCLEAN);
+	KUNIT_EXPECT_EQ(rig->test, caller_check(rig->pool), -EUCLEAN);
 	KUNIT_EXPECT_TRUE(rig->test, strstarts(log_next(rig) ?: "", "check failed: damaged "));
 	log_expect_end(rig);
 }
@@ -52,15 +52,28 @@ static void any_damaged_byte_of_a_live_header_is_caught(struct kunit *test)
 
 static void overflow_into_a_live_header_is_caught_from_the_chunk_before(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), "a:800 b:800 z:20");
+	struct scene *s = scene_create_uncached(test, "a:800 b:800 z:20");
 	struct pt_place place = rig_place(s->rig, scene_block(s, 'b'));
 
 	raw_fill(scene_block(s, 'a'), 'A', 0x800);
 	expect_check_fails(s->rig);
-	culprit_free(s->rig->pool, scene_block(s, 'a'));
-	expect_fault(s->rig, PT_FAULT_HEADER, place, culprit_free);
+	caller_free(s->rig->pool, scene_block(s, 'a'));
+	expect_fault(s->rig, PT_FAULT_HEADER, place, caller_free);
 	expect_recovery(s, 0x7f8, scene_block(s, 'b'));
 	KUNIT_EXPECT_TRUE(test, pattern_holds(scene_block(s, 'b'), 0x7f8));
+}
+
+static void overflow_from_a_cached_chunk_is_caught_when_it_is_drained(struct kunit *test)
+{
+	struct scene *s = scene_on(rig_create(test), "a:800 b:800 z:20");
+	struct pt_place place = rig_place(s->rig, scene_block(s, 'b'));
+
+	raw_fill(scene_block(s, 'a'), 'A', 0x800);
+	EXPECT_FREE(s, 'a', "cache");
+	expect_check_fails(s->rig);
+	caller_trim(s->rig->pool);
+	expect_fault(s->rig, PT_FAULT_HEADER, place, caller_trim);
+	expect_recovery(s, 0x7f8, scene_block(s, 'b'));
 }
 
 static void overflow_into_top_is_caught(struct kunit *test)
@@ -73,9 +86,9 @@ static void overflow_into_top_is_caught(struct kunit *test)
 
 		raw_fill(top - PT_HEADER, fills[i], sizeof(u32));
 		expect_check_fails(s->rig);
-		KUNIT_EXPECT_NOT_NULL(test, culprit_alloc(s->rig->pool, 0x1000, GFP_ATOMIC));
+		KUNIT_EXPECT_NOT_NULL(test, caller_alloc(s->rig->pool, 0x1000, GFP_ATOMIC));
 		expect_fault(s->rig, PT_FAULT_HEADER, (struct pt_place){ .offset = 0x820 },
-			     culprit_alloc);
+			     caller_alloc);
 		KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->heaps, 1);
 		expect_recovery(s, 0x7f8, top);
 	}
@@ -87,10 +100,10 @@ static void overflow_into_a_fencepost_is_caught(struct kunit *test)
 	u8 *block = rig_alloc(rig, SZ_256K - 24);
 
 	raw_fill(block + SZ_256K - 24, 'A', PT_HEADER);
-	KUNIT_EXPECT_EQ(test, culprit_check(rig->pool), -EUCLEAN);
-	log_expect(rig, culprit_check, "check failed: damaged header at 0+0x3fff0, caller");
-	culprit_free(rig->pool, block);
-	expect_fault(rig, PT_FAULT_HEADER, (struct pt_place){ .offset = 0x3fff0 }, culprit_free);
+	KUNIT_EXPECT_EQ(test, caller_check(rig->pool), -EUCLEAN);
+	log_expect(rig, caller_check, "check failed: damaged header at 0+0x3fff0, caller");
+	caller_free(rig->pool, block);
+	expect_fault(rig, PT_FAULT_HEADER, (struct pt_place){ .offset = 0x3fff0 }, caller_free);
 	expect_serving(rig, 1000, NULL);
 }
 
@@ -98,7 +111,7 @@ static void overflow_into_a_fencepost_is_caught(struct kunit *test)
  * One word of the free chunk a is overwritten. It is met by a request for a chunk
  * of @request, or, if that is 0, by freeing chunk n.
  */
-static const struct wound {
+static const struct corruption {
 	const char *name;
 	unsigned int flags;
 	const char *layout;
@@ -107,9 +120,14 @@ static const struct wound {
 	int offset;
 	u32 request;
 	enum pt_fault fault;
-} wounds[] = {
-	{ "cached header", 0, "b:50 a:50 z:20", "ba", false, AT(head), 0x50, PT_FAULT_HEADER },
-	{ "cache link", 0, "b:50 a:50 z:20", "ba", false, 0, 0x50, PT_FAULT_LINK },
+	bool in_cache;
+} corruptions[] = {
+	{ "cached header", 0, "b:50 a:50 z:20", "ba", false, AT(head), 0x50, PT_FAULT_HEADER,
+	  true },
+	{ "cache link", 0, "b:50 a:50 z:20", "ba", false, 0, 0x50, PT_FAULT_LINK, true },
+	{ "cached medium header", 0, "b:600 a:600 z:20", "ba", false, AT(head), 0x600,
+	  PT_FAULT_HEADER, true },
+	{ "medium cache link", 0, "b:600 a:600 z:20", "ba", false, 0, 0x600, PT_FAULT_LINK, true },
 	{ "fast header", PTPOOL_CLASSIC, "b:50 a:50 z:20", "ba", false, AT(head), 0x50,
 	  PT_FAULT_HEADER },
 	{ "fast link", PTPOOL_CLASSIC, "b:50 a:50 z:20", "ba", false, 0, 0x50, PT_FAULT_LINK },
@@ -134,32 +152,38 @@ static const struct wound {
 	  PT_FAULT_LINK },
 };
 
-KUNIT_ARRAY_PARAM_DESC(wounds, wounds, name);
+KUNIT_ARRAY_PARAM_DESC(corruptions, corruptions, name);
 
-static void inflict(struct kunit *test, const struct wound *wound, const void *value)
+static void corrupt(struct kunit *test, const struct corruption *corruption, const void *value)
 {
-	struct scene *s = scene_on(rig_create(test, .flags = wound->flags, .heap_size = SZ_64K),
-				   wound->layout);
-	u8 *victim = scene_block(s, 'a');
-	struct pt_place place = rig_place(s->rig, victim);
+	struct rig *rig = rig_create(test, .flags = corruption->flags, .heap_size = SZ_64K);
+	struct pt_place place;
+	struct scene *s;
+	u8 *victim;
 
-	scene_free_all(s, wound->frees);
-	if (wound->sorted)
+	if (!corruption->in_cache)
+		rig_disable_caches(rig);
+	s = scene_on(rig, corruption->layout);
+	victim = scene_block(s, 'a');
+	place = rig_place(rig, victim);
+	scene_free_all(s, corruption->frees);
+	if (corruption->sorted)
 		scene_sort(s);
-	raw_write_pointer(victim + wound->offset, value ?: scene_block(s, 'z'));
+	raw_write_pointer(victim + corruption->offset, value ?: scene_block(s, 'z'));
 	expect_check_fails(s->rig);
 
-	if (wound->request) {
-		void *block = culprit_alloc(s->rig->pool, wound->request - PT_HEADER, GFP_KERNEL);
+	if (corruption->request) {
+		void *block = caller_alloc(s->rig->pool, corruption->request - PT_HEADER,
+					   GFP_KERNEL);
 
 		KUNIT_EXPECT_NOT_NULL(test, block);
 		KUNIT_EXPECT_PTR_NE(test, block, (void *)victim);
 	} else {
-		culprit_free(s->rig->pool, scene_block(s, 'n'));
+		caller_free(s->rig->pool, scene_block(s, 'n'));
 	}
-	expect_fault(s->rig, wound->fault, place,
-		     wound->request ? (void *)culprit_alloc : culprit_free);
-	expect_recovery(s, (wound->request ?: 0x800) - PT_HEADER, victim);
+	expect_fault(s->rig, corruption->fault, place,
+		     corruption->request ? (void *)caller_alloc : caller_free);
+	expect_recovery(s, (corruption->request ?: 0x800) - PT_HEADER, victim);
 }
 
 static void pointer_to_outside_memory_is_not_followed(struct kunit *test)
@@ -167,13 +191,13 @@ static void pointer_to_outside_memory_is_not_followed(struct kunit *test)
 	u8 *decoy = kunit_kzalloc(test, 256, GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, decoy);
-	inflict(test, test->param_value, decoy + 64);
+	corrupt(test, test->param_value, decoy + 64);
 	KUNIT_EXPECT_NULL(test, memchr_inv(decoy, 0, 256));
 }
 
 static void pointer_to_a_live_block_is_not_followed(struct kunit *test)
 {
-	inflict(test, test->param_value, NULL);
+	corrupt(test, test->param_value, NULL);
 }
 
 static void cleared_links_are_caught(struct kunit *test)
@@ -188,8 +212,8 @@ static void cleared_links_are_caught(struct kunit *test)
 
 		ptpool_free(s->rig->pool, victim);
 		raw_fill(victim, 0, 32);
-		KUNIT_EXPECT_NOT_NULL(test, culprit_alloc(s->rig->pool, sizes[i] - 8, GFP_ATOMIC));
-		expect_fault(s->rig, PT_FAULT_LINK, place, culprit_alloc);
+		KUNIT_EXPECT_NOT_NULL(test, caller_alloc(s->rig->pool, sizes[i] - 8, GFP_ATOMIC));
+		expect_fault(s->rig, PT_FAULT_LINK, place, caller_alloc);
 	}
 	expect_recovery(s, 0x48, scene_block(s, 'a'));
 }
@@ -203,49 +227,49 @@ static void damaged_cache_is_survived_by_a_drain(struct kunit *test)
 	raw_flip(scene_block(s, 'a'), 0x10);
 	move_to_cpu(test, 1);
 	expect_check_fails(s->rig);
-	culprit_trim(s->rig->pool);
-	expect_fault(s->rig, PT_FAULT_LINK, place, culprit_trim);
+	caller_trim(s->rig->pool);
+	expect_fault(s->rig, PT_FAULT_LINK, place, caller_trim);
 	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->in_use, 0x20);
 	expect_recovery(s, 0x48, scene_block(s, 'a'));
 }
 
 static void damaged_footer_is_caught_when_its_chunk_is_taken(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), ". a:800 z:20");
+	struct scene *s = scene_create_uncached(test, ". a:800 z:20");
 	struct pt_place place = rig_place(s->rig, scene_block(s, 'a'));
 
 	scene_free_all(s, "a");
 	raw_flip(scene_block(s, 'z') + AT(prev_size), 0x20);
 	expect_check_fails(s->rig);
-	KUNIT_EXPECT_NOT_NULL(test, culprit_alloc(s->rig->pool, 0x7f8, GFP_KERNEL));
-	expect_fault(s->rig, PT_FAULT_HEADER, place, culprit_alloc);
+	KUNIT_EXPECT_NOT_NULL(test, caller_alloc(s->rig->pool, 0x7f8, GFP_KERNEL));
+	expect_fault(s->rig, PT_FAULT_HEADER, place, caller_alloc);
 	expect_recovery(s, 0x7f8, scene_block(s, 'a'));
 }
 
 /* The footer is made to lead to a free chunk further down, across a live one. */
 static void forged_footer_does_not_merge_over_a_live_block(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), "a:800 z:800 b:800 c:800 .");
+	struct scene *s = scene_create_uncached(test, "a:800 z:800 b:800 c:800 .");
 
 	scene_free_all(s, "ab");
 	raw_flip(scene_block(s, 'c') + AT(prev_size) + 1, 0x10);
 	expect_check_fails(s->rig);
-	culprit_free(s->rig->pool, scene_block(s, 'c'));
-	expect_fault(s->rig, PT_FAULT_HEADER, (struct pt_place){}, culprit_free);
+	caller_free(s->rig->pool, scene_block(s, 'c'));
+	expect_fault(s->rig, PT_FAULT_HEADER, (struct pt_place){}, caller_free);
 	expect_recovery(s, 0x1ff8, scene_block(s, 'z'));
 }
 
 /* An overflow by one NUL makes a live chunk look free to the chunk after it. */
 static void cleared_in_use_bit_does_not_merge_a_live_block(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), "z:800 a:800 .");
+	struct scene *s = scene_create_uncached(test, "z:800 a:800 .");
 	u8 *block = scene_block(s, 'a');
 	struct pt_place place = rig_place(s->rig, block);
 
 	raw_fill(block + AT(head), 0, 1);
 	expect_check_fails(s->rig);
-	culprit_free(s->rig->pool, block);
-	expect_fault(s->rig, PT_FAULT_HEADER, place, culprit_free);
+	caller_free(s->rig->pool, block);
+	expect_fault(s->rig, PT_FAULT_HEADER, place, caller_free);
 	expect_recovery(s, 0xff8, scene_block(s, 'z'));
 }
 
@@ -274,10 +298,11 @@ static void single_links_are_masked_with_each_pools_secret(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(any_damaged_byte_of_a_live_header_is_caught, pool_kinds_gen_params),
 	KUNIT_CASE(overflow_into_a_live_header_is_caught_from_the_chunk_before),
+	KUNIT_CASE(overflow_from_a_cached_chunk_is_caught_when_it_is_drained),
 	KUNIT_CASE(overflow_into_top_is_caught),
 	KUNIT_CASE(overflow_into_a_fencepost_is_caught),
-	KUNIT_CASE_PARAM(pointer_to_outside_memory_is_not_followed, wounds_gen_params),
-	KUNIT_CASE_PARAM(pointer_to_a_live_block_is_not_followed, wounds_gen_params),
+	KUNIT_CASE_PARAM(pointer_to_outside_memory_is_not_followed, corruptions_gen_params),
+	KUNIT_CASE_PARAM(pointer_to_a_live_block_is_not_followed, corruptions_gen_params),
 	KUNIT_CASE(cleared_links_are_caught),
 	KUNIT_CASE(damaged_cache_is_survived_by_a_drain),
 	KUNIT_CASE(damaged_footer_is_caught_when_its_chunk_is_taken),

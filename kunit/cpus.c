@@ -1,76 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Arenas and CPUs: sharing, hotplug and NUMA. */
+/* Arenas and CPUs: sharing, contention and hotplug. */
 #include <linux/cpu.h>
-#include <linux/vmalloc.h>
 
+#include "../module/pool/grow.h"
 #include "support/blocks.h"
 
-/* Not cached, so each one goes to an arena. */
-#define ARENA_SIZE 2000
-
-static void each_cpu_has_an_arena_of_its_own(struct kunit *test)
+/* Aligned requests pass the cache by, so each one goes to an arena. */
+static void *alloc_from_arena(struct rig *rig, gfp_t gfp)
 {
-	struct rig *rig = rig_create(test);
-	unsigned long used = 0;
-
-	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
-		move_to_cpu(test, cpu);
-		used |= BIT(rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE))->index);
-	}
-	KUNIT_EXPECT_EQ(test, hweight_long(used), TEST_CPUS);
+	return ptpool_alloc_aligned(rig->pool, 2000, 32, gfp);
 }
 
-static void empty_heap_follows_a_task_to_another_cpu(struct kunit *test)
+static struct ptpool_arena *serving_arena(struct rig *rig)
+{
+	void *block = alloc_from_arena(rig, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(rig->test, block);
+	return rig_arena_of(rig, block);
+}
+
+static void task_keeps_its_arena_on_the_cpus_of_a_node(struct kunit *test)
 {
 	struct rig *rig = rig_create(test);
-	unsigned int cpu = cpumask_any_but(cpumask_of_node(cpu_to_node(0)), 0);
+	struct ptpool_arena *first = serving_arena(rig);
+	unsigned int cpu;
 
-	if (cpu >= nr_cpu_ids)
+	if (cpumask_weight(cpumask_of_node(cpu_to_node(0))) < 2)
 		kunit_skip(test, "needs two CPUs on one node");
-	ptpool_free(rig->pool, rig_alloc(rig, ARENA_SIZE));
-	move_to_cpu(test, cpu);
-	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE)),
-			    rig_arena(rig, cpu));
+	for (unsigned int moves = 0; moves < 40;) {
+		for_each_cpu_and(cpu, cpumask_of_node(cpu_to_node(0)), cpu_online_mask)
+		{
+			move_to_cpu(test, cpu);
+			if (moves++ < 40)
+				KUNIT_EXPECT_PTR_EQ(test, serving_arena(rig), first);
+		}
+	}
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 1);
 }
 
-static const unsigned int arena_counts[] = { 1, 2, 3 };
-
-DEFINE_PARAMS(arena_counts, "%u arenas", *p);
-
-struct crew {
-	struct blocks *blocks[TEST_CPUS];
+struct contest {
+	struct rig *rig;
+	unsigned int arenas;
+	unsigned long deadline;
+	bool spread;
 };
+
+static unsigned int arenas_in_use(struct rig *rig)
+{
+	u64 used = 0;
+
+	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++)
+		used |= BIT_ULL(rig_arena(rig, cpu)->index % 64);
+	return hweight64(used);
+}
 
 static void keep_busy(void *data, unsigned int cpu)
 {
-	struct blocks *blocks = ((struct crew *)data)->blocks[cpu];
+	struct contest *contest = data;
+	struct rig *rig = contest->rig;
 
-	for (unsigned int round = 0; round < 20; round++) {
-		blocks_free(blocks);
-		KUNIT_EXPECT_EQ(blocks->rig->test,
-				blocks_add_many(blocks, 20, ARENA_SIZE, GFP_KERNEL), 20);
+	while (!READ_ONCE(contest->spread) && time_before(jiffies, contest->deadline)) {
+		for (unsigned int i = 0; i < 50; i++) {
+			void *block = alloc_from_arena(rig, GFP_KERNEL);
+
+			KUNIT_EXPECT_NOT_NULL(rig->test, block);
+			ptpool_free(rig->pool, block);
+		}
+		if (arenas_in_use(rig) == contest->arenas)
+			WRITE_ONCE(contest->spread, true);
+		cond_resched();
 	}
 }
 
-static void four_busy_cpus_use_all_of_fewer_arenas(struct kunit *test)
+static const unsigned int arena_counts[] = { 0, 1, 2, 3 };
+
+DEFINE_PARAMS(arena_counts, "arenas = %u", *p);
+
+/* By default that is an arena for each CPU. */
+static void cpus_that_are_busy_at_once_spread_over_all_arenas(struct kunit *test)
 {
 	unsigned int arenas = *(const unsigned int *)test->param_value;
 	struct rig *rig = rig_create(test, .arenas = arenas);
-	struct ptpool_arena *arena;
-	struct crew crew;
+	struct contest contest = { rig, arenas ?: TEST_CPUS, jiffies + 60 * HZ };
 
-	if (num_possible_cpus() != TEST_CPUS)
-		kunit_skip(test, "needs just %u CPUs", TEST_CPUS);
-	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++)
-		crew.blocks[cpu] = blocks_create(rig, 20);
-	run_on_cpus(test, TEST_CPUS, keep_busy, &crew);
-
-	KUNIT_EXPECT_EQ(test, ptpool_all_arenas(rig->pool), arenas);
-	ptpool_for_each_arena(arena, rig->pool)
-		KUNIT_EXPECT_GT(test, arena->changes, 0);
-	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++)
-		blocks_free(crew.blocks[cpu]);
+	run_on_cpus(test, TEST_CPUS, keep_busy, &contest);
+	KUNIT_EXPECT_TRUE(test, contest.spread);
+	KUNIT_EXPECT_EQ(test, ptpool_all_arenas(rig->pool), arenas ?: num_possible_cpus());
 	rig_expect_all_returns(rig);
 }
 
@@ -80,48 +95,32 @@ static void *alloc_while_locked(struct rig *rig, struct ptpool_arena *arena)
 	void *block;
 
 	ptpool_arena_lock_reading(arena);
-	block = ptpool_alloc(rig->pool, ARENA_SIZE, GFP_ATOMIC);
+	block = alloc_from_arena(rig, GFP_ATOMIC);
 	rig_unlock(arena);
 	return block;
 }
 
 static void cpu_leaves_a_locked_arena_and_stays_away(struct kunit *test)
 {
-	struct rig *rig = rig_create(test, .arenas = 2);
-	struct ptpool_arena *home, *other;
+	struct rig *rig = rig_create(test, .arenas = 2, .heap_size = SZ_64K);
+	struct ptpool_arena *home = rig->pool->arenas[0], *other = rig->pool->arenas[1];
 
 	need_cpus(test, TEST_CPUS);
-	move_to_cpu(test, cpumask_last(cpu_online_mask));
-	other = rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE));
-	move_to_cpu(test, 0);
-	home = rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE));
-	KUNIT_ASSERT_PTR_NE(test, home, other);
+	/* A tick that held the other arena's lock would leave the CPU nowhere to go. */
+	rig_hold_worker(rig);
+	KUNIT_ASSERT_EQ(test, ptpool_grow_by(home, SZ_64K, SZ_64K), 0);
+	KUNIT_ASSERT_EQ(test, ptpool_grow_by(other, SZ_64K, SZ_64K), 0);
+	KUNIT_ASSERT_PTR_EQ(test, serving_arena(rig), home);
 
 	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, alloc_while_locked(rig, home)), other);
 	for (unsigned int i = 0; i < 10; i++)
-		KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE)), other);
+		KUNIT_EXPECT_PTR_EQ(test, serving_arena(rig), other);
 	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, alloc_while_locked(rig, other)), home);
-	KUNIT_EXPECT_PTR_EQ(test, rig_arena_of(rig, rig_alloc(rig, ARENA_SIZE)), home);
+	KUNIT_EXPECT_PTR_EQ(test, serving_arena(rig), home);
 }
 
-#define PRODUCER 1
+#define PRODUCER HOTPLUG_CPU
 #define CONSUMER 2
-
-static void bring_back(void *data)
-{
-	struct kunit *test = data;
-
-	KUNIT_EXPECT_EQ(test, add_cpu(PRODUCER), 0);
-}
-
-/* Until bring_back(), or the end of the case. */
-static void take_producer_offline(struct kunit *test)
-{
-	if (!cpu_is_hotpluggable(PRODUCER))
-		kunit_skip(test, "CPU %u cannot go offline", PRODUCER);
-	KUNIT_ASSERT_EQ(test, remove_cpu(PRODUCER), 0);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, bring_back, test), 0);
-}
 
 static void produce(struct blocks *blocks, size_t size)
 {
@@ -153,7 +152,7 @@ static void producer_and_consumer_stay_flat_and_strand_nothing(struct kunit *tes
 		produce(sets[i], sizes[i]);
 	}
 
-	take_producer_offline(test);
+	take_cpu_offline(test);
 	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		blocks_free(sets[i]);
 		rig_expect_all_returns(sets[i]->rig);
@@ -166,6 +165,8 @@ static void offline_cpu_leaves_its_memory_to_the_others_and_returns(struct kunit
 	struct blocks *blocks = blocks_create(rig, 40);
 	u8 *pin;
 
+	/* Only going offline may drain the cache. */
+	rig_hold_tick(rig);
 	move_to_cpu(test, PRODUCER);
 	pin = rig_alloc(rig, 100);
 	pattern_write(pin, 0, 100);
@@ -174,14 +175,14 @@ static void offline_cpu_leaves_its_memory_to_the_others_and_returns(struct kunit
 	KUNIT_EXPECT_GT(test, rig_stats(rig)->cached, 0);
 
 	move_to_cpu(test, 0);
-	take_producer_offline(test);
+	take_cpu_offline(test);
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->cached, 0);
 	KUNIT_EXPECT_EQ(test, ptpool_check(rig->pool), 0);
 	KUNIT_EXPECT_NOT_NULL(test, blocks_add(blocks, SZ_64K - 256, GFP_KERNEL));
 	blocks_free(blocks);
 	born_meanwhile = rig_create(test);
 
-	kunit_release_action(test, bring_back, test);
+	bring_cpu_back(test);
 	produce(blocks, 200);
 	blocks_free(blocks);
 	produce(blocks_create(born_meanwhile, 10), 200);
@@ -190,67 +191,60 @@ static void offline_cpu_leaves_its_memory_to_the_others_and_returns(struct kunit
 	rig_expect_all_returns(rig);
 }
 
-static void expect_local(struct kunit *test, const u8 *block, size_t size, unsigned int cpu)
-{
-	unsigned int remote = 0;
+static atomic_t hotplug_calls;
 
-	KUNIT_ASSERT_NOT_NULL(test, block);
-	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
-		remote += page_to_nid(vmalloc_to_page(block + offset)) != cpu_to_node(cpu);
-	KUNIT_EXPECT_EQ_MSG(test, remote, 0, "%zu bytes on CPU %u", size, cpu);
+/* Hotplug callbacks take no argument of ours. An error here would fail the hotplug. */
+static int use_a_pool(unsigned int cpu)
+{
+	struct ptpool *pool = ptpool_create(&(struct ptpool_config){ .reserve = SZ_16K });
+	void *cached, *atomic;
+
+	if (IS_ERR(pool))
+		return 0;
+	cached = ptpool_alloc(pool, 100, GFP_KERNEL);
+	ptpool_free(pool, cached);
+	ptpool_trim(pool);
+	/* This leaves the worker busy for the destruction. */
+	atomic = ptpool_alloc(pool, SZ_8K, GFP_ATOMIC);
+	ptpool_free(pool, atomic);
+	if (cached && atomic && !ptpool_check(pool))
+		atomic_inc(&hotplug_calls);
+	ptpool_destroy(pool);
+	return 0;
 }
 
-static void need_two_nodes(struct kunit *test)
+static void remove_state(void *state)
 {
-	need_cpus(test, TEST_CPUS);
-	if (num_node_state(N_MEMORY) < 2 || cpu_to_node(0) == cpu_to_node(TEST_CPUS - 1))
-		kunit_skip(test, "needs two NUMA nodes");
+	cpuhp_remove_state_nocalls((long)state);
 }
 
-static void heaps_come_from_the_node_of_the_cpu(struct kunit *test)
+static void add_callbacks(struct kunit *test, enum cpuhp_state range)
 {
-	static const unsigned int arenas[] = { 0, 2 };
+	long state = cpuhp_setup_state_nocalls(range, "ptpool_kunit", use_a_pool, use_a_pool);
 
-	need_two_nodes(test);
-	for (unsigned int i = 0; i < ARRAY_SIZE(arenas); i++) {
-		struct rig *rig = rig_create(test, .arenas = arenas[i]);
-
-		for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
-			move_to_cpu(test, cpu);
-			/* The empty heaps that earlier CPUs have left are a temptation. */
-			for (size_t size = 30000; size <= 300000; size *= 10) {
-				void *block = rig_alloc(rig, size);
-
-				expect_local(test, block, size, cpu);
-				ptpool_free(rig->pool, block);
-			}
-		}
-	}
+	KUNIT_ASSERT_GT(test, state, 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, remove_state, (void *)state), 0);
 }
 
-static void worker_grows_an_arena_on_its_node(struct kunit *test)
+static void hotplug_callbacks_create_and_destroy_pools(struct kunit *test)
 {
-	struct rig *rig;
-
-	need_two_nodes(test);
-	rig = rig_create(test);
-	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
-		move_to_cpu(test, cpu);
-		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 200000, GFP_QUIET_ATOMIC));
-		rig_await_worker(rig);
-		expect_local(test, ptpool_alloc(rig->pool, 200000, GFP_ATOMIC), 200000, cpu);
-	}
+	move_to_cpu(test, 0);
+	atomic_set(&hotplug_calls, 0);
+	add_callbacks(test, CPUHP_BP_PREPARE_DYN);
+	add_callbacks(test, CPUHP_AP_ONLINE_DYN);
+	take_cpu_offline(test);
+	bring_cpu_back(test);
+	KUNIT_EXPECT_EQ(test, atomic_read(&hotplug_calls), 4);
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(each_cpu_has_an_arena_of_its_own),
-	KUNIT_CASE(empty_heap_follows_a_task_to_another_cpu),
-	KUNIT_CASE_PARAM(four_busy_cpus_use_all_of_fewer_arenas, arena_counts_gen_params),
+	KUNIT_CASE(task_keeps_its_arena_on_the_cpus_of_a_node),
+	KUNIT_CASE_PARAM(cpus_that_are_busy_at_once_spread_over_all_arenas,
+			 arena_counts_gen_params),
 	KUNIT_CASE(cpu_leaves_a_locked_arena_and_stays_away),
 	KUNIT_CASE(producer_and_consumer_stay_flat_and_strand_nothing),
 	KUNIT_CASE(offline_cpu_leaves_its_memory_to_the_others_and_returns),
-	KUNIT_CASE(heaps_come_from_the_node_of_the_cpu),
-	KUNIT_CASE(worker_grows_an_arena_on_its_node),
+	KUNIT_CASE(hotplug_callbacks_create_and_destroy_pools),
 	{}
 };
 

@@ -20,8 +20,8 @@ static void red_zone_catches_an_overflow_of_any_size_by_one_byte(struct kunit *t
 		place = rig_place(rig, block);
 		KUNIT_EXPECT_EQ(test, ptpool_usable_size(rig->pool, block), size);
 		raw_fill(block, 0, size + 1);
-		culprit_free(rig->pool, block);
-		expect_fault(rig, PT_FAULT_RED_ZONE, place, culprit_free);
+		caller_free(rig->pool, block);
+		expect_fault(rig, PT_FAULT_RED_ZONE, place, caller_free);
 	}
 	expect_serving(rig, 100, block);
 }
@@ -33,14 +33,31 @@ static void red_zone_is_seen_by_the_check_and_by_realloc(struct kunit *test)
 
 	pattern_write(block, 0, 100);
 	raw_fill(block + 110, 0, 1);
-	KUNIT_EXPECT_EQ(test, culprit_check(rig->pool), -EUCLEAN);
-	log_expect(rig, culprit_check, "check failed: red zone overwritten at 0+0x0, caller");
+	KUNIT_EXPECT_EQ(test, caller_check(rig->pool), -EUCLEAN);
+	log_expect(rig, caller_check, "check failed: red zone overwritten at 0+0x0, caller");
 
 	rig->damaged = true;
-	moved = culprit_realloc(rig->pool, block, 1000);
-	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, culprit_realloc);
+	moved = caller_realloc(rig->pool, block, 1000);
+	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, caller_realloc);
 	KUNIT_EXPECT_TRUE(test, moved && pattern_holds(moved, 100));
 	expect_serving(rig, 100, block);
+}
+
+static void expect_overflow_is_seen(struct rig *rig)
+{
+	KUNIT_EXPECT_EQ(rig->test, caller_check(rig->pool), -EUCLEAN);
+	log_expect(rig, caller_check, "check failed: red zone overwritten at 0+0x0, caller");
+}
+
+static void red_zone_is_seen_by_the_check_during_an_allocation(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .flags = PTPOOL_RED_ZONE);
+
+	raw_fill(rig_alloc(rig, 333) + 333, 0, 1);
+	rig->damaged = true;
+	rig->before_map = expect_overflow_is_seen;
+	rig_alloc(rig, SZ_256K);
+	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 2);
 }
 
 static void red_zone_follows_a_block_that_shrinks(struct kunit *test)
@@ -49,13 +66,13 @@ static void red_zone_follows_a_block_that_shrinks(struct kunit *test)
 	u8 *block = rig_alloc(rig, 1000);
 
 	raw_fill(block + 1000, 0, 1);
-	KUNIT_ASSERT_PTR_EQ(test, culprit_realloc(rig->pool, block, 10), (void *)block);
-	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, culprit_realloc);
+	KUNIT_ASSERT_PTR_EQ(test, caller_realloc(rig->pool, block, 10), (void *)block);
+	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, caller_realloc);
 
 	rig->damaged = true;
 	raw_fill(block + 10, 0, 1);
-	culprit_free(rig->pool, block);
-	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, culprit_free);
+	caller_free(rig->pool, block);
+	expect_fault(rig, PT_FAULT_RED_ZONE, (struct pt_place){}, caller_free);
 }
 
 static void underflow_by_one_byte_is_caught(struct kunit *test)
@@ -66,8 +83,8 @@ static void underflow_by_one_byte_is_caught(struct kunit *test)
 	rig_alloc(rig, 100);
 	rig->damaged = true;
 	raw_flip(block - 1, 1);
-	culprit_free(rig->pool, block);
-	expect_fault(rig, PT_FAULT_HEADER, (struct pt_place){}, culprit_free);
+	caller_free(rig->pool, block);
+	expect_fault(rig, PT_FAULT_HEADER, (struct pt_place){}, caller_free);
 	expect_serving(rig, 100, block);
 }
 
@@ -77,16 +94,17 @@ static const struct late_write {
 	size_t offset;
 	bool beside_top;
 } late_writes[] = {
-	{ 24, 16 }, { 24, 23 }, { 100, 0, true }, { 100, 99 }, { 5000, 2500 }, { 5000, 4999, true },
+	{ 24, 16 },	{ 24, 23 },	      { 100, 0, true }, { 100, 99 },
+	{ 5000, 2500 }, { 5000, 4999, true }, { 70000, 66001 },
 };
 
 DEFINE_PARAMS(late_writes, "byte %zu of %zu%s", p->offset, p->size,
 	      p->beside_top ? ", in top" : "");
 
-static void poison_catches_a_write_after_free_on_reuse(struct kunit *test)
+static void write_after_free_is_caught_by_the_check_and_on_reuse(struct kunit *test)
 {
 	const struct late_write *write = test->param_value;
-	struct rig *rig = rig_create(test, .flags = PTPOOL_POISON);
+	struct rig *rig = rig_create(test, .flags = PTPOOL_POISON, .heap_size = SZ_128K);
 	struct pt_place place;
 	u8 *block;
 
@@ -96,11 +114,15 @@ static void poison_catches_a_write_after_free_on_reuse(struct kunit *test)
 	if (!write->beside_top)
 		rig_alloc(rig, 24);
 	ptpool_free(rig->pool, block);
+	KUNIT_EXPECT_EQ(test, ptpool_check(rig->pool), 0);
 	raw_fill(block + write->offset, 0, 1);
+	KUNIT_EXPECT_EQ(test, caller_check(rig->pool), -EUCLEAN);
+	log_expect(rig, caller_check, "check failed: write after free at %llu+0x%x, caller",
+		   place.heap, place.offset);
 
 	rig->damaged = true;
-	KUNIT_EXPECT_NOT_NULL(test, culprit_alloc(rig->pool, write->size, GFP_KERNEL));
-	expect_fault(rig, PT_FAULT_POISON, place, culprit_alloc);
+	KUNIT_EXPECT_NOT_NULL(test, caller_alloc(rig->pool, write->size, GFP_KERNEL));
+	expect_fault(rig, PT_FAULT_POISON, place, caller_alloc);
 	expect_serving(rig, write->size, block + write->offset);
 }
 
@@ -167,16 +189,16 @@ static void one_call_site_has_one_stack_whichever_step_serves_it(struct kunit *t
 	/* An unrolled loop would be many call sites. */
 	OPTIMIZER_HIDE_VAR(count);
 	for (unsigned int i = 0; i < count; i++)
-		stacks[i] = stack_of(rig, culprit_alloc(rig->pool, 8 << i, GFP_KERNEL));
+		stacks[i] = stack_of(rig, caller_alloc(rig->pool, 8 << i, GFP_KERNEL));
 	KUNIT_EXPECT_NE(test, stacks[0], 0);
 	for (unsigned int i = 1; i < ARRAY_SIZE(stacks); i++)
 		KUNIT_EXPECT_EQ(test, stacks[i], stacks[0]);
-	KUNIT_EXPECT_NE(test, stack_of(rig, culprit_alloc(rig->pool, 8, GFP_KERNEL)), stacks[0]);
+	KUNIT_EXPECT_NE(test, stack_of(rig, caller_alloc(rig->pool, 8, GFP_KERNEL)), stacks[0]);
 }
 
 static void destroy(struct rig *rig)
 {
-	culprit_destroy(rig->pool);
+	caller_destroy(rig->pool);
 	rig->pool = NULL;
 	KUNIT_EXPECT_EQ(rig->test, atomic_long_read(&rig->mapped), 0);
 }
@@ -198,12 +220,12 @@ static void destroy_reports_and_frees_live_blocks(struct kunit *test)
 
 	scene_free_all(scene_on(rig, "a:50 b:800 c:30 d:1000"), "bc");
 	move_to_cpu(test, 1);
-	rig_alloc(rig, 24);
+	rig_alloc(rig, SZ_256K - 24);
 	destroy(rig);
-	log_expect(rig, culprit_destroy, "destroyed with 3 live blocks (4184 bytes), caller");
+	log_expect(rig, caller_destroy, "destroyed with 3 live blocks (266280 bytes), caller");
 	log_expect(rig, NULL, "leaked 72 bytes at 0+0x0");
 	log_expect(rig, NULL, "leaked 4088 bytes at 0+0x880");
-	log_expect(rig, NULL, "leaked 24 bytes at 1+0x0");
+	log_expect(rig, NULL, "leaked 262120 bytes at 1+0x0");
 	log_expect_end(rig);
 }
 
@@ -213,7 +235,7 @@ static void destroy_counts_many_live_blocks_without_a_flood(struct kunit *test)
 
 	blocks_add_many(blocks_create(rig, 1000), 1000, 24, GFP_KERNEL);
 	destroy(rig);
-	log_expect(rig, culprit_destroy, "destroyed with 1000 live blocks (24000 bytes), caller");
+	log_expect(rig, caller_destroy, "destroyed with 1000 live blocks (24000 bytes), caller");
 	KUNIT_EXPECT_LE(test, log_count(rig), 20);
 }
 
@@ -221,19 +243,21 @@ static void destroy_names_who_allocated_a_tracked_block(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .flags = PTPOOL_TRACK);
 
-	culprit_alloc(rig->pool, 100, GFP_KERNEL);
+	caller_alloc(rig->pool, 100, GFP_KERNEL);
 	destroy(rig);
-	log_expect(rig, culprit_destroy, "destroyed with 1 live block (100 bytes), caller");
-	log_expect(rig, culprit_alloc, "leaked 100 bytes at 0+0x0, allocated by");
+	log_expect(rig, caller_destroy, "destroyed with 1 live block (100 bytes), caller");
+	log_expect(rig, caller_alloc, "leaked 100 bytes at 0+0x0, allocated by");
 	log_expect_end(rig);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(red_zone_catches_an_overflow_of_any_size_by_one_byte),
 	KUNIT_CASE(red_zone_is_seen_by_the_check_and_by_realloc),
+	KUNIT_CASE(red_zone_is_seen_by_the_check_during_an_allocation),
 	KUNIT_CASE(red_zone_follows_a_block_that_shrinks),
 	KUNIT_CASE(underflow_by_one_byte_is_caught),
-	KUNIT_CASE_PARAM(poison_catches_a_write_after_free_on_reuse, late_writes_gen_params),
+	KUNIT_CASE_PARAM(write_after_free_is_caught_by_the_check_and_on_reuse,
+			 late_writes_gen_params),
 	KUNIT_CASE(poison_replaces_the_contents),
 	KUNIT_CASE_PARAM(honest_traffic_raises_no_alarm, debug_flags_gen_params),
 	KUNIT_CASE(one_call_site_has_one_stack_whichever_step_serves_it),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A second free is refused, whatever has become of the chunk. */
 #include "support/blocks.h"
+#include "support/depot.h"
 #include "support/faults.h"
 #include "support/scene.h"
 
@@ -13,10 +14,15 @@ static const struct state {
 	const char *bins;
 	bool sorted;
 	unsigned int second_cpu;
+	bool in_cache;
 } states[] = {
-	{ "cached", 0, "a:50 .", "a", "" },
-	{ "cached below another", 0, "a:50 b:50 .", "ab", "" },
-	{ "in another CPU's cache", 0, "a:50 .", "a", "", .second_cpu = 1 },
+	{ "cached", 0, "a:50 .", "a", "", .in_cache = true },
+	{ "cached below another", 0, "a:50 b:50 .", "ab", "", .in_cache = true },
+	{ "cached, medium", 0, "a:1810 .", "a", "", .in_cache = true },
+	{ "cached, medium, below another", 0, "a:800 b:7f0 .", "ab", "", .in_cache = true },
+	{ "in another CPU's cache", 0, "a:50 .", "a", "", .second_cpu = 1, .in_cache = true },
+	{ "in another CPU's cache, medium", 0, "a:c00 .", "a", "", .second_cpu = 1,
+	  .in_cache = true },
 	{ "in another CPU's arena", 0, "a:800 .", "a", "large a:800", .second_cpu = 1 },
 	{ "fast", PTPOOL_CLASSIC, "a:50 .", "a", "fast a:50" },
 	{ "fast below another", PTPOOL_CLASSIC, "a:50 b:50 .", "ab", "fast b:50 a:50" },
@@ -40,18 +46,35 @@ static void is_refused(struct kunit *test)
 {
 	const struct state *state = test->param_value;
 	struct rig *rig = rig_create(test, .flags = state->flags);
-	struct scene *s = scene_on(rig, state->layout);
-	void *block = scene_block(s, 'a');
-	struct pt_place place = rig_place(rig, block);
-	size_t size = min_t(size_t, ptpool_usable_size(rig->pool, block), SZ_4K);
+	struct pt_place place;
+	struct scene *s;
+	void *block;
+	size_t size;
 
+	if (!state->in_cache)
+		rig_disable_caches(rig);
+	s = scene_on(rig, state->layout);
+	block = scene_block(s, 'a');
+	place = rig_place(rig, block);
+	size = min_t(size_t, ptpool_usable_size(rig->pool, block), SZ_4K);
 	scene_free_all(s, state->frees);
+	KUNIT_EXPECT_EQ(test, rig_stats(rig)->cached > size, state->in_cache);
 	if (state->sorted)
 		scene_sort(s);
 	move_to_cpu(test, state->second_cpu);
 	expect_refused(rig, block, PT_FAULT_DOUBLE_FREE, place);
 	EXPECT_BINS(s, state->bins);
 	expect_serving(rig, size, NULL);
+}
+
+static void is_refused_in_the_depot(struct kunit *test)
+{
+	struct rig *rig = depot_rig_create(test);
+	void *block = depot_fill(rig, depot_block_size(test));
+
+	expect_refused(rig, block, PT_FAULT_DOUBLE_FREE, rig_place(rig, block));
+	expect_serving(rig, depot_block_size(test), NULL);
+	rig_expect_all_returns(rig);
 }
 
 static void is_refused_after_realloc_has_moved_the_block(struct kunit *test)
@@ -97,7 +120,7 @@ static void free_twice(void *data)
 	void *block = ptpool_alloc(rig->pool, 100, GFP_ATOMIC);
 
 	ptpool_free(rig->pool, block);
-	culprit_free(rig->pool, block);
+	caller_free(rig->pool, block);
 }
 
 static void is_refused_in_the_reserve(struct kunit *test)
@@ -105,7 +128,7 @@ static void is_refused_in_the_reserve(struct kunit *test)
 	struct rig *rig = rig_create(test, .reserve = SZ_64K);
 
 	run_in(test, context_of(test), free_twice, rig);
-	expect_fault(rig, PT_FAULT_DOUBLE_FREE, (struct pt_place){}, culprit_free);
+	expect_fault(rig, PT_FAULT_DOUBLE_FREE, (struct pt_place){}, caller_free);
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->in_use, 0);
 }
 
@@ -128,8 +151,8 @@ static void free_all_of_them(void *data, unsigned int cpu)
 			while (atomic_read(&race->arrivals) < 2 * (i / RACE_LAP + 1))
 				cond_resched();
 		}
-		culprit_free(race->blocks->rig->pool,
-			     race->blocks->at[cpu ? i ^ (RACE_LAP - 1) : i].start);
+		caller_free(race->blocks->rig->pool,
+			    race->blocks->at[cpu ? i ^ (RACE_LAP - 1) : i].start);
 	}
 }
 
@@ -161,7 +184,7 @@ static void flood_is_counted_in_full_and_reported_in_part(struct kunit *test)
 	unsigned int reports;
 
 	for (unsigned int i = 0; i <= 1000; i++)
-		culprit_free(rig->pool, scene_block(s, 'a'));
+		caller_free(rig->pool, scene_block(s, 'a'));
 	expect_counted(rig, PT_FAULT_DOUBLE_FREE, 1000);
 	reports = log_count(rig);
 	KUNIT_EXPECT_GT(test, reports, 0);
@@ -175,6 +198,7 @@ static void flood_is_counted_in_full_and_reported_in_part(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(is_refused, states_gen_params),
+	KUNIT_CASE_PARAM(is_refused_in_the_depot, depot_sizes_gen_params),
 	KUNIT_CASE_PARAM(is_refused_after_realloc_has_moved_the_block, pool_kinds_gen_params),
 	KUNIT_CASE(is_refused_deep_inside_a_long_free_chunk),
 	KUNIT_CASE(is_foreign_once_its_heap_has_gone),

@@ -6,6 +6,7 @@
 #include "../module/pool/block.h"
 #include "../module/pool/debug.h"
 #include "../module/pool/drain.h"
+#include "../module/pool/grow.h"
 
 #define EXPORT_FOR_TESTS EXPORT_SYMBOL_GPL
 
@@ -13,9 +14,11 @@ EXPORT_FOR_TESTS(pt_bin_next);
 EXPORT_FOR_TESTS(pt_alloc_classes);
 EXPORT_FOR_TESTS(pt_free_classes);
 EXPORT_FOR_TESTS(pt_walk_size);
+EXPORT_FOR_TESTS(ptpool_arena_largest_free);
 EXPORT_FOR_TESTS(ptpool_create_backed);
 EXPORT_FOR_TESTS(ptpool_debug_record);
 EXPORT_FOR_TESTS(ptpool_discard);
+EXPORT_FOR_TESTS(ptpool_grow_by);
 EXPORT_FOR_TESTS(ptpool_locate);
 EXPORT_FOR_TESTS(ptpool_serve_alloc);
 EXPORT_FOR_TESTS(ptpool_serve_free);

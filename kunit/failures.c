@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A request that fails says why, and is counted by its cause. */
 #include "support/blocks.h"
-#include "support/culprit.h"
+#include "support/caller.h"
 #include "support/log.h"
 
 static void expect_only_failures(struct rig *rig, const u64 *counter, u64 count)
@@ -21,9 +21,9 @@ static void limit_is_named_with_a_block_that_can_be_had(struct kunit *test)
 	struct rig *rig = rig_create(test, .limit = SZ_64K);
 
 	rig_alloc(rig, 0xf000 - 8);
-	KUNIT_EXPECT_NULL(test, culprit_alloc(rig->pool, 5000, GFP_KERNEL));
+	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 5000, GFP_KERNEL));
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"allocation of 5000 bytes failed: limit reached; largest free block 4040, mapped 65536, caller");
 	expect_only_failures(rig, &rig->stats.failed_limit, 1);
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 4041, GFP_QUIET));
@@ -38,9 +38,9 @@ static void largest_free_block_may_be_in_another_arenas_bin(struct kunit *test)
 	rig_alloc(rig, 0xc000 - 8);
 	ptpool_free(rig->pool, hole);
 	move_to_cpu(test, 1);
-	KUNIT_EXPECT_NULL(test, culprit_alloc(rig->pool, 20000, GFP_KERNEL));
+	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 20000, GFP_KERNEL));
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"allocation of 20000 bytes failed: limit reached; largest free block 12280, mapped 65536, caller");
 }
 
@@ -48,7 +48,7 @@ static void ask_too_much(void *data)
 {
 	struct rig *rig = data;
 
-	KUNIT_EXPECT_NULL(rig->test, culprit_alloc(rig->pool, 5000, GFP_ATOMIC));
+	KUNIT_EXPECT_NULL(rig->test, caller_alloc(rig->pool, 5000, GFP_ATOMIC));
 }
 
 static void empty_reserve_is_named(struct kunit *test)
@@ -60,7 +60,7 @@ static void empty_reserve_is_named(struct kunit *test)
 	run_in(test, IN_HARD_IRQ, ask_too_much, rig);
 	rig_await_worker(rig);
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve; largest free block 4040, mapped 65536, caller");
 	expect_only_failures(rig, &rig->stats.failed_reserve, 1);
 	KUNIT_EXPECT_EQ(test, rig->stats.reserve_lowest, 0xff0);
@@ -74,7 +74,7 @@ static void missing_reserve_is_named(struct kunit *test)
 	run_in(test, WITH_IRQS_OFF, ask_too_much, rig);
 	rig_await_worker(rig);
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve (none is configured); largest free block 0, mapped 0, caller");
 	expect_only_failures(rig, &rig->stats.failed_reserve, 1);
 }
@@ -84,9 +84,9 @@ static void missing_backing_is_named(struct kunit *test)
 	struct rig *rig = rig_create(test, .limit = SZ_1M);
 
 	rig_refuse_maps(rig);
-	KUNIT_EXPECT_NULL(test, culprit_alloc(rig->pool, 100, GFP_KERNEL));
+	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 100, GFP_KERNEL));
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"allocation of 100 bytes failed: no backing memory; largest free block 0, mapped 0, caller");
 	expect_only_failures(rig, &rig->stats.failed_backing, 1);
 }
@@ -95,9 +95,9 @@ static void oversized_request_is_named(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .max_request = 1000);
 
-	KUNIT_EXPECT_NULL(test, culprit_alloc(rig->pool, 1001, GFP_KERNEL));
+	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 1001, GFP_KERNEL));
 	log_expect(
-		rig, culprit_alloc,
+		rig, caller_alloc,
 		"allocation of 1001 bytes failed: too large; largest free block 0, mapped 0, caller");
 	expect_only_failures(rig, &rig->stats.failed_too_large, 1);
 }

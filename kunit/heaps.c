@@ -124,7 +124,7 @@ static void heaps_start_small_and_grow_with_the_pool(struct kunit *test)
 
 	rig_alloc(rig, 2000);
 	KUNIT_EXPECT_LE(test, rig_stats(rig)->mapped, SZ_128K);
-	while (before < SZ_4M) {
+	while (before < SZ_8M) {
 		size_t mapped = atomic_long_read(&rig->mapped);
 
 		if (mapped != before)
@@ -133,7 +133,7 @@ static void heaps_start_small_and_grow_with_the_pool(struct kunit *test)
 		rig_alloc(rig, 4000);
 	}
 	KUNIT_EXPECT_GT(test, latest, SZ_128K);
-	KUNIT_EXPECT_LE(test, latest, before / 4);
+	KUNIT_EXPECT_LE(test, latest, before / 16);
 }
 
 static void fixed_pool_is_one_contiguous_heap(struct kunit *test)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* KASAN reports a driver's bad access where it happens. */
+#include "support/depot.h"
 #include "support/log.h"
 
 static noinline void touch_byte(u8 *byte)
@@ -14,10 +15,15 @@ static noinline u8 read_byte(const u8 *byte)
 	return READ_ONCE(*byte);
 }
 
-static struct rig *create_if_kasan(struct kunit *test, unsigned int flags)
+static void need_kasan(struct kunit *test)
 {
 	if (!IS_ENABLED(CONFIG_KASAN_GENERIC) || !IS_ENABLED(CONFIG_KASAN_VMALLOC))
 		kunit_skip(test, "needs generic KASAN with KASAN_VMALLOC");
+}
+
+static struct rig *create_if_kasan(struct kunit *test, unsigned int flags)
+{
+	need_kasan(test);
 	return rig_create(test, .flags = flags);
 }
 
@@ -95,6 +101,44 @@ static void use_after_free(struct kunit *test)
 	expect_report(rig, "use-after-free", block + (target->size % 2 ? target->size - 1 : 0));
 }
 
+static void cached_medium_block_is_freed_and_gets_new_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = rig_alloc(rig, 6100);
+
+	/* A report can take longer than the tick, which would drain the block. */
+	rig_hold_tick(rig);
+	ptpool_free(rig->pool, block);
+	KUNIT_ASSERT_GT(test, rig_stats(rig)->cached, 6100);
+	expect_report(rig, "use-after-free", block + 3000);
+
+	KUNIT_ASSERT_PTR_EQ(test, rig_alloc(rig, 5803), (void *)block);
+	touch_byte(block + 5802);
+	expect_report(rig, "vmalloc-out-of-bounds", block + 5803);
+}
+
+static void use_after_free_in_the_depot(struct kunit *test)
+{
+	size_t size = depot_block_size(test);
+	struct rig *rig;
+
+	need_kasan(test);
+	rig = depot_rig_create(test);
+	expect_report(rig, "use-after-free", depot_fill(rig, size) + size / 2);
+}
+
+static void growth_by_remapping_moves_the_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = ptpool_realloc(rig->pool, rig_alloc(rig, 200000), 300001, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, block);
+	touch_byte(block);
+	touch_byte(block + 200000);
+	touch_byte(block + 300000);
+	expect_report(rig, "vmalloc-out-of-bounds", block + 300001);
+}
+
 static void underflow_by_one_byte(struct kunit *test)
 {
 	struct rig *rig = create_if_kasan(test, 0);
@@ -149,12 +193,17 @@ static void lockless_realloc_moves_the_bounds(struct kunit *test)
 	expect_report(rig, "use-after-free", block);
 }
 
-static struct kunit_case cases[] = { KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
-				     KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
-				     KUNIT_CASE(underflow_by_one_byte),
-				     KUNIT_CASE(report_on_the_first_block_finds_its_shadow),
-				     KUNIT_CASE(realloc_moves_the_bounds),
-				     KUNIT_CASE(lockless_realloc_moves_the_bounds),
-				     {} };
+static struct kunit_case cases[] = {
+	KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
+	KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
+	KUNIT_CASE(cached_medium_block_is_freed_and_gets_new_bounds),
+	KUNIT_CASE_PARAM(use_after_free_in_the_depot, depot_sizes_gen_params),
+	KUNIT_CASE(growth_by_remapping_moves_the_bounds),
+	KUNIT_CASE(underflow_by_one_byte),
+	KUNIT_CASE(report_on_the_first_block_finds_its_shadow),
+	KUNIT_CASE(realloc_moves_the_bounds),
+	KUNIT_CASE(lockless_realloc_moves_the_bounds),
+	{},
+};
 
 DEFINE_SUITE("kasan", cases);

@@ -51,10 +51,9 @@ static void full_pool_hands_a_freed_block_to_another_cpu(struct kunit *test)
 	for (unsigned int round = 0; round < 2 * TEST_CPUS; round++) {
 		bool sleeping = round >= TEST_CPUS;
 
-		/* After a tidy the pool has forgotten that it is full, and caches frees again. */
-		if (sleeping) {
+		/* After a tick the pool has forgotten that it is full, and caches frees again. */
+		if (sleeping)
 			rig_tick(rig);
-		}
 		blocks_free_one(blocks, rig_random(rig, blocks->count));
 		move_to_cpu(test, (round + 1) % TEST_CPUS);
 		KUNIT_ASSERT_NOT_NULL_MSG(test,

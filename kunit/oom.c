@@ -4,7 +4,7 @@
 
 struct owner {
 	struct rig *rig;
-	struct blocks *hoard;
+	struct blocks *held;
 	atomic_t calls;
 	size_t size;
 	gfp_t gfp;
@@ -13,7 +13,7 @@ struct owner {
 
 typedef bool oom_fn(struct ptpool *pool, size_t size, gfp_t gfp, void *data);
 
-/* Return: the owner of a pool that its hoard of 4 KiB chunks fills, in address order. */
+/* Return: the owner of a pool that its 4 KiB chunks fill, in address order. */
 static struct owner *create_full(struct kunit *test, oom_fn *oom)
 {
 	struct owner *owner = kunit_kzalloc(test, sizeof(*owner), GFP_KERNEL);
@@ -22,8 +22,8 @@ static struct owner *create_full(struct kunit *test, oom_fn *oom)
 	init_completion(&owner->met);
 	owner->rig = rig_create(test, .limit = SZ_64K, .max_request = SZ_1M, .oom = oom,
 				.oom_data = owner);
-	owner->hoard = blocks_create(owner->rig, 15);
-	KUNIT_ASSERT_EQ(test, blocks_add_many(owner->hoard, 15, 4088, GFP_KERNEL), 15);
+	owner->held = blocks_create(owner->rig, 15);
+	KUNIT_ASSERT_EQ(test, blocks_add_many(owner->held, 15, 4088, GFP_KERNEL), 15);
 	KUNIT_EXPECT_EQ(test, atomic_read(&owner->calls), 0);
 	return owner;
 }
@@ -36,9 +36,9 @@ static bool free_one(struct ptpool *pool, size_t size, gfp_t gfp, void *data)
 	atomic_inc(&owner->calls);
 	owner->size = size;
 	owner->gfp = gfp;
-	if (!owner->hoard->count)
+	if (!owner->held->count)
 		return false;
-	blocks_free_one(owner->hoard, owner->hoard->count - 1);
+	blocks_free_one(owner->held, owner->held->count - 1);
 	return true;
 }
 
@@ -82,8 +82,8 @@ static void runs_when_the_backing_fails(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, owner);
 	owner->rig = rig_create(test, .oom = free_one, .oom_data = owner);
-	owner->hoard = blocks_create(owner->rig, 1);
-	blocks_add(owner->hoard, 100000, GFP_KERNEL);
+	owner->held = blocks_create(owner->rig, 1);
+	blocks_add(owner->held, 100000, GFP_KERNEL);
 	rig_refuse_maps(owner->rig);
 	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc(owner->rig->pool, 100000, GFP_KERNEL));
 	KUNIT_EXPECT_EQ(test, atomic_read(&owner->calls), 1);
@@ -113,7 +113,7 @@ static bool use_the_pool(struct ptpool *pool, size_t size, gfp_t gfp, void *data
 	KUNIT_EXPECT_TRUE(test, preemptible() && !rcu_preempt_depth());
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(pool, size, gfp));
 	KUNIT_EXPECT_EQ(test, ptpool_check(pool), 0);
-	blocks_free(owner->hoard);
+	blocks_free(owner->held);
 	ptpool_trim(pool);
 	KUNIT_EXPECT_EQ(test, rig_stats(owner->rig)->mapped, 0);
 	return true;

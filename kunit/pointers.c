@@ -115,7 +115,7 @@ static void copy_of_a_real_header_makes_no_block(struct kunit *test)
 
 static void stale_pointer_into_a_newer_block_is_refused(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), "a:800 b:800 .");
+	struct scene *s = scene_create_uncached(test, "a:800 b:800 .");
 	u8 *block;
 
 	scene_free_all(s, "ba");

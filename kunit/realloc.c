@@ -98,7 +98,7 @@ static void joins_a_new_chunk_that_lies_right_after(struct kunit *test)
 
 static void default_pool_resizes_in_place_too(struct kunit *test)
 {
-	struct scene *s = scene_on(rig_create(test), "a:1000 b:1000 c:1000");
+	struct scene *s = scene_create_uncached(test, "a:1000 b:1000 c:1000");
 
 	scene_free_all(s, "b");
 	EXPECT_REALLOC(s, 'a', 0x1800, "a into-next split");

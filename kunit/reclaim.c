@@ -30,7 +30,7 @@ static void trim_returns_what_it_gave_back(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ptpool_trim(rig->pool), mapped - SZ_64K);
 	KUNIT_EXPECT_EQ(test, atomic_long_read(&rig->mapped), SZ_64K);
 	KUNIT_EXPECT_EQ(test, ptpool_trim(rig->pool), 0);
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->peak_mapped, mapped);
+	KUNIT_EXPECT_EQ(test, rig_stats(rig)->peak_mapped, atomic_long_read(&rig->peak));
 }
 
 static void shrinker_takes_all_but_the_reserve(struct kunit *test)
@@ -70,10 +70,9 @@ static void idle_pool_gives_its_heaps_back(struct kunit *test)
 	ptpool_free(classic->pool, rig_alloc(classic, 5000));
 	use_and_free(busy);
 
-	/* This heap's last block goes to a cache when no tidy is due any more. */
+	/* This heap's last block goes to a cache when no tick is due any more. */
 	ptpool_free(late->pool, first);
-	while (flush_delayed_work(&late->pool->work))
-		;
+	rig_await_idle(late);
 	ptpool_free(late->pool, last);
 
 	EXPECT_EVENTUALLY(test, atomic_long_read(&busy->mapped) == SZ_64K);
@@ -97,12 +96,12 @@ static void block_that_comes_and_goes_is_mapped_once(struct kunit *test)
 	const struct cycle *cycle = test->param_value;
 	struct rig *rig = rig_create(test, .flags = cycle->flags);
 
+	/* The case makes the ticks. A real one right before would count as a second of idling. */
+	rig_hold_tick(rig);
 	for (unsigned int i = 1; i <= cycle->times; i++) {
 		ptpool_free(rig->pool, rig_alloc(rig, cycle->size));
-		/* The timer may strike between any two rounds. */
-		if (i % (cycle->times / 5) == 0) {
+		if (i % (cycle->times / 5) == 0)
 			rig_tick(rig);
-		}
 	}
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 1);
 }

@@ -129,7 +129,7 @@ static void own_arena_is_tried_first(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->reserve_lowest, reserve_free);
 }
 
-/* Take three quarters of the reserve, and let the workers go on only afterwards. */
+/* Take three quarters of the reserve, and let the worker map only afterwards. */
 static void draw_down(struct blocks *blocks, size_t reserve)
 {
 	struct rig *rig = blocks->rig;
@@ -174,6 +174,56 @@ static void top_up_goes_as_far_as_the_limit(struct kunit *test)
 	KUNIT_EXPECT_GT(test, rig_stats(rig)->reserve_free, reserve / 4 + SZ_4K);
 }
 
+static const struct refusal {
+	size_t reserve;
+	size_t limit;
+	size_t live;
+	size_t size;
+} refusals[] = {
+	{ SZ_256K, SZ_8M, 0, 20 * SZ_1M },
+	{ 600 * SZ_1K, SZ_4M, 0, SZ_4M - SZ_256K },
+	{ SZ_512K, SZ_4M, SZ_2M, SZ_2M },
+};
+
+DEFINE_PARAMS(refusals, "%zu beside %zu under %zu", p->size, p->live, p->limit);
+
+static void refused_request_takes_nothing_from_it(struct kunit *test)
+{
+	const struct refusal *refusal = test->param_value;
+	struct rig *rig = rig_create(test, .reserve = refusal->reserve, .limit = refusal->limit);
+	unsigned int count = refusal->reserve * 3 / 4 / SZ_2K;
+	struct blocks *blocks = blocks_create(rig, 2 * count);
+
+	if (refusal->live)
+		rig_alloc(rig, refusal->live);
+	rig_refuse_maps(rig);
+	KUNIT_ASSERT_EQ(test, blocks_add_in(blocks, IN_SOFT_IRQ, count, SZ_2K - 8), count);
+	rig_await_worker(rig);
+	rig_allow_maps(rig);
+	rig_tick(rig);
+
+	/* From here on, nothing that is released could come back. */
+	rig_refuse_maps(rig);
+	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, refusal->size, GFP_QUIET));
+	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, refusal->size, GFP_QUIET_ATOMIC));
+	rig_tick(rig);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, IN_HARD_IRQ, count, SZ_2K - 8), count);
+}
+
+static void request_that_cannot_fit_delays_no_top_up(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .reserve = SZ_128K, .limit = SZ_2M);
+	struct blocks *blocks = blocks_create(rig, 4);
+
+	rig_alloc(rig, SZ_1M);
+	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, SZ_1M, GFP_QUIET_ATOMIC));
+	for (unsigned int i = 0; i < blocks->capacity; i++) {
+		rig_await_worker(rig);
+		KUNIT_EXPECT_EQ_MSG(test, blocks_add_in(blocks, IN_HARD_IRQ, 1, SZ_64K), 1,
+				    "block %u", i);
+	}
+}
+
 static void top_up_resumes_when_the_backing_recovers(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .reserve = SZ_256K);
@@ -208,6 +258,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(own_arena_is_tried_first),
 	KUNIT_CASE_PARAM(worker_tops_it_up_and_trim_keeps_it_so, reserves_gen_params),
 	KUNIT_CASE_PARAM(top_up_goes_as_far_as_the_limit, reserves_gen_params),
+	KUNIT_CASE_PARAM(refused_request_takes_nothing_from_it, refusals_gen_params),
+	KUNIT_CASE(request_that_cannot_fit_delays_no_top_up),
 	KUNIT_CASE(top_up_resumes_when_the_backing_recovers),
 	KUNIT_CASE(top_up_resumes_when_the_limit_allows),
 	{}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/completion.h>
+#include <linux/cpu.h>
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
@@ -116,6 +117,26 @@ void move_to_cpu(struct kunit *test, unsigned int cpu)
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		kunit_skip(test, "needs CPU %u", cpu);
 	KUNIT_ASSERT_EQ(test, set_cpus_allowed_ptr(current, cpumask_of(cpu)), 0);
+}
+
+static void add_cpu_again(void *data)
+{
+	struct kunit *test = data;
+
+	KUNIT_EXPECT_EQ(test, add_cpu(HOTPLUG_CPU), 0);
+}
+
+void take_cpu_offline(struct kunit *test)
+{
+	if (!cpu_is_hotpluggable(HOTPLUG_CPU))
+		kunit_skip(test, "CPU %u cannot go offline", HOTPLUG_CPU);
+	KUNIT_ASSERT_EQ(test, remove_cpu(HOTPLUG_CPU), 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, add_cpu_again, test), 0);
+}
+
+void bring_cpu_back(struct kunit *test)
+{
+	kunit_release_action(test, add_cpu_again, test);
 }
 
 struct team {

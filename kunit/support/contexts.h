@@ -6,6 +6,7 @@
 #include <kunit/test.h>
 
 #define TEST_CPUS 4
+#define HOTPLUG_CPU 1
 
 /* On PREEMPT_RT each is what the same driver code gets there: a thread, or a sleeping lock. */
 enum context {
@@ -25,6 +26,10 @@ void run_on_cpus(struct kunit *test, unsigned int cpus, void (*fn)(void *data, u
 /* Both skip the case on a machine with too few CPUs. */
 void need_cpus(struct kunit *test, unsigned int cpus);
 void move_to_cpu(struct kunit *test, unsigned int cpu);
+
+/* HOTPLUG_CPU stays offline until the second call, or the end of the case. */
+void take_cpu_offline(struct kunit *test);
+void bring_cpu_back(struct kunit *test);
 
 const void *contexts_gen_params(const void *prev, char *desc);
 enum context context_of(struct kunit *test);

@@ -2,10 +2,7 @@
 #include "blocks.h"
 #include "faults.h"
 
-#define KIND(name, counter)                                  \
-	{                                                    \
-		name, offsetof(struct ptpool_stats, counter) \
-	}
+#define KIND(name, counter) { name, offsetof(struct ptpool_stats, counter) }
 
 static const struct {
 	const char *name;
@@ -33,18 +30,18 @@ const void *offer(struct rig *rig, enum taker taker, void *pointer)
 {
 	switch (taker) {
 	case BY_FREE:
-		culprit_free(rig->pool, pointer);
-		return culprit_free;
+		caller_free(rig->pool, pointer);
+		return caller_free;
 	case BY_REALLOC:
-		KUNIT_EXPECT_NULL(rig->test, culprit_realloc(rig->pool, pointer, 40));
-		return culprit_realloc;
+		KUNIT_EXPECT_NULL(rig->test, caller_realloc(rig->pool, pointer, 40));
+		return caller_realloc;
 	case BY_REALLOC_TO_ZERO:
-		KUNIT_EXPECT_PTR_EQ(rig->test, culprit_realloc(rig->pool, pointer, 0),
+		KUNIT_EXPECT_PTR_EQ(rig->test, caller_realloc(rig->pool, pointer, 0),
 				    ZERO_SIZE_PTR);
-		return culprit_realloc;
+		return caller_realloc;
 	default:
-		KUNIT_EXPECT_EQ(rig->test, culprit_usable_size(rig->pool, pointer), 0);
-		return culprit_usable_size;
+		KUNIT_EXPECT_EQ(rig->test, caller_usable_size(rig->pool, pointer), 0);
+		return caller_usable_size;
 	}
 }
 

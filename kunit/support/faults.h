@@ -3,7 +3,7 @@
 #ifndef PTPOOL_KUNIT_FAULTS_H
 #define PTPOOL_KUNIT_FAULTS_H
 
-#include "culprit.h"
+#include "caller.h"
 #include "log.h"
 
 /* The calls that take a block. */

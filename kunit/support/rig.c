@@ -42,7 +42,7 @@ static bool may_sleep(void)
 static int rig_charge(struct ptpool_quota *quota, size_t bytes)
 {
 	struct rig *rig = container_of(quota, struct rig, quota);
-	size_t mapped;
+	long mapped, peak = atomic_long_read(&rig->peak);
 
 	KUNIT_EXPECT_TRUE(rig->test, may_sleep());
 	if (rig->before_map)
@@ -52,7 +52,9 @@ static int rig_charge(struct ptpool_quota *quota, size_t bytes)
 		return -ENOMEM;
 	}
 	mapped = atomic_long_add_return(bytes, &rig->mapped);
-	KUNIT_EXPECT_LE(rig->test, mapped, rig->limit);
+	KUNIT_EXPECT_LE(rig->test, (size_t)mapped, rig->limit);
+	while (peak < mapped && !atomic_long_try_cmpxchg(&rig->peak, &peak, mapped))
+		;
 	atomic_inc(&rig->maps);
 	return 0;
 }
@@ -70,6 +72,7 @@ static void rig_destroy(void *data)
 	struct rig *rig = data;
 
 	if (rig->pool) {
+		rig_release_worker(rig);
 		KUNIT_EXPECT_EQ(rig->test, rig_faults(rig), rig->expected_faults);
 		KUNIT_EXPECT_EQ(rig->test, ptpool_check(rig->pool), rig->damaged ? -EUCLEAN : 0);
 		rig_expect_balance(rig);
@@ -135,6 +138,25 @@ struct ptpool_arena *rig_arena(struct rig *rig, unsigned int cpu)
 	return READ_ONCE(per_cpu_ptr(rig->pool->cpus, cpu)->arena);
 }
 
+/* Give @cpu the arena of its own that it would get after contending with another CPU. */
+void rig_use_home_arena(struct rig *rig, unsigned int cpu)
+{
+	struct ptpool_cpu *local = per_cpu_ptr(rig->pool->cpus, cpu);
+
+	WRITE_ONCE(local->arena, local->home);
+}
+
+/* Send every request of a fresh pool straight to the arena, for cases about the arena. */
+void rig_disable_caches(struct rig *rig)
+{
+	struct ptpool_arena *arena;
+
+	rig->pool->caching = false;
+	rig->pool->cache_gate = 0;
+	ptpool_for_each_arena(arena, rig->pool)
+		arena->caching = false;
+}
+
 struct ptpool_arena *rig_arena_of(struct rig *rig, const void *block)
 {
 	struct ptpool_arena *arena;
@@ -177,33 +199,6 @@ void rig_allow_maps(struct rig *rig)
 	WRITE_ONCE(rig->largest_map, SIZE_MAX);
 }
 
-/* Wait for the runs of the worker that have been asked for at once. A tick keeps its time. */
-void rig_await_worker(struct rig *rig)
-{
-	do {
-		cond_resched();
-		flush_work(&rig->pool->work.work);
-	} while (atomic_read(&rig->pool->pending) & PTPOOL_WORK_NOW);
-	flush_work(&rig->pool->work.work);
-}
-
-/* Have the next tick now, as if a second had passed. */
-void rig_tick(struct rig *rig)
-{
-	rig_await_worker(rig);
-	WRITE_ONCE(rig->pool->tick_due, jiffies);
-	ptpool_wake_worker(rig->pool, PTPOOL_WORK_TICK);
-	rig_await_worker(rig);
-}
-
-/* No tick comes until rig_tick(); the worker still runs when it is woken. Say why at each use. */
-void rig_hold_tick(struct rig *rig)
-{
-	atomic_or(PTPOOL_WORK_TICK, &rig->pool->pending);
-	WRITE_ONCE(rig->pool->tick_due, jiffies + 3600 * HZ);
-	rig_await_worker(rig);
-}
-
 /* Call the pool's shrinker as reclaim does. Return: the pages that it gave back. */
 unsigned long rig_shrink(struct rig *rig, gfp_t gfp)
 {
@@ -222,16 +217,52 @@ unsigned long rig_shrink(struct rig *rig, gfp_t gfp)
 	return freed == SHRINK_STOP ? 0 : freed;
 }
 
+struct tally {
+	u64 in_use;
+	u64 cached;
+	u64 free;
+	u64 all;
+};
+
+static void count_chunk(const struct pt_visit *visit, void *data)
+{
+	struct tally *tally = data;
+
+	tally->all += visit->size;
+	if (visit->state == PT_LIVE)
+		tally->in_use += visit->size;
+	else if (visit->state == PT_CACHED)
+		tally->cached += visit->size;
+	else if (visit->state == PT_FAST || visit->state == PT_TOP || pt_state_in_bin(visit->state))
+		tally->free += visit->size;
+}
+
+/* The counters agree with the chunks in the heaps, and with the pages that the quota has seen. */
 void rig_expect_balance(struct rig *rig)
 {
-	const struct ptpool_stats *stats = &rig->stats;
+	struct ptpool_stats *stats = &rig->stats;
 	struct kunit *test = rig->test;
+	struct tally tally = {};
 
+	rig_await_worker(rig);
 	EXPECT_EVENTUALLY(test, rig_stats(rig)->mapped == atomic_long_read(&rig->mapped));
-	KUNIT_EXPECT_EQ(test, stats->in_use + stats->cached + stats->free + stats->overhead,
-			stats->mapped);
-	KUNIT_EXPECT_GE(test, stats->peak_mapped, stats->mapped);
-	KUNIT_EXPECT_LE(test, stats->peak_mapped, rig->limit);
+
+	/* The mutex keeps a tick from draining or releasing between the two counts. */
+	mutex_lock(&rig->pool->mutex);
+	ptpool_get_stats(rig->pool, stats);
+	ptpool_walk(rig->pool, count_chunk, &tally);
+	mutex_unlock(&rig->pool->mutex);
+
+	KUNIT_EXPECT_EQ(test, stats->mapped, tally.all + stats->heaps * PT_FENCE_SIZE);
+	KUNIT_EXPECT_LE(test, stats->peak_mapped, atomic_long_read(&rig->peak));
+	/* A damaged header no longer tells the state of its chunk. */
+	if (rig->damaged)
+		return;
+	KUNIT_EXPECT_EQ(test, stats->in_use, tally.in_use);
+	KUNIT_EXPECT_EQ(test, stats->cached, tally.cached);
+	KUNIT_EXPECT_EQ(test, stats->free, tally.free);
+	KUNIT_EXPECT_EQ(test, stats->overhead,
+			stats->mapped - tally.in_use - tally.cached - tally.free);
 }
 
 /* With every block freed, a trim leaves nothing but the reserve. */

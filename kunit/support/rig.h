@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A pool under test, on a backing that counts its heaps and can refuse them.
+ * A pool under test, with a quota that counts its heaps and can refuse them.
  *
- * When the case ends, the rig expects a sound pool whose counters add up, no fault
- * but those that the case has expected, a limit that was never passed, and every
- * heap back once the pool is gone. Blocks may be left live.
+ * When the case ends, the rig expects a sound pool whose counters match its chunks,
+ * no fault but those that the case has expected, a limit that was never passed, and
+ * every heap back once the pool is gone. Blocks may be left live.
  */
 #ifndef PTPOOL_KUNIT_RIG_H
 #define PTPOOL_KUNIT_RIG_H
@@ -26,13 +26,16 @@ struct rig {
 	struct ptpool *pool;
 	u64 expected_faults;
 	u64 expected_of_kind[PT_NR_FAULTS];
+	bool tick_held;
+	bool worker_held;
 	bool damaged; /* on purpose, so the final check must fail */
 
 	struct ptpool_quota quota;
 	size_t limit;
-	size_t largest_map; /* the backing refuses more */
+	size_t largest_map; /* the quota refuses more */
 	void (*before_map)(struct rig *rig);
 	atomic_long_t mapped;
+	atomic_long_t peak;
 	atomic_t maps;
 	atomic_t refusals;
 
@@ -58,12 +61,20 @@ u64 rig_seed(struct kunit *test);
 
 void rig_refuse_maps(struct rig *rig);
 void rig_allow_maps(struct rig *rig);
-void rig_await_worker(struct rig *rig);
-void rig_tick(struct rig *rig);
-void rig_hold_tick(struct rig *rig);
+void rig_use_home_arena(struct rig *rig, unsigned int cpu);
+void rig_disable_caches(struct rig *rig);
 unsigned long rig_shrink(struct rig *rig, gfp_t gfp);
 void rig_expect_balance(struct rig *rig);
 void rig_expect_all_returns(struct rig *rig);
+
+/* worker.c */
+void rig_await_worker(struct rig *rig);
+void rig_await_idle(struct rig *rig);
+void rig_tick(struct rig *rig);
+/* Whoever holds the worker or its tick back says why. */
+void rig_hold_tick(struct rig *rig);
+void rig_hold_worker(struct rig *rig);
+void rig_release_worker(struct rig *rig);
 
 /* Ends ptpool_arena_lock_reading(). Looking leaves nothing to report. */
 static inline void rig_unlock(struct ptpool_arena *arena) __releases(&arena->lock)

@@ -41,6 +41,14 @@ struct scene *scene_create(struct kunit *test, const char *layout)
 	return scene_on(rig_create(test, .flags = PTPOOL_CLASSIC, .heap_size = SZ_256K), layout);
 }
 
+struct scene *scene_create_uncached(struct kunit *test, const char *layout)
+{
+	struct rig *rig = rig_create(test);
+
+	rig_disable_caches(rig);
+	return scene_on(rig, layout);
+}
+
 struct scene *scene_create_tight(struct kunit *test, const char *layout)
 {
 	return scene_on(rig_create(test, .flags = PTPOOL_CLASSIC, .heap_size = SZ_64K,

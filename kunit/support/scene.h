@@ -27,6 +27,8 @@ struct scene *scene_on(struct rig *rig, const char *layout);
 /* In a classic pool. The second has only one heap, in which chunks cover 0xfff0 bytes. */
 struct scene *scene_create(struct kunit *test, const char *layout);
 struct scene *scene_create_tight(struct kunit *test, const char *layout);
+/* In a default pool, but with no cache in front of the arena. */
+struct scene *scene_create_uncached(struct kunit *test, const char *layout);
 
 void *scene_block(struct scene *scene, char name);
 void scene_free_all(struct scene *scene, const char *names);

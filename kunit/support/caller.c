@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each barrier prevents a tail call, which would leave no trace of the function. */
-#include "culprit.h"
+#include "caller.h"
 
-void *culprit_alloc(struct ptpool *pool, size_t size, gfp_t gfp)
+void *caller_alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 {
 	void *block = ptpool_alloc(pool, size, gfp);
 
@@ -10,20 +10,20 @@ void *culprit_alloc(struct ptpool *pool, size_t size, gfp_t gfp)
 	return block;
 }
 
-void *culprit_realloc(struct ptpool *pool, void *block, size_t size)
+void *caller_realloc(struct ptpool *pool, void *block, size_t size)
 {
 	block = ptpool_realloc(pool, block, size, GFP_KERNEL);
 	barrier();
 	return block;
 }
 
-void culprit_free(struct ptpool *pool, void *block)
+void caller_free(struct ptpool *pool, void *block)
 {
 	ptpool_free(pool, block);
 	barrier();
 }
 
-size_t culprit_usable_size(struct ptpool *pool, void *block)
+size_t caller_usable_size(struct ptpool *pool, void *block)
 {
 	size_t size = ptpool_usable_size(pool, block);
 
@@ -31,7 +31,7 @@ size_t culprit_usable_size(struct ptpool *pool, void *block)
 	return size;
 }
 
-int culprit_check(struct ptpool *pool)
+int caller_check(struct ptpool *pool)
 {
 	int err = ptpool_check(pool);
 
@@ -39,13 +39,13 @@ int culprit_check(struct ptpool *pool)
 	return err;
 }
 
-void culprit_destroy(struct ptpool *pool)
+void caller_destroy(struct ptpool *pool)
 {
 	ptpool_destroy(pool);
 	barrier();
 }
 
-void culprit_trim(struct ptpool *pool)
+void caller_trim(struct ptpool *pool)
 {
 	ptpool_trim(pool);
 	barrier();
