@@ -129,17 +129,14 @@ static void own_arena_is_tried_first(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->reserve_lowest, reserve_free);
 }
 
-/* Take three quarters of the reserve, and let the worker map only afterwards. */
+/* Take three quarters of the reserve. A top-up on the way would serve the later blocks. */
 static void draw_down(struct blocks *blocks, size_t reserve)
 {
 	struct rig *rig = blocks->rig;
 
-	rig_refuse_maps(rig);
-	KUNIT_EXPECT_EQ(rig->test, blocks_add_in(blocks, IN_HARD_IRQ, 2, reserve / 4 - 8), 2);
-	rig_await_worker(rig);
-	rig_allow_maps(rig);
-	KUNIT_EXPECT_EQ(rig->test, blocks_add_in(blocks, IN_HARD_IRQ, 1, reserve / 4 - 8), 1);
-	rig_await_worker(rig);
+	rig_hold_worker(rig);
+	KUNIT_EXPECT_EQ(rig->test, blocks_add_in(blocks, IN_HARD_IRQ, 3, reserve / 4 - 8), 3);
+	rig_release_worker(rig);
 }
 
 static const size_t reserves[] = { SZ_16K, 300 * SZ_1K, SZ_2M };
