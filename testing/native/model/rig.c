@@ -107,6 +107,7 @@ int rig_create_pool(const struct rig_config *config)
 		.max_fast = config->max_fast,
 		.flags = (config->classic ? PTPOOL_CLASSIC : 0) |
 			 (config->poison ? PTPOOL_POISON : 0) |
+			 (config->red_zone ? PTPOOL_RED_ZONE : 0) |
 			 (config->no_fastbins ? PTPOOL_NO_FASTBINS : 0),
 	});
 

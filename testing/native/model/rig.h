@@ -23,6 +23,7 @@ struct rig_config {
 	u32 max_fast;
 	bool classic;
 	bool poison;
+	bool red_zone;
 	bool no_fastbins;
 	bool no_cache; /* bares the default placement, which only debugged pools and reserves show */
 };

@@ -113,3 +113,68 @@ TEST(empty_heap_left_unlisted)
 	list_del_init(arena->emptied.next);
 	expect_problem("unlisted empty heap", NULL);
 }
+
+static int expected_verdict;
+static unsigned int checks;
+
+static void check_in_flight(void)
+{
+	EXPECT_EQ(ptpool_check(pool), expected_verdict);
+	checks++;
+}
+
+/* A check runs whenever an allocation drops its lock, when the new block has no guard yet. */
+TEST(red_zones_are_checked_while_calls_are_in_flight)
+{
+	struct dice dice = next_dice();
+	size_t size = random_size(&dice, 1, 20000);
+	u8 *block;
+
+	begin((struct rig_config){ .red_zone = true });
+	block = rig_alloc(size, 0, SLEEPING);
+	for (int overflowed = 0; overflowed < 2; overflowed++) {
+		expected_verdict = overflowed ? -EUCLEAN : 0;
+		block[size] ^= overflowed;
+		checks = 0;
+		rig.after_unlock = check_in_flight;
+		for (int i = 0; i < 20; i++)
+			EXPECT(rig_alloc(random_size(&dice, 1, 20000), 0, SLEEPING));
+		rig.after_unlock = NULL;
+		EXPECT_LE(20, checks);
+	}
+}
+
+TEST(poison_is_checked_to_the_end_of_a_large_chunk)
+{
+	struct dice dice = next_dice();
+
+	for (int i = 0; i < 20; i++) {
+		size_t size = random_size(&dice, 256, 500 << 10);
+		u8 *block, *byte;
+
+		begin((struct rig_config){ .poison = true });
+		block = rig_alloc(size, 0, SLEEPING);
+		EXPECT(rig_alloc(1, 0, SLEEPING));
+		ptpool_free(pool, block);
+		EXPECT_EQ(ptpool_check(pool), 0);
+		byte = block + size - 32 - (i % 2 ? 0 : dice_below(&dice, size - 128));
+		*byte ^= 1;
+		EXPECT_EQ(ptpool_check(pool), -EUCLEAN);
+	}
+}
+
+TEST(corruption_warns_only_on_request)
+{
+	struct pt_chunk *chunk;
+
+	begin((struct rig_config){});
+	chunk = take(64);
+	give(chunk);
+	give(chunk);
+	expect_finding(PT_FAULT_DOUBLE_FREE, chunk);
+	EXPECT_EQ(sim_counters.warnings, 0);
+	*(bool *)sim_param("warn_on_corruption") = true;
+	give(chunk);
+	EXPECT_EQ(sim_counters.warnings, 1);
+	sim_counters.warnings = 0;
+}

@@ -253,6 +253,20 @@ TEST(only_an_exhaustive_search_tries_every_chunk)
 	EXPECT_EQ(pauses, 10);
 }
 
+/* A search pauses after each batch of holes, so one that never pauses has met no more than that. */
+TEST(aligned_call_grows_rather_than_search_the_holes)
+{
+	for (unsigned int holes = 1000; holes <= 16000; holes *= 4) {
+		begin_with_backlog(224, holes,
+				   (struct rig_config){ .no_cache = true, .heap_size = 4 << 20 });
+		take(pt_chunk_size(arena->top) - PT_MIN_CHUNK);
+		pauses = 0;
+		EXPECT(rig_alloc(200, PAGE_SIZE, SLEEPING));
+		EXPECT_EQ(pauses, 0);
+		EXPECT_EQ(pool->heap_maps, 2);
+	}
+}
+
 static void take_all_in_pause(void)
 {
 	struct pt_chunk *chunk;

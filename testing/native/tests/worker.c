@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the worker does for atomic callers outside the reserve, and when it runs. */
+#include <linux/cpuhotplug.h>
+
 #include "pool/heap.h"
 #include "tests.h"
 
@@ -245,4 +247,27 @@ TEST(chunk_freed_in_a_paused_consolidation_is_merged_later)
 	EXPECT_EQ(nr_late, 0);
 	EXPECT_EQ(arena->fast_chunks, ARRAY_SIZE(late));
 	EXPECT(rig_alloc(arena->capacity - 2 * PT_MIN_CHUNK, 0, ATOMIC));
+}
+
+static unsigned int callbacks;
+
+static int use_a_pool(unsigned int cpu)
+{
+	struct ptpool *own = ptpool_create(&(struct ptpool_config){ .reserve = 64 << 10 });
+
+	EXPECT(!IS_ERR(own));
+	ptpool_free(own, ptpool_alloc(own, 100, GFP_KERNEL));
+	ptpool_trim(own);
+	ptpool_destroy(own);
+	callbacks++;
+	return 0;
+}
+
+TEST(hotplug_callback_may_create_and_destroy_a_pool)
+{
+	begin((struct rig_config){ .cpus = 4 });
+	EXPECT(cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "test", use_a_pool, use_a_pool) >= 0);
+	EXPECT(!sim_set_online(2, false) && !sim_set_online(2, true));
+	cpuhp_remove_state_nocalls(CPUHP_AP_ONLINE_DYN);
+	EXPECT_EQ(callbacks, 2);
 }
