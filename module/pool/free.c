@@ -160,24 +160,38 @@ void ptpool_free_sensitive(struct ptpool *pool, void *ptr)
 }
 EXPORT_SYMBOL_GPL(ptpool_free_sensitive);
 
-/* The nearest header below @head is that of the claimed chunk, unless it has been overwritten. */
+/* Return: the claimed chunk around @inside, or NULL if its header has been overwritten. */
+static struct pt_chunk *find_claimed(u64 key, const struct pt_heap *heap, struct pt_chunk *inside)
+{
+	struct pt_chunk *chunk = inside;
+
+	/* It has the nearest header below, unless the block's data looks like one by chance. */
+	for (unsigned int tries = 0; tries < 2; tries++) {
+		u32 offset = pt_heap_offset(heap, chunk);
+
+		chunk = pt_chunk_below(key, heap, offset, offset);
+		if (!chunk)
+			break;
+		if (pt_chunk_is(key, chunk, pt_chunk_size(chunk), PT_CACHED) &&
+		    inside <= pt_chunk_at(chunk, pt_chunk_size(chunk)))
+			return chunk;
+	}
+	return NULL;
+}
+
 static void free_after_grace_period(struct rcu_head *head)
 {
 	struct ptpool_request request = { .caller = _THIS_IP_ };
 	struct pt_chunk *chunk, *inside = PTR_ALIGN_DOWN((void *)head, PT_ALIGN);
 	struct ptpool_heap *heap;
 	struct ptpool *pool;
-	u32 offset;
 
 	rcu_read_lock();
 	heap = ptpool_heap_lookup(head);
 	rcu_read_unlock();
 	pool = heap->pool;
-	offset = pt_heap_offset(&heap->core, inside);
-	chunk = pt_chunk_below(pool->space.tag_key, &heap->core, offset, offset);
-
-	if (chunk && pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_CACHED) &&
-	    inside <= pt_chunk_at(chunk, pt_chunk_size(chunk))) {
+	chunk = find_claimed(pool->space.tag_key, &heap->core, inside);
+	if (chunk) {
 		trace_ptpool_free(pool, chunk);
 		put_chunk(pool, &heap->core, chunk, false, &request);
 	} else {
