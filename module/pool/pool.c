@@ -81,8 +81,11 @@ static void free_pool(struct ptpool *pool)
 {
 	ptpool_shrinker_exit(pool);
 	cancel_delayed_work_sync(&pool->work);
-	if (atomic_read(&pool->pending) & PTPOOL_WORK_REPORT)
+	if (atomic_read(&pool->pending) & PTPOOL_WORK_REPORT) {
 		ptpool_print_deferred_failure(pool);
+		/* Its look at the arenas may have met damage, and asked for a repair. */
+		cancel_delayed_work_sync(&pool->work);
+	}
 
 	mutex_lock(&pool->mutex);
 	for (unsigned int i = 0; pool->arenas && i <= pool->nr_arenas && pool->arenas[i]; i++)
