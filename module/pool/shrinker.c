@@ -19,9 +19,11 @@ static unsigned long count_pages(struct shrinker *shrinker, struct shrink_contro
 	if (mapped <= reserve)
 		return 0;
 	ptpool_for_each_arena(arena, pool) {
+		size_t kept = ptpool_is_reserve(arena) ? reserve : 0;
+
 		ptpool_arena_lock_reading(arena);
-		empty += arena->core.emptied_bytes;
-		unused += pt_arena_free_bytes(&arena->core);
+		empty += max(arena->core.emptied_bytes, kept) - kept;
+		unused += max(pt_arena_free_bytes(&arena->core), kept) - kept;
 		cached += (arena->depot ? arena->depot->bytes : 0) + arena->core.fast_chunks;
 		ptpool_arena_unlock(arena, _RET_IP_);
 	}
