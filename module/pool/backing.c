@@ -4,12 +4,17 @@
 #include <linux/list_lru.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/swap.h>
 #include <linux/vmalloc.h>
 
 #include "../compat.h"
 #include "backing.h"
 #include "sanitizer.h"
+
+/* As with kmalloc, a task that is being killed still gets the little that it needs to exit. */
+#define KILLABLE_PAGES (SZ_1M >> PAGE_SHIFT)
 
 /*
  * Reclaim calls a shrinker for a cgroup only if a list_lru has told it that the
@@ -71,9 +76,11 @@ static size_t get_pages(struct page **pages, size_t count, int node, gfp_t gfp)
 	gfp_t ready = (gfp & ~(__GFP_RECLAIM | __GFP_HIGH)) | __GFP_NOMEMALLOC;
 	size_t got = 0;
 
-	while (got < count && !fatal_signal_pending(current)) {
+	while (got < count) {
 		struct page *page;
 
+		if (got >= KILLABLE_PAGES && fatal_signal_pending(current))
+			break;
 		order = min_t(unsigned int, order, ilog2(count - got));
 		page = alloc_pages_node(node, (order ? ready : gfp) | __GFP_HIGHMEM, order);
 		if (!page) {
@@ -172,6 +179,7 @@ void ptpool_backing_free(const struct ptpool_backing *backing, void *memory, siz
 		__free_page(vmalloc_to_page(memory + offset));
 		cond_resched();
 	}
+	mm_account_reclaimed_pages((to - from) >> PAGE_SHIFT);
 	if (backing->quota)
 		backing->quota->uncharge(backing->quota, to - from);
 }
