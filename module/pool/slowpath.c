@@ -276,10 +276,10 @@ static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_r
 	struct ptpool *pool = own->pool;
 	struct pt_chunk *chunk;
 
-	do {
+	for (;;) {
 		request->error = -ENOSPC;
 		if (!can_ever_fit(pool, request))
-			continue;
+			return NULL;
 		chunk = try_sharing(own, request)	     ?:
 				try_draining(own, request)   ?:
 				try_growing(pool, request)   ?:
@@ -288,8 +288,12 @@ static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_r
 		if (chunk)
 			return chunk;
 		ptpool_set_shortage(pool, true);
-	} while (oom_made_progress(pool, request));
-	return NULL;
+		if (!oom_made_progress(pool, request))
+			return NULL;
+		chunk = try_arena(own, request, PT_THOROUGH);
+		if (chunk)
+			return chunk;
+	}
 }
 
 void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request)
