@@ -131,6 +131,22 @@ int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t lim
 	return err;
 }
 
+/* A pinned heap stays when the limit has no room for a smaller one. Replace it once it is empty. */
+void ptpool_shrink_pinned(struct ptpool *pool)
+{
+	bool oversized;
+
+	/* Its holder may be waiting for reclaim, and wakes the worker when it is done. */
+	if (!mutex_trylock(&pool->limits_mutex))
+		return;
+	ptpool_arena_lock_reading(pool->reserve);
+	oversized = pinned_if_empty(pool) > pool->reserve_size;
+	ptpool_arena_unlock(pool->reserve, _RET_IP_);
+	if (oversized)
+		map_reserve(pool, pool->reserve_size, pool->limit);
+	mutex_unlock(&pool->limits_mutex);
+}
+
 int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)
 {
 	int err;

@@ -10,5 +10,6 @@ static inline size_t ptpool_round_limit(size_t limit)
 }
 
 int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit);
+void ptpool_shrink_pinned(struct ptpool *pool);
 
 #endif

@@ -14,6 +14,7 @@
 #include "drain.h"
 #include "grow.h"
 #include "heap.h"
+#include "limits.h"
 #include "maintain.h"
 #include "reclaim.h"
 #include "report.h"
@@ -257,6 +258,7 @@ void ptpool_worker(struct work_struct *work)
 	ptpool_for_each_arena(arena, pool)
 		finish_repair(arena);
 	give_back(pool, due & PTPOOL_WORK_TICK ? PTPOOL_ON_TICK : PTPOOL_ON_WAKE);
+	ptpool_shrink_pinned(pool);
 	unserved = top_up(pool);
 	/* A size that an arena cannot have must not put off the reserve's next top-up. */
 	WRITE_ONCE(pool->stalled,
