@@ -27,9 +27,12 @@ static __always_inline struct pt_heap *claim(struct ptpool *pool, void *block, u
 }
 
 static __always_inline bool may_cache(const struct ptpool *pool, const struct pt_heap *heap,
-				      u32 size)
+				      u32 size, const struct ptpool_request *request)
 {
-	return size <= PT_MAX_CACHED_CHUNK && ptpool_arena_of(heap)->caching &&
+	/* A medium chunk that a block has outgrown is merged, so that its neighbours can grow. */
+	u32 largest = request->old_size ? PT_MAX_SMALL_CLASS_SIZE : PT_MAX_CACHED_CHUNK;
+
+	return size <= largest && ptpool_arena_of(heap)->caching &&
 	       READ_ONCE(heap->state) == PT_HEAP_ACTIVE && !READ_ONCE(pool->shortage);
 }
 
@@ -50,7 +53,7 @@ static __always_inline void put_chunk(struct ptpool *pool, struct pt_heap *heap,
 		return;
 	}
 
-	if (!may_cache(pool, heap, size)) {
+	if (!may_cache(pool, heap, size, request)) {
 		ptpool_arena_lock(arena);
 		pt_free(&arena->core, heap, chunk);
 		ptpool_arena_explain(arena, request);

@@ -100,7 +100,10 @@ static void *fail(struct ptpool *pool, struct pt_chunk *chunk, const struct ptpo
 static void *move(struct ptpool *pool, void *old, void *block, size_t bytes,
 		  struct ptpool_request *request)
 {
-	struct ptpool_request freeing = { .caller = request->caller };
+	struct ptpool_request freeing = {
+		.caller = request->caller,
+		.old_size = request->old_size,
+	};
 
 	ptpool_kasan_allow(old, round_up(bytes, PTPOOL_SHADOW_GRANULE));
 	ptpool_copy(block, old, bytes, gfpflags_allow_blocking(request->gfp));
@@ -257,7 +260,9 @@ static __always_inline void *realloc_cached(struct ptpool *pool, void *block, si
 	if (wanted <= have)
 		return have - wanted < PT_MIN_CHUNK ? ptpool_hand_out(chunk, size, size, gfp) :
 						      NULL;
-	new = next_is_free(pool, chunk) ? NULL : ptpool_cache_pop(pool, size);
+	if (wanted > PT_MAX_SMALL_CLASS_SIZE || next_is_free(pool, chunk))
+		return NULL;
+	new = ptpool_cache_pop(pool, size);
 	if (!new)
 		return NULL;
 	ptpool_kasan_allow(block, have - PT_HEADER);
