@@ -271,29 +271,31 @@ static bool oom_made_progress(struct ptpool *pool, const struct ptpool_request *
 	return progress;
 }
 
-static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_request *request)
+static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	struct ptpool *pool = own->pool;
 	struct pt_chunk *chunk;
 
-	for (;;) {
-		request->error = -ENOSPC;
-		if (!can_ever_fit(pool, request))
-			return NULL;
-		chunk = try_sharing(own, request)	     ?:
-				try_draining(own, request)   ?:
-				try_growing(pool, request)   ?:
-				try_all_arenas(own, request) ?:
-							       last_resort(own, request);
-		if (chunk)
-			return chunk;
-		ptpool_set_shortage(pool, true);
-		if (!oom_made_progress(pool, request))
-			return NULL;
-		chunk = try_arena(own, request, PT_THOROUGH);
-		if (chunk)
-			return chunk;
-	}
+	request->error = -ENOSPC;
+	if (!can_ever_fit(own->pool, request))
+		return NULL;
+	chunk = try_sharing(own, request)	      ?:
+			try_draining(own, request)    ?:
+			try_growing(own->pool, request) ?:
+			try_all_arenas(own, request)  ?:
+							last_resort(own, request);
+	if (!chunk)
+		ptpool_set_shortage(own->pool, true);
+	return chunk;
+}
+
+static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = try_stages(own, request);
+
+	/* The callback hears of a request that can never fit too, as it may raise the limit. */
+	while (!chunk && oom_made_progress(own->pool, request))
+		chunk = try_arena(own, request, PT_THOROUGH) ?: try_stages(own, request);
+	return chunk;
 }
 
 void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request)
