@@ -67,7 +67,7 @@ static struct pt_chunk *try_few_others(struct ptpool_arena *own, struct ptpool_r
 
 static struct pt_chunk *try_cached(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	return try_arena(ptpool_cache_flush_larger(own, ptpool_span(request), request->caller),
+	return try_arena(ptpool_cache_flush_larger(own, request->chunk_size, request->caller),
 			 request, PT_BOUNDED);
 }
 
