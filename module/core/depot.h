@@ -11,7 +11,7 @@
  * another frees travel back a magazine at a time, and are not merged on the way.
  *
  * A class earns its room: as much as it had to flush before it next missed. One
- * burst of frees therefore leaves nothing here, and is merged as it comes.
+ * burst of frees therefore leaves at most a magazine here, and is merged as it comes.
  */
 
 #include "magazine.h"

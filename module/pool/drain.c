@@ -77,10 +77,13 @@ bool ptpool_drain_cpu(struct ptpool *pool, unsigned int cpu, unsigned long calle
 /* The CPU's arena stays, for its live blocks. Other CPUs use its free space before they grow. */
 void ptpool_drain_dead_cpu(struct ptpool *pool, unsigned int cpu)
 {
+	struct ptpool_cpu *local = per_cpu_ptr(pool->cpus, cpu);
+
 	mutex_lock(&pool->mutex);
-	detach(per_cpu_ptr(pool->cpus, cpu), &(struct cache_call){ pool });
+	detach(local, &(struct cache_call){ pool });
 	free_detached(pool, _THIS_IP_);
-	ptpool_drain_depot(per_cpu_ptr(pool->cpus, cpu)->home, _THIS_IP_);
+	ptpool_drain_depot(local->home, _THIS_IP_);
+	ptpool_drain_depot(READ_ONCE(local->arena), _THIS_IP_);
 	mutex_unlock(&pool->mutex);
 }
 
