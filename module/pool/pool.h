@@ -85,7 +85,7 @@ struct ptpool {
 	bool caching;
 	bool arenas_shared; /* there are several, but fewer than CPUs */
 	bool shortage; /* a request has failed since the last tick, so frees bypass the caches */
-	bool stalled; /* the limit kept the worker's last run from mapping what was wanted */
+	bool stalled; /* the limit left the worker no room to top the reserve up */
 	unsigned int flags;
 	unsigned int fail_nth;
 	atomic_t pending; /* what the worker has been asked for: see work.h */

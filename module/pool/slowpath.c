@@ -142,7 +142,7 @@ static bool may_drain(const struct ptpool_arena *own, unsigned int cpu)
 {
 	const struct ptpool_arena *arena = READ_ONCE(per_cpu_ptr(own->pool->cpus, cpu)->arena);
 
-	return arena == own || ptpool_arena_is_idle(arena);
+	return arena == own || ptpool_arena_is_idle(arena) || ptpool_may_share(own, arena);
 }
 
 /* What the caches may hold while a pool grows. Blocks on their way between CPUs need more. */
@@ -182,7 +182,7 @@ static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_req
 			drained |= ptpool_drain_cpu(pool, cpu, request->caller);
 	mutex_unlock(&pool->mutex);
 
-	chunk = drained ? try_arena(own, request, PT_THOROUGH) : NULL;
+	chunk = drained ? try_arena(own, request, PT_THOROUGH) ?: try_sharing(own, request) : NULL;
 	/* A handover goes on growing the arena until it has room for its magazines. */
 	WRITE_ONCE(own->drains, chunk ? drains + 1 : handover);
 	return chunk;
@@ -278,11 +278,11 @@ static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_reque
 	request->error = -ENOSPC;
 	if (!can_ever_fit(own->pool, request))
 		return NULL;
-	chunk = try_sharing(own, request)	      ?:
-			try_draining(own, request)    ?:
+	chunk = try_sharing(own, request)		?:
+			try_draining(own, request)	?:
 			try_growing(own->pool, request) ?:
-			try_all_arenas(own, request)  ?:
-							last_resort(own, request);
+			try_all_arenas(own, request)	?:
+							  last_resort(own, request);
 	if (!chunk)
 		ptpool_set_shortage(own->pool, true);
 	return chunk;
