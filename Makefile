@@ -8,7 +8,7 @@ MINUTES ?= 30
 # These are users' text, which make must not expand.
 override WORKLOAD := $(value WORKLOAD)
 override ONLY := $(value ONLY)
-export WORKLOAD ONLY KERNEL KRELEASE JOBS
+export WORKLOAD ONLY KERNEL KRELEASE JOBS FILES
 
 all: module tool ## the module for the running kernel (or KDIR=dir), and ptpoolctl
 
@@ -52,11 +52,11 @@ fuzz: ## fuzz the core and the workload parser
 	testing/root make -C testing/native fuzz
 	testing/root make -C userspace-tool fuzz
 
-lint: ## style and static checks (CHECK=name)
+lint: ## style and static checks (CHECK=name, FILES=list)
 	@testing/lint $(CHECK)
 
 format: ## reformat the C sources (FILES=list)
-	@testing/lint --format $(FILES)
+	@testing/lint --format
 
 include packaging/install.mk
 
