@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The reserve's promise, with the worker running and time passing. */
+#include <linux/shrinker.h>
+
 #include "pool/heap.h"
 #include "tests.h"
 
@@ -217,4 +219,50 @@ TEST(pool_that_is_all_reserve_wakes_no_worker_for_each_call)
 		ptpool_free(pool, block);
 	}
 	EXPECT_LE(sim_counters.work_runs, 5);
+}
+
+/* The limit has no room for the smaller heap beside the old one, which holds a block. */
+TEST(heap_of_a_reserve_that_was_cut_is_replaced_once_empty)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int i = 0; i < SHAPES / 4; i++) {
+		size_t old = PAGE_ALIGN(random_size(&dice, 128 << 10, 4 << 20));
+		size_t reserve = PAGE_ALIGN(random_size(&dice, 16 << 10, old / 2));
+		void *block;
+
+		begin((struct rig_config){ .cpus = 4, .reserve = old, .limit = old });
+		block = rig_alloc(1 + dice_below(&dice, old / 4), 0, ATOMIC);
+		EXPECT(block && !ptpool_set_limits(pool, reserve, old));
+		expect_to_fall_idle();
+		EXPECT_EQ(pool->mapped, old);
+		ptpool_free(pool, block);
+		expect_to_fall_idle();
+		EXPECT_EQ(pool->mapped, reserve);
+		expect_promise_kept(&dice);
+		EXPECT(rig_alloc(old - reserve - PAGE_SIZE, 0, SLEEPING));
+	}
+}
+
+static unsigned long shrinker_count(void)
+{
+	return pool->shrinker->count_objects(pool->shrinker, &(struct shrink_control){});
+}
+
+TEST(is_not_offered_to_the_shrinker)
+{
+	void *block;
+
+	begin((struct rig_config){ .reserve = 1 << 20, .heap_size = 256 << 10 });
+	block = rig_alloc(252 << 10, 0, SLEEPING);
+	EXPECT(block);
+	/* A new heap is listed as empty until the worker has looked at it. */
+	expect_to_fall_idle();
+	EXPECT_EQ(shrinker_count(), 0);
+	/* With something cached, it counts what is unused instead of what is empty. */
+	cycle(64, 1);
+	EXPECT_EQ(shrinker_count(), 0);
+	ptpool_free(pool, block);
+	EXPECT(shrinker_count());
+	EXPECT_EQ(sim_shrink(), (256 << 10) / PAGE_SIZE);
 }
