@@ -10,6 +10,7 @@
 #include "commands.h"
 #include "options.h"
 #include "pool/debugfs.h"
+#include "pool/parse.h"
 #include "pool/save.h"
 #include "replay/summary.h"
 #include "views/view.h"
@@ -54,14 +55,18 @@ static const struct argp_option run_options[] = {
 	{}
 };
 
+static bool shows_pool(const struct run *run)
+{
+	return run->dump || run->why || run->save;
+}
+
 static void check_options(struct argp_state *state, const struct run *run)
 {
 	if (!run->file)
 		argp_error(state, "name a workload file, or - for standard input");
 	if (run->pool.replay.offsets && run->json)
 		argp_error(state, "--offsets and --json exclude each other");
-	if (run->pool.replay.dry_run &&
-	    (run->pool.replay.offsets || run->dump || run->why || run->save || run->hold))
+	if (run->pool.replay.dry_run && (run->pool.replay.offsets || shows_pool(run) || run->hold))
 		argp_error(
 			state,
 			"--dry-run makes no pool for --offsets, --dump, --why, --save or --hold");
@@ -219,6 +224,21 @@ static void report(const struct run *run, struct replay *replay, struct workload
 		report_text(run, replay, workload);
 }
 
+/* A request that the pool refused ends the replay, and that is when its state is wanted most. */
+static void report_refusal(const struct run *run, const struct replay *replay)
+{
+	const char *pool = replay->options.config.name;
+	json_object *stats = require_stats(pool);
+	bool refused = stats_sum(stats, "failed_");
+
+	json_object_put(stats);
+	if (!refused)
+		return;
+	if (run->save)
+		save_pools(pool, run->save);
+	show_pool(run, pool, replay->options.notes);
+}
+
 static void hold(const char *pool)
 {
 	sigset_t signals;
@@ -250,7 +270,7 @@ int cmd_run(int argc, char **argv)
 	if (run.save)
 		save_require_free(run.save);
 	replay = pool_options_open(&run.pool);
-	if (run.dump || run.why || run.save)
+	if (shows_pool(&run))
 		debugfs_require();
 
 	ok = play_workload(replay, workload, NULL, &problem);
@@ -263,6 +283,8 @@ int cmd_run(int argc, char **argv)
 		message("warning: %s allocates nothing", run.file);
 	if (ok)
 		report(&run, replay, workload);
+	else if (shows_pool(&run))
+		report_refusal(&run, replay);
 	if (ok && run.hold)
 		hold(replay->options.config.name);
 

@@ -13,7 +13,7 @@
 #define DEVICE "/dev/ptpool"
 
 const char module_missing[] =
-	"the ptpool module is not loaded; as root, run 'modprobe ptpool' or 'insmod ptpool.ko', or give 'run' or 'shell' --simulate, which needs neither";
+	"the ptpool module is not loaded; as root, run 'modprobe ptpool' or 'insmod ptpool.ko', or do without it: 'run' and 'shell' take --simulate, and the views --from DIR";
 
 bool module_is_loaded(void)
 {

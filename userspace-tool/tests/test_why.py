@@ -145,6 +145,16 @@ class Why(unittest.TestCase):
         self.assertIn("no room in the reserve (64K).", text)
         self.assertEqual(result["advice"]["action"], "raise-reserve")
 
+    def test_a_run_that_the_pool_ends_is_explained_and_saved(self):
+        dump = Path(self.enterContext(tempfile.TemporaryDirectory()), "dump")
+        command = ["run", "--simulate", "--limit", "1M", "--why", "--save", dump, "-"]
+        self.assertEqual(tool(*command, stdin=b"alloc a 600K\nfree b\n", status=1)[0], "")
+        self.assertFalse(dump.exists())
+        output, error = tool(*command, stdin=b"alloc a 600K\nalloc b 600K\n", status=1)
+        self.assertIn("-:2: cannot get 614400 bytes", error)
+        self.assertIn("1 request failed: the pool was at its limit (1M).", output)
+        self.assertEqual(output, tool("why", "--from", dump)[0])
+
     def test_the_other_failures_and_faults_have_their_advice(self):
         pool = self.saved("alloc a 100\n", "--max-request", "4K")
         stats = (pool / "stats").read_text()
