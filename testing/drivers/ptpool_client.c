@@ -57,6 +57,15 @@ static int hold_atomically(size_t bytes)
 	return 0;
 }
 
+/* Unlike the others, this request is logged if it fails. */
+static int try_atomically(size_t bytes)
+{
+	void *block = ptpool_alloc(pool, bytes, GFP_ATOMIC);
+
+	ptpool_free(pool, block);
+	return block ? 0 : -ENOMEM;
+}
+
 static int free_all(size_t unused)
 {
 	struct llist_node *block, *next;
@@ -125,6 +134,7 @@ static const struct kernel_param_ops command_ops = { .set = run_command };
 COMMAND(hold);
 COMMAND(hold_as_one);
 COMMAND(hold_atomically);
+COMMAND(try_atomically);
 COMMAND(free_all);
 COMMAND(free_all_and_charge);
 COMMAND(set_reserve);

@@ -189,13 +189,13 @@ static int try_on_a_block(void (*try)(u8 *block))
 {
 	u8 *neighbour = ptpool_alloc(pool, BLOCK_BYTES, GFP_KERNEL);
 	u8 *block = ptpool_alloc_aligned(pool, BLOCK_BYTES, aligned ? PAGE_SIZE : 16, GFP_KERNEL);
-	u8 byte;
 
 	if (!neighbour || !block)
 		return -ENOMEM;
 	try(block);
+	/* A read could succeed through a stale TLB entry, so ask the page tables. */
 	pr_info("the block's neighbour is %s\n",
-		copy_from_kernel_nofault(&byte, neighbour, 1) ? "unmapped" : "still mapped");
+		vmalloc_to_page(neighbour) ? "still mapped" : "unmapped");
 	return 0;
 }
 
@@ -217,6 +217,7 @@ module_init(habits_init);
 
 static void __exit habits_exit(void)
 {
+	ptpool_reset(pool);
 	ptpool_destroy(pool);
 }
 module_exit(habits_exit);

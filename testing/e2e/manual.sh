@@ -18,6 +18,66 @@ check "saving a pool" shows docs/ptpoolctl.md "ptpoolctl save" "Pool example map
 check "listing large free chunks" shows docs/ptpoolctl.md "ptpoolctl chunks" "PLACE"
 check "recording a pool" shows docs/ptpoolctl.md "ptpoolctl record" "confirmed "
 
+check "the driver guide's DMA, oom callback and shim" insmod /modules/ptpool_guide.ko
+
+CLIENT=/sys/module/ptpool_client/parameters
+insmod /modules/ptpool_client.ko
+
+leaks() {
+	echo "alloc a 1000" | ptpoolctl run --name eth0 --track --no-confirm --hold - 2>"$TMP/held" &
+	eventually grep -q holding "$TMP/held"
+	shows docs/debugging.md "ptpoolctl leaks" "sys_ioctl+0x"
+	kill $!
+}
+check "finding leaks" leaks
+
+error_paths() {
+	cd "$TMP"
+	cat >exercise-the-driver <<-EOF
+		for _ in 1 2 3; do echo 1 >$CLIENT/hold_as_one && printf + || printf -; done
+		echo 0 >$CLIENT/free_all
+		echo
+	EOF
+	chmod +x exercise-the-driver
+	equal "$(snippet "$HERE/docs/debugging.md" fail_nth | sed s/eth0/client/ | sh | xargs)" \
+		"-++ +-+ ++- +++"
+	equal "$(cat $POOLS/client/fail_nth)" 0
+}
+check "failing each allocation in turn" error_paths
+
+# Takes the names and the numbers out of log lines.
+shape() {
+	sed -E 's/.*(ptpool_[a-z]+: pool=)/\1/; s/.*ptpool: [^:]*: //; s/caller \S+ \[\w+\]$/caller/
+		s/0x[0-9a-f]+|[0-9]+/N/g' | sort -u
+}
+
+# is_logged PAGE TEXT
+is_logged() {
+	[ "$(dmesg | grep "client: $2" | shape)" = "$(snippet "$HERE/$1" "$2" | shape)" ]
+}
+
+reports() {
+	echo 0 >$CLIENT/free_twice
+	is_logged docs/debugging.md "double free"
+	echo 1 >$CLIENT/set_reserve
+	fails sh -c "echo 2 >$CLIENT/try_atomically"
+	eventually is_logged docs/driver-guide.md "atomic allocation"
+}
+check "the sample reports have the form of real ones" reports
+
+events() {
+	mkdir /sys/kernel/tracing/instances/manual
+	cd /sys/kernel/tracing/instances/manual
+	echo 1 >events/ptpool/enable
+	play "alloc a 100;realloc a 300;free a;trim" --no-confirm
+	echo 0 >events/ptpool/enable
+	equal "$(grep -v '^#' trace | shape)" "$(snippet "$HERE/docs/debugfs.md" ptpool_grow | shape)"
+	cd ..
+	rmdir manual
+}
+check "the sample events have the form of real ones" events
+rmmod ptpool_client ptpool_guide
+
 readme_driver() {
 	insmod /modules/ptpool_readme.ko
 	json=$(ptpoolctl stats frames --json)
