@@ -11,7 +11,7 @@ static void whole_life(void)
 	struct ptpool_ioc_op ops[] = {
 		OP(ALLOC, .size = 200),
 		OP(ALLOC, .size = 5),
-		OP(WRITE, OF(1), .size = 5, .data = (uintptr_t) "hello"),
+		OP(WRITE, OF(1), .size = 5, .data = (uintptr_t)"hello"),
 		OP(REALLOC, OF(2), .size = 5000),
 		OP(READ, OF(1), .size = sizeof(got), .data = (uintptr_t)got),
 		OP(CHECK),

@@ -16,8 +16,8 @@ static void parts_of_a_block(void)
 	uint64_t block = alloc(&pool, 10).handle;
 	char got[12] = "-----------";
 
-	run_op(&pool, OP(WRITE, .handle = block, .size = 10, .data = (uintptr_t) "0123456789"));
-	run_op(&pool, OP(WRITE, .handle = block, .arg = 7, .size = 2, .data = (uintptr_t) "abc"));
+	run_op(&pool, OP(WRITE, .handle = block, .size = 10, .data = (uintptr_t)"0123456789"));
+	run_op(&pool, OP(WRITE, .handle = block, .arg = 7, .size = 2, .data = (uintptr_t)"abc"));
 	run_op(&pool, OP(READ, .handle = block, .arg = 5, .size = 5, .data = (uintptr_t)&got[1]));
 	run_op(&pool, OP(READ, .handle = block, .arg = 10, .size = 0, .data = (uintptr_t)got));
 	SAME_TEXT(got, "-56ab9-----");
