@@ -27,6 +27,7 @@ size_t pt_cache_bytes(const struct pt_cache *cache)
 	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++) {
 		const struct pt_magazine *magazine = &cache->magazines[class];
 
+		/* Its CPU may be changing both, and an estimate will do. */
 		bytes += max_t(s32, data_race(magazine->limit - magazine->room), 0);
 	}
 	return bytes;

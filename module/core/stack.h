@@ -25,6 +25,7 @@ static __always_inline union pt_sealed pt_sealed_as(u32 size, u32 tag)
 
 static __always_inline union pt_sealed pt_sealed_header(const struct pt_chunk *chunk)
 {
+	/* The arena may be changing PT_PREV_IN_USE, which is masked here. */
 	return (union pt_sealed){ .header = data_race(chunk->header) | pt_sealed_as(0, 0).header };
 }
 

@@ -93,7 +93,7 @@ void ptpool_update_gate(struct ptpool *pool);
 void ptpool_set_shortage(struct ptpool *pool, bool shortage);
 
 struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, struct ptpool_request *request,
-				   enum pt_effort effort);
+				   enum pt_effort effort) __releases(&arena->lock);
 void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
 			   struct ptpool_request *request);
 struct ptpool_arena *ptpool_cache_flush_larger(struct ptpool_arena *arena, u32 size,

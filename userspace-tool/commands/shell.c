@@ -87,7 +87,7 @@ static void show_bin_changes(struct shell *shell, const char *heading)
 }
 
 /* What the shell has set up for its own exit is not the child's to run. */
-static void leave_child(int status, void *unused)
+static void leave_child(int status, void *data G_GNUC_UNUSED)
 {
 	fflush(stdout);
 	_exit(status);

@@ -23,7 +23,8 @@ static const char *const names[] = {
 /* Renamed once it is whole. */
 static char *unfinished;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
 {
 	return remove(path);
 }
@@ -91,8 +92,8 @@ void save_require_free(const char *folder)
 
 void save_pools(const char *pool, const char *folder)
 {
-	g_autofree char *path = g_canonicalize_filename(folder, NULL);
 	g_autoptr(GPtrArray) pools = debugfs_pools();
+	g_autofree char *path = g_canonicalize_filename(folder, NULL);
 	char *temporary = g_strconcat(path, ".XXXXXX", NULL);
 	unsigned int saved = 0;
 

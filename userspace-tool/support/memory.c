@@ -26,6 +26,7 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
 
 void memory_init(void)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the values are flags. */
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
 }
 

@@ -15,7 +15,8 @@ BEFORE = "# {} bytes were in use before the recording began, and are not in it\n
 
 
 def traffic(steps):
-    chance, live, lines = random.Random(7), set(), []
+    chance, lines = random.Random(7), []
+    live: set[int] = set()
     for step in range(steps):
         block, size = chance.randrange(150), int(chance.random() ** 3 * 100000)
         if step % 250 == 0:

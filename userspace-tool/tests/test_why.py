@@ -102,8 +102,8 @@ class Why(unittest.TestCase):
         for command, key in ("map", "heaps"), ("why", "pinned_heaps"):
             for heap in view(command, "--from", pool)[key]:
                 self.assertEqual(heap["draining"], heap["heap"] in draining)
-        for command in ["arenas"], ["map"], ["map", "--svg"], ["why"]:
-            self.assertIn("draining", tool(*command, "--from", pool)[0])
+        for words in ["arenas"], ["map"], ["map", "--svg"], ["why"]:
+            self.assertIn("draining", tool(*words, "--from", pool)[0])
         self.assertIn("large, isolated", tool("chunks", "--from", pool)[0])
 
     def test_the_depot_is_a_kind_of_bin_and_counts_as_cached(self):

@@ -59,8 +59,8 @@ json_object *remedy_failures(const struct usage *usage)
 
 static json_object *G_GNUC_PRINTF(2, 3) advise(const char *action, const char *format, ...)
 {
-	json_object *advice = json_object_new_object();
 	g_autofree char *text = NULL;
+	json_object *advice = json_object_new_object();
 	va_list args;
 
 	va_start(args, format);
@@ -84,9 +84,9 @@ static uint64_t holes(const struct usage *usage)
 
 static json_object *unpin(const struct usage *usage)
 {
+	g_autoptr(GString) text = g_string_new(NULL);
 	const struct heap_usage *sparse = &usage->in_sparse;
 	uint64_t with_small_heaps = sparse->windows * SMALL_HEAP_BYTES;
-	g_autoptr(GString) text = g_string_new(NULL);
 
 	g_string_printf(text,
 			"Allocate long-lived blocks from a pool of their own, or free %s: "

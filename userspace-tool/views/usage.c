@@ -143,9 +143,9 @@ static void add_site(struct usage *usage, json_object *by_stack, const json_obje
 /* A dump of format 1 has only the stacks of the whole pool, and those must do. */
 static void read_pinning_sites(struct usage *usage, const char *pool)
 {
+	g_autoptr(GHashTable) sparse = g_hash_table_new(g_int64_hash, g_int64_equal);
 	bool by_heap = json_get_number(usage->stats, "format") >= 2;
 	const char *name = by_heap ? "leaks_by_heap" : "leaks";
-	g_autoptr(GHashTable) sparse = g_hash_table_new(g_int64_hash, g_int64_equal);
 	json_object *by_stack = json_object_new_object();
 	json_object *sites;
 	const json_object *site;
