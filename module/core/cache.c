@@ -24,7 +24,7 @@ size_t pt_cache_bytes(const struct pt_cache *cache)
 {
 	size_t bytes = 0;
 
-	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++) {
+	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class) {
 		const struct pt_magazine *magazine = &cache->magazines[class];
 
 		/* Its CPU may be changing both, and an estimate will do. */
@@ -95,7 +95,7 @@ bool pt_cache_push(struct pt_cache *cache, const struct pt_arena *arena, struct 
 void pt_cache_flush_larger(struct pt_cache *cache, const struct pt_arena *arena,
 			   struct pt_depot *depot, u32 size, struct pt_flush *flush)
 {
-	for (size_t class = PT_NR_CLASSES - 1; class >= pt_alloc_class(size); class --) {
+	for (size_t class = PT_NR_CLASSES - 1; class >= pt_alloc_class(size); --class) {
 		struct pt_magazine *magazine = &cache->magazines[class];
 
 		if (magazine->top ||

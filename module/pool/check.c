@@ -96,7 +96,7 @@ static void check_magazines(struct checker *checker)
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu)
-		for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++)
+		for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class)
 			if (ptpool_view_cache(checker->pool, cpu, class, &view))
 				check_view(checker, &view);
 	ptpool_for_each_arena(arena, checker->pool)

@@ -62,7 +62,7 @@ static bool free_detached(struct ptpool *pool, unsigned long caller)
 {
 	bool any = false;
 
-	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; class ++)
+	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class)
 		any |= free_magazine(pool, class, caller);
 	return any;
 }
@@ -100,7 +100,7 @@ bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller)
 		ptpool_arena_lock(arena);
 		while (class < PT_NR_CLASSES &&
 		       !pt_depot_get(depot, class, &pool->draining.magazines[class]))
-			class ++;
+			++class;
 		ptpool_arena_unlock(arena, caller);
 		if (class == PT_NR_CLASSES)
 			break;
