@@ -147,7 +147,7 @@ class Why(unittest.TestCase):
 
     def test_a_run_that_the_pool_ends_is_explained_and_saved(self):
         dump = Path(self.enterContext(tempfile.TemporaryDirectory()), "dump")
-        command = ["run", "--simulate", "--limit", "1M", "--why", "--save", dump, "-"]
+        command = ["run", "--simulate", "--limit", "1M", "--why", "--save", str(dump), "-"]
         self.assertEqual(tool(*command, stdin=b"alloc a 600K\nfree b\n", status=1)[0], "")
         self.assertFalse(dump.exists())
         output, error = tool(*command, stdin=b"alloc a 600K\nalloc b 600K\n", status=1)
