@@ -47,6 +47,8 @@ static void full_pool_hands_a_freed_block_to_another_cpu(struct kunit *test)
 	struct rig *rig = rig_create(test, .limit = size < 1000 ? SZ_64K : SZ_512K);
 	struct blocks *blocks = blocks_create(rig, 1024);
 
+	/* The atomic calls count on frees passing the caches by, which the next tick ends. */
+	rig_hold_tick(rig);
 	blocks_exhaust(blocks, size, GFP_KERNEL);
 	for (unsigned int round = 0; round < 2 * TEST_CPUS; round++) {
 		bool sleeping = round >= TEST_CPUS;

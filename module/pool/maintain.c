@@ -268,7 +268,8 @@ void ptpool_worker(struct work_struct *work)
 	/* This comes last, since no heap drains while its arena lacks the standby chunk. */
 	drain_sparse_heaps(pool);
 
-	if (due & PTPOOL_WORK_TICK || !unserved)
+	/* At the limit, a free chunk that happens to be there now does not end a shortage. */
+	if (due & PTPOOL_WORK_TICK || (!unserved && ptpool_room(pool) > 0))
 		ptpool_set_shortage(pool, false);
 	ptpool_resume_tick(pool);
 }

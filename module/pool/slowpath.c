@@ -96,10 +96,13 @@ static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_req
 	u32 span = ptpool_span(request);
 	struct pt_chunk *chunk;
 
-	chunk = try_arena(READ_ONCE(own->fallback), request, PT_QUICK) ?:
-			try_arena(pool->reserve, request, PT_BOUNDED)  ?:
-			try_few_others(own, request)		       ?:
-									 try_cached(own, request);
+	chunk = try_arena(READ_ONCE(own->fallback), request, PT_QUICK);
+	if (!chunk)
+		chunk = try_arena(pool->reserve, request, PT_BOUNDED);
+	if (!chunk)
+		chunk = try_few_others(own, request);
+	if (!chunk)
+		chunk = try_cached(own, request);
 
 	if (fits)
 		raise_to(&own->wanted[ilog2(span)], span);
@@ -278,11 +281,15 @@ static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_reque
 	request->error = -ENOSPC;
 	if (!can_ever_fit(own->pool, request))
 		return NULL;
-	chunk = try_sharing(own, request)		?:
-			try_draining(own, request)	?:
-			try_growing(own->pool, request) ?:
-			try_all_arenas(own, request)	?:
-							  last_resort(own, request);
+	chunk = try_sharing(own, request);
+	if (!chunk)
+		chunk = try_draining(own, request);
+	if (!chunk)
+		chunk = try_growing(own->pool, request);
+	if (!chunk)
+		chunk = try_all_arenas(own, request);
+	if (!chunk)
+		chunk = last_resort(own, request);
 	if (!chunk)
 		ptpool_set_shortage(own->pool, true);
 	return chunk;

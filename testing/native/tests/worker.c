@@ -271,3 +271,23 @@ TEST(hotplug_callback_may_create_and_destroy_a_pool)
 	cpuhp_remove_state_nocalls(CPUHP_AP_ONLINE_DYN);
 	EXPECT_EQ(callbacks, 2);
 }
+
+TEST(full_pool_caches_no_free_until_the_tick)
+{
+	void *block = NULL, *next;
+
+	begin((struct rig_config){ .cpus = 4, .limit = 256 << 10 });
+	while ((next = rig_alloc(1000, 0, SLEEPING)))
+		block = next;
+	for (unsigned int cpu = 1; cpu < 4; cpu++) {
+		ptpool_wake_worker(pool, 0);
+		sim_advance(10);
+		ptpool_free(pool, block);
+		sim_set_cpu(cpu);
+		block = rig_alloc(1000, 0, ATOMIC);
+		EXPECT(block);
+	}
+	sim_advance(TICK_MS);
+	ptpool_free(pool, block);
+	EXPECT(rig_stats().cached);
+}
