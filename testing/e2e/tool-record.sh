@@ -13,6 +13,7 @@ start() {
 	rm -f "$TMP/feed" "$TMP/log"
 	mkfifo "$TMP/feed"
 	ptpoolctl run --name source --limit 8M --reserve 256K --explain "$TMP/feed" >"$TMP/played" &
+	player=$!
 	exec 3>"$TMP/feed"
 	printf '%s\n' "alloc early 100" "alloc older 100" "check" >&3
 	eventually grep -q "^check" "$TMP/played"
@@ -58,13 +59,15 @@ check "the calls of different CPUs stay in order" across_cpus
 overflow() {
 	start 4K
 	kill -STOP $recorder
-	awk 'BEGIN { for (i = 0; i < 1000; i++) print "alloc a 50\nfree a"; print "trim" }' >&3
-	eventually grep -q "^trim" "$TMP/played"
+	awk 'BEGIN { for (i = 0; i < 1000; i++) print "alloc a 50\nfree a" }' >&3
+	exec 3>&-
+	wait "$player"
 	kill -CONT $recorder
 	stop
 	counts=$(cat "$TMP/counts")
 	[ "$(number lost_events "$counts")" -gt 0 ]
-	equal $(($(number lost_events "$counts") + $(number operations "$counts"))) 2000
+	# The end of each of the pool's two heaps is an event too.
+	equal $(($(number lost_events "$counts") + $(number operations "$counts"))) 2002
 	contains "$(cat "$TMP/log")" "events lost; try a larger --buffer"
 	ptpoolctl run "$TMP/recording"
 }
