@@ -34,6 +34,9 @@ shell: ## a prompt in a guest that has the module loaded (KERNEL=name)
 test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob, JOBS=n)
 	@testing/run $(SUITE)
 
+test-all: ## every suite on each of its kernels
+	@testing/run all
+
 test-arch: ## KUnit on arm64 and 32-bit x86
 	@KERNEL="arm64 i386" testing/run kunit
 
@@ -42,7 +45,7 @@ test-packages: ## the packages and DKMS, on a throw-away Debian 12 and 13
 	@testing/fresh trixie packaging/test
 
 soak: ## everything at once for a long time (KERNEL=debug, MINUTES=30)
-	@SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
+	@KERNEL="$${KERNEL:-debug}" SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
 
 bench: ## the benchmarks (BENCH=options)
 	@testing/root testing/bench/run $(BENCH)
@@ -69,5 +72,5 @@ clean: ## remove what was built; the cache of kernels stays
 help: ## this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-.PHONY: all module tool deps demo shell test test-arch test-packages soak bench fuzz
+.PHONY: all module tool deps demo shell test test-all test-arch test-packages soak bench fuzz
 .PHONY: lint format clean help
