@@ -14,7 +14,7 @@ from stage import Stage
 # A pool keeps its heaps while it is timed, so the others may keep theirs.
 KEEP_MEMORY = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x7fffffffffff"
 NO_TCACHE = "glibc.malloc.tcache_count=0"
-TURNS = 9
+TURNS = 25
 TURN_MS = 25
 PROFILE_MS = 2000
 EVENTS = "task-clock,page-faults,cycles,instructions,branch-misses,cache-misses"

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Raw results: a line for each, "SECTION CASE SUBJECT KEY=VALUE...", with integer values."""
+from statistics import median
+
 Row = dict[str, int]
 
 
@@ -30,6 +32,10 @@ class Results:
                 key: str = "total") -> float:
         """The cost of a step in the best run, with the loop."""
         return min(row[key] / row["steps"] for row in self.all(section, case, subject))
+
+    def typical(self, section: str, case: str, subject: str, key: str) -> float:
+        """That in the median run. On a shared host, the best one is a matter of luck."""
+        return median(row[key] / row["steps"] for row in self.all(section, case, subject))
 
     def mean(self, section: str, case: str, subject: str = "ptpool", key: str = "total") -> float:
         """The cost of a step, less that of the empty loop."""

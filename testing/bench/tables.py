@@ -31,7 +31,7 @@ def speeds(results: Results, counted: bool) -> str:
     subjects = results.subjects("load", "trace")
     commits = [subject for subject in subjects if subject.startswith("@")]
     has_kernel_peer = "kvmalloc" in subjects or "kmalloc" in subjects
-    measure = results.mean if counted else results.fastest
+    measure = results.mean if counted else results.typical
     rows: list[list[Cell]] = []
     for section, suffix, key in PASSES:
         for case in results.cases(section):
