@@ -47,6 +47,12 @@ static struct plan plan_for(struct ptpool_arena *arena, const struct ptpool_requ
 	return (struct plan){ .least = least, .wanted = max(least, usual) };
 }
 
+/* The heap that ptpool_grow_for() would map, if the limit allows. */
+size_t ptpool_next_heap(struct ptpool_arena *arena, const struct ptpool_request *request)
+{
+	return plan_for(arena, request).wanted;
+}
+
 /*
  * Call after ptpool_begin_mapping(). Return: a heap that is ready to join @arena, with
  * pool->mutex held; or an ERR_PTR().

@@ -8,6 +8,7 @@
 #define PTPOOL_HEADROOM_DIVISOR 8
 
 size_t ptpool_least_heap(const struct ptpool_request *request);
+size_t ptpool_next_heap(struct ptpool_arena *arena, const struct ptpool_request *request);
 int ptpool_grow_by(struct ptpool_arena *arena, size_t least, size_t wanted);
 struct pt_chunk *ptpool_grow_for(struct ptpool_arena *arena, struct ptpool_request *request);
 struct pt_chunk *ptpool_grow_own_heap(struct pt_heap *old, struct ptpool_request *request);

@@ -118,13 +118,15 @@ static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
 			      struct ptpool_request *request)
 {
 	struct pt_chunk *chunk;
+	size_t added;
 
 	if (request->old_size != heap->capacity || !ptpool_may_sleep(request) ||
 	    ptpool_is_reserve(ptpool_arena_of(heap)) ||
 	    !ptpool_claim(pool, heap->base, heap->capacity))
 		return NULL;
-	if (ptpool_room(pool) < (s64)(ptpool_least_heap(request) - pt_heap_bytes(heap)) &&
-	    ptpool_least_heap(request) <= READ_ONCE(pool->limit))
+	added = ptpool_least_heap(request) - pt_heap_bytes(heap);
+	ptpool_release_to_grow(ptpool_arena_of(heap), added);
+	if (ptpool_room(pool) < (s64)added && ptpool_least_heap(request) <= READ_ONCE(pool->limit))
 		ptpool_reclaim(pool, request->caller);
 	chunk = ptpool_grow_own_heap(heap, request);
 	if (chunk)

@@ -7,6 +7,9 @@
 #include "heap.h"
 #include "reclaim.h"
 
+/* With less, small heaps pile up among buffers that come and go, and the peak rises. */
+#define RELEASED_PER_GROWN 2
+
 /* Describe a locked arena and @heap, which may be NULL. The caller sets the occasion. */
 void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 		       struct ptpool_state *state)
@@ -46,8 +49,12 @@ static enum ptpool_verdict judge(struct ptpool_arena *arena, const struct pt_hea
 	return ptpool_decide(&state).heap;
 }
 
-/* Judge each empty heap, one for each hold of the lock. Return: the bytes that are to go. */
-static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, bool dry_run)
+/*
+ * Judge the empty heaps, one for each hold of the lock, until @enough bytes are to go.
+ * Return: the bytes that are to go.
+ */
+static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, size_t enough,
+			 bool dry_run)
 {
 	struct pt_arena *core = &arena->core;
 	s64 unseen = -1;
@@ -83,16 +90,27 @@ static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasi
 				ptpool_heap_release(arena->pool, heap, 0);
 		}
 		cond_resched();
-	} while (unseen > 0);
+	} while (unseen > 0 && bytes < enough);
 	return bytes;
 }
 
 size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion)
 {
-	size_t bytes = scan_empty(arena, occasion, false);
+	size_t bytes = scan_empty(arena, occasion, SIZE_MAX, false);
 
 	ptpool_arena_free_tables(arena);
 	return bytes;
+}
+
+/*
+ * An arena that is about to grow by @bytes gives empty heaps back. After a large
+ * burst most of them stay, since the next burst would only map them again.
+ */
+void ptpool_release_to_grow(struct ptpool_arena *arena, size_t bytes)
+{
+	mutex_lock(&arena->pool->mutex);
+	scan_empty(arena, PTPOOL_ON_DEMAND, size_mul(bytes, RELEASED_PER_GROWN), false);
+	mutex_unlock(&arena->pool->mutex);
 }
 
 static bool is_sparse(struct ptpool_arena *arena)
@@ -177,7 +195,7 @@ bool ptpool_make_room(struct ptpool *pool, size_t bytes)
 	mutex_lock(&pool->mutex);
 	room = ptpool_room(pool);
 	ptpool_for_each_arena(arena, pool)
-		room += scan_empty(arena, PTPOOL_ON_LAST_RESORT, true);
+		room += scan_empty(arena, PTPOOL_ON_LAST_RESORT, SIZE_MAX, true);
 	/* The reserve comes last, and so is spared if the others are enough. */
 	ptpool_for_each_arena(arena, pool)
 		if (room >= (s64)bytes && ptpool_room(pool) < (s64)bytes)

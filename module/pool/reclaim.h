@@ -10,6 +10,7 @@ void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 
 /* These need pool->mutex. Those that return a size return the bytes given back. */
 size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion);
+void ptpool_release_to_grow(struct ptpool_arena *arena, size_t bytes);
 bool ptpool_drain_sparse(struct ptpool_arena *arena);
 void ptpool_consolidate(struct ptpool_arena *arena, unsigned long caller);
 

@@ -196,9 +196,7 @@ static struct pt_chunk *try_growing(struct ptpool *pool, struct ptpool_request *
 	struct ptpool_arena *arena = ptpool_arena_to_grow(pool);
 
 	/* The arena's empty heaps have just proved too small. */
-	mutex_lock(&pool->mutex);
-	ptpool_release_empty(arena, PTPOOL_ON_DEMAND);
-	mutex_unlock(&pool->mutex);
+	ptpool_release_to_grow(arena, ptpool_next_heap(arena, request));
 	return ptpool_grow_for(arena, request);
 }
 

@@ -293,6 +293,28 @@ TEST(buffer_that_comes_back_larger_strands_no_heap)
 	}
 }
 
+TEST(large_block_leaves_most_empty_heaps_mapped)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int i = 0; i < TRIALS / 3; i++) {
+		size_t large = random_size(&dice, SZ_512K, SZ_1M), peak;
+		void *blocks[4000], *block;
+
+		rig_begin(&(struct rig_config){});
+		for (size_t j = 0; j < ARRAY_SIZE(blocks); j++)
+			blocks[j] = alloc(2000);
+		for (size_t j = 0; j < ARRAY_SIZE(blocks); j++)
+			ptpool_free(pool, blocks[j]);
+		peak = pool->peak_mapped;
+		block = alloc(large);
+		EXPECT_LE(peak - large - SZ_256K, pool->mapped);
+		EXPECT(ptpool_realloc(pool, block, 2 * large, SLEEPING));
+		EXPECT_LE(peak - 2 * large - SZ_512K, pool->mapped);
+		EXPECT_EQ(pool->peak_mapped, peak);
+	}
+}
+
 /* A mark at the end of the headroom shows each time that all of that is zeroed. */
 TEST(block_that_grows_in_steps_is_neither_copied_nor_zeroed_each_time)
 {
