@@ -110,7 +110,8 @@ static __always_inline bool in_same_large_bin(const struct pt_arena *arena, u32 
 
 /*
  * A block in an empty heap keeps all of it mapped, so top is the better place. If the
- * heap was mapped for a far larger block, so is a new heap of the usual size.
+ * heap was mapped for a far larger block, so is a new heap of the usual size, unless
+ * the arena is so large that the two differ little.
  */
 static noinline bool should_spare(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
 				  u32 size, enum pt_effort effort)
@@ -121,7 +122,7 @@ static noinline bool should_spare(struct pt_arena *arena, struct pt_chunk *chunk
 	if (arena->config.classic || !heap || have != heap->capacity)
 		return false;
 	if (effort == PT_THOROUGH && heap->own && have >= SPARED_HEAP &&
-	    size < have / SPARED_DIVISOR)
+	    size < have / SPARED_DIVISOR && have > arena->capacity / SPARED_DIVISOR)
 		return true;
 	top_size = pt_top_size(arena);
 	return top_size < have && pt_top_can_give(top_size, size);

@@ -315,6 +315,25 @@ TEST(large_block_leaves_most_empty_heaps_mapped)
 	}
 }
 
+TEST(large_pool_reuses_the_heap_of_a_large_block)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int i = 0; i < TRIALS / 3; i++) {
+		size_t large = random_size(&dice, SZ_1M, SZ_2M);
+		u64 maps;
+
+		rig_begin(&(struct rig_config){});
+		while (pool->mapped < SZ_16M + SZ_4M)
+			alloc(4000);
+		ptpool_free(pool, alloc(large));
+		maps = pool->heap_maps;
+		for (size_t j = 0; j < large / SZ_4K; j++)
+			alloc(4000);
+		EXPECT_EQ(pool->heap_maps, maps);
+	}
+}
+
 /* A mark at the end of the headroom shows each time that all of that is zeroed. */
 TEST(block_that_grows_in_steps_is_neither_copied_nor_zeroed_each_time)
 {
