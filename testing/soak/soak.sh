@@ -162,6 +162,10 @@ disturb() {
 	wait
 }
 
+has_no_vmalloc_area() {
+	! grep '\[ptpool\]' /proc/vmallocinfo
+}
+
 run_round() {
 	insmod /modules/ptpool.ko
 	insmod /modules/ptpool_soak.ko seed=$((seed + round))
@@ -175,7 +179,8 @@ run_round() {
 	rmmod ptpool_soak
 
 	equal "$(ls $POOLS)" ""
-	fails grep '\[ptpool\]' /proc/vmallocinfo
+	# Old heaps and maps go after a grace period, and kvfree_rcu() may take seconds more.
+	eventually has_no_vmalloc_area
 	rmmod ptpool
 	count module_loads 1
 
