@@ -48,10 +48,13 @@ void log_expect(struct rig *rig, const void *function, const char *format, ...)
 	va_end(args);
 
 	if (function) {
-		/* "name+0x12/0x34 [module]" loses its numbers, and so matches %ps. */
+		/* "name+0x12/0x34", with " [module]" or built in, loses its numbers to match %ps. */
 		offset = strrchr(line, '+');
-		if (offset && strchr(offset, '/') && strchr(offset, ' '))
-			memmove(offset, strchr(offset, ' '), strlen(strchr(offset, ' ')) + 1);
+		if (offset && strchr(offset, '/')) {
+			const char *module = strchrnul(offset, ' ');
+
+			memmove(offset, module, strlen(module) + 1);
+		}
 		snprintf(wanted + length, sizeof(wanted) - length, " %ps", function);
 	}
 	KUNIT_EXPECT_STREQ(rig->test, line, (const char *)wanted);
