@@ -176,6 +176,48 @@ static void of_two_cpus_that_race_one_is_refused(struct kunit *test)
 	rig_expect_all_returns(rig);
 }
 
+struct rewrite {
+	struct rig *rig;
+	void *block;
+	bool begun;
+	bool offered;
+};
+
+/* A merge stores a header's size and then its tag. CPU 0 stops between the two. */
+static void free_during_a_rewrite(void *data, unsigned int cpu)
+{
+	struct rewrite *rewrite = data;
+	struct pt_chunk *chunk = pt_block_chunk(rewrite->block);
+	struct ptpool_arena *arena = rig_arena(rewrite->rig, 0);
+
+	if (cpu) {
+		while (!smp_load_acquire(&rewrite->begun)) /* see below */
+			cond_resched();
+		caller_free(rewrite->rig->pool, rewrite->block);
+		WRITE_ONCE(rewrite->offered, true);
+		return;
+	}
+	ptpool_arena_lock_reading(arena);
+	WRITE_ONCE(chunk->head, chunk->head + PT_ALIGN);
+	/* The other CPU must find the new size. */
+	smp_store_release(&rewrite->begun, true);
+	for (unsigned int ms = 0; ms < 50 && !READ_ONCE(rewrite->offered); ms++)
+		mdelay(1);
+	WRITE_ONCE(chunk->head, chunk->head - PT_ALIGN);
+	rig_unlock(arena);
+}
+
+static void is_not_taken_for_damage_while_its_header_changes(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .flags = PTPOOL_CLASSIC);
+	struct rewrite rewrite = { rig, scene_block(scene_on(rig, ". a:800 ."), 'a') };
+	struct pt_place place = rig_place(rig, rewrite.block);
+
+	ptpool_free(rig->pool, rewrite.block);
+	run_on_cpus(test, 2, free_during_a_rewrite, &rewrite);
+	expect_fault(rig, PT_FAULT_DOUBLE_FREE, place, caller_free);
+}
+
 static void flood_is_counted_in_full_and_reported_in_part(struct kunit *test)
 {
 	struct rig *rig = rig_create(test), *other = rig_create(test);
@@ -204,6 +246,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(is_foreign_once_its_heap_has_gone),
 	KUNIT_CASE_PARAM(is_refused_in_the_reserve, contexts_gen_params),
 	KUNIT_CASE_PARAM(of_two_cpus_that_race_one_is_refused, raced_sizes_gen_params),
+	KUNIT_CASE(is_not_taken_for_damage_while_its_header_changes),
 	KUNIT_CASE(flood_is_counted_in_full_and_reported_in_part),
 	{}
 };

@@ -24,14 +24,18 @@ const char *pt_fault_name(enum pt_fault fault)
 	return names[fault];
 }
 
+/* As pt_heap_find(), and for a heap's last bytes too, which lie just out of its reach. */
+struct pt_heap *pt_heap_around(const struct pt_space *space, const struct pt_chunk *chunk)
+{
+	return pt_heap_find(space, chunk) ?:
+		       pt_heap_find(space, (void *)((unsigned long)chunk - PT_MIN_CHUNK));
+}
+
 struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage damage)
 {
-	const struct pt_heap *heap = pt_heap_find(space, damage.chunk);
+	const struct pt_heap *heap = pt_heap_around(space, damage.chunk);
 	struct pt_finding finding = { .fault = damage.fault };
 
-	/* A fencepost lies just out of a lookup's reach. */
-	if (!heap)
-		heap = pt_heap_find(space, (char *)damage.chunk - PT_MIN_CHUNK);
 	if (heap)
 		finding.place = pt_place_in(heap, damage.chunk);
 	return finding;
@@ -40,9 +44,7 @@ struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage d
 /* Where an arena poisons, that takes the place of PT_MERGED. */
 static bool is_poisoned(const struct pt_heap *heap, u32 offset)
 {
-	const struct pt_arena *arena = READ_ONCE(heap->arena);
-
-	return arena && arena->config.poison &&
+	return heap->arena->config.poison &&
 	       READ_ONCE(pt_chunk_at(heap->base, offset)->tag) == POISON_FREE * 0x01010101U;
 }
 
@@ -99,36 +101,20 @@ static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u3
 }
 
 /*
- * Say why @block is not a live block. The place is that of the chunk that it
- * would have; a foreign pointer has none. Needs RCU, but no lock.
+ * Say why @chunk, which lies in @heap, is not live. This needs the arena's lock:
+ * a merge writes a header in two steps, and half of one looks like damage.
  */
-struct pt_finding pt_diagnose(const struct pt_space *space, const void *block)
+enum pt_fault pt_diagnose(const struct pt_heap *heap, const struct pt_chunk *chunk)
 {
-	const struct pt_chunk *chunk = pt_block_chunk(block);
-	const struct pt_heap *heap = pt_heap_find(space, chunk);
-	struct pt_finding finding = { .fault = PT_FAULT_FOREIGN };
+	u64 key = heap->arena->tag_key;
 	enum pt_state state;
 
-	/* The last bytes of a heap can hold no chunk, but are inside one. */
-	if (!heap)
-		heap = pt_heap_find(space, (void *)((unsigned long)chunk - PT_MIN_CHUNK));
-	if (!heap)
-		return finding;
-
-	finding.place = pt_place_in(heap, chunk);
-	if (!IS_ALIGNED((unsigned long)block, PT_ALIGN)) {
-		finding.fault = PT_FAULT_MISALIGNED;
-		return finding;
-	}
-
-	state = state_of(space->tag_key, chunk);
+	if (!IS_ALIGNED((unsigned long)chunk, PT_ALIGN))
+		return PT_FAULT_MISALIGNED;
+	state = state_of(key, chunk);
 	if (state >= PT_INVALID)
-		finding.fault = diagnose_from_below(space->tag_key, heap, finding.place.offset);
-	else if (state == PT_SET_ASIDE)
-		finding.fault = PT_FAULT_HEADER;
-	else if (state == PT_FENCE)
-		finding.fault = PT_FAULT_INTERIOR;
-	else
-		finding.fault = PT_FAULT_DOUBLE_FREE;
-	return finding;
+		return diagnose_from_below(key, heap, pt_heap_offset(heap, chunk));
+	if (state == PT_SET_ASIDE)
+		return PT_FAULT_HEADER;
+	return state == PT_FENCE ? PT_FAULT_INTERIOR : PT_FAULT_DOUBLE_FREE;
 }

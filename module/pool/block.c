@@ -7,44 +7,51 @@
 #include "heap.h"
 #include "report.h"
 
-/* Set aside what lies behind a bad header, so that its neighbours need not trip on it. */
-static void repair_around(struct ptpool *pool, struct pt_chunk *chunk, unsigned long caller)
+/* Return: why @chunk is not live, or PT_FAULT_FOREIGN if @heap has left its arena. */
+static enum pt_fault diagnose(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller)
 {
-	struct pt_heap *heap = pt_heap_find(&pool->space, chunk);
-	struct pt_arena *core = heap ? READ_ONCE(heap->arena) : NULL;
+	struct pt_arena *core = READ_ONCE(heap->arena);
+	enum pt_fault fault = PT_FAULT_FOREIGN;
 	struct ptpool_arena *arena;
 
 	if (!core)
-		return;
+		return fault;
 	arena = container_of(core, struct ptpool_arena, core);
-	ptpool_arena_lock(arena);
-	if (heap->arena == core &&
+	ptpool_arena_lock_reading(arena);
+	if (heap->arena == core)
+		fault = pt_diagnose(heap, chunk);
+	/* Set aside what lies behind a bad header, so that its neighbours need not trip on it. */
+	if (fault == PT_FAULT_HEADER && pt_heap_offset(heap, chunk) < heap->reach &&
 	    pt_chunk_state(core->tag_key, chunk, pt_chunk_size(chunk)) >= PT_INVALID) {
-		pt_set_aside(core, heap, (struct pt_damage){ PT_FAULT_HEADER, chunk });
-		/* The caller has reported it. */
+		ptpool_arena_begin_change(arena);
+		pt_set_aside(core, heap, (struct pt_damage){ fault, chunk });
+		/* The caller reports it. */
 		core->finding.fault = PT_FAULT_NONE;
-		ptpool_wake_worker(pool, 0);
+		ptpool_wake_worker(arena->pool, 0);
 	}
 	ptpool_arena_unlock(arena, caller);
+	return fault;
 }
 
 /* Report a pointer that is not a live block of @pool. */
 void ptpool_refuse(struct ptpool *pool, const void *block, unsigned long caller)
 {
+	struct pt_finding finding = { .fault = PT_FAULT_FOREIGN };
+	struct pt_chunk *chunk = pt_block_chunk(block);
 	const struct ptpool_heap *other;
-	struct pt_finding finding;
+	struct pt_heap *heap;
 
 	rcu_read_lock();
-	finding = pt_diagnose(&pool->space, block);
-	other = finding.fault == PT_FAULT_FOREIGN ? ptpool_heap_lookup(pt_block_chunk(block)) :
-						    NULL;
+	heap = pt_heap_around(&pool->space, chunk);
+	other = heap ? NULL : ptpool_heap_lookup(chunk);
+	if (heap)
+		finding = (struct pt_finding){ diagnose(heap, chunk, caller),
+					       pt_place_in(heap, chunk) };
 	if (other && other->pool != pool)
-		ptpool_report_wrong_pool(pool, other->pool,
-					 pt_place_in(&other->core, pt_block_chunk(block)), caller);
+		ptpool_report_wrong_pool(pool, other->pool, pt_place_in(&other->core, chunk),
+					 caller);
 	else
 		ptpool_report_fault(pool, finding, caller);
-	if (finding.fault == PT_FAULT_HEADER)
-		repair_around(pool, pt_block_chunk(block), caller);
 	rcu_read_unlock();
 }
 
