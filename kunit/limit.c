@@ -56,8 +56,6 @@ static void full_pool_hands_a_freed_block_to_another_cpu(struct kunit *test)
 		/* After a tick the pool has forgotten that it is full, and caches frees again. */
 		if (sleeping)
 			rig_tick(rig);
-		/* A worker that still serves the last call could move the emptied heap just then. */
-		rig_await_worker(rig);
 		blocks_free_one(blocks, rig_random(rig, blocks->count));
 		move_to_cpu(test, (round + 1) % TEST_CPUS);
 		KUNIT_ASSERT_NOT_NULL_MSG(test,

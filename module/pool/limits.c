@@ -120,7 +120,7 @@ int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t lim
 	mutex_lock(&pool->limits_mutex);
 	if (bytes && bytes != pool->reserve_size) {
 		if (READ_ONCE(pool->charged) > limit - bytes)
-			ptpool_reclaim(pool, _RET_IP_);
+			ptpool_reclaim(pool, 0, _RET_IP_);
 		err = map_reserve(pool, bytes, limit);
 		if (err && pool->pinned && bytes <= pt_heap_bytes(pool->pinned))
 			err = 0;

@@ -37,7 +37,7 @@ static void finish_repair(struct ptpool_arena *arena)
 static struct ptpool_decision decide(struct ptpool_arena *arena, u32 span)
 {
 	struct ptpool_decision decision;
-	struct ptpool_state state = {};
+	struct ptpool_state state;
 	bool recovered = false;
 
 	ptpool_arena_lock_reading(arena);
@@ -80,7 +80,7 @@ static bool top_up(struct ptpool *pool)
 	int err;
 
 	if (decision.short_of_room && pool->reserve_size < READ_ONCE(pool->limit)) {
-		ptpool_reclaim(pool, _THIS_IP_);
+		ptpool_reclaim(pool, 0, _THIS_IP_);
 		decision = decide(pool->reserve, 0);
 	}
 	if (decision.short_of_room && make_room_for_reserve(pool))
@@ -132,7 +132,7 @@ static bool provide_or_reclaim(struct ptpool_arena *arena, u32 span)
 		return true;
 	if (!READ_ONCE(arena->pool->shortage))
 		return false;
-	ptpool_reclaim(arena->pool, _THIS_IP_);
+	ptpool_reclaim(arena->pool, span, _THIS_IP_);
 	return provide(arena, span);
 }
 

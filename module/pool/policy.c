@@ -62,6 +62,10 @@ static enum ptpool_verdict judge_empty(const struct ptpool_state *state)
 		return PTPOOL_RELEASE;
 	if (is_needed(state))
 		return PTPOOL_KEEP;
+	/* Another arena would only map it again, and its callers would fail meanwhile. */
+	if (!state->reserve && state->heap.largest_outside < state->missed &&
+	    state->missed <= state->largest)
+		return PTPOOL_AGE;
 	if (state->occasion == PTPOOL_ON_DEMAND || state->room < 0 ||
 	    (state->occasion == PTPOOL_ON_TICK && state->heap.age))
 		return PTPOOL_RELEASE;

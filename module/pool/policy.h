@@ -25,6 +25,7 @@ enum ptpool_occasion {
 struct ptpool_state {
 	enum ptpool_occasion occasion;
 	s64 room; /* under the limit */
+	u32 missed; /* the chunk for whose sake memory is wanted, if any arena's will do; or 0 */
 
 	/* An arena. */
 	size_t reserve; /* if it is the reserve, the size of that */

@@ -127,7 +127,7 @@ static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
 	added = ptpool_least_heap(request) - pt_heap_bytes(heap);
 	ptpool_release_to_grow(ptpool_arena_of(heap), added);
 	if (ptpool_room(pool) < (s64)added && ptpool_least_heap(request) <= READ_ONCE(pool->limit))
-		ptpool_reclaim(pool, request->caller);
+		ptpool_reclaim(pool, 0, request->caller);
 	chunk = ptpool_grow_own_heap(heap, request);
 	if (chunk)
 		request->effects |= PTPOOL_DID_MOVE;

@@ -10,7 +10,15 @@
 /* With less, small heaps pile up among buffers that come and go, and the peak rises. */
 #define RELEASED_PER_GROWN 2
 
-/* Describe a locked arena and @heap, which may be NULL. The caller sets the occasion. */
+/* A pass over an arena's empty heaps. */
+struct scan {
+	enum ptpool_occasion occasion;
+	u32 missed; /* see struct ptpool_state */
+	size_t enough; /* it ends once this much is to go; 0 for no end */
+	bool dry_run;
+};
+
+/* Describe a locked arena and @heap, which may be NULL. */
 void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 		       struct ptpool_state *state)
 {
@@ -19,7 +27,6 @@ void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 	size_t free = pt_arena_free_bytes(core);
 
 	*state = (struct ptpool_state){
-		.occasion = state->occasion,
 		.room = ptpool_room(pool),
 		.reserve = ptpool_is_reserve(arena) ? READ_ONCE(pool->reserve_size) : 0,
 		.wanted = READ_ONCE(arena->standby),
@@ -41,20 +48,18 @@ void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 }
 
 static enum ptpool_verdict judge(struct ptpool_arena *arena, const struct pt_heap *heap,
-				 enum ptpool_occasion occasion)
+				 struct scan scan)
 {
-	struct ptpool_state state = { .occasion = occasion };
+	struct ptpool_state state;
 
 	ptpool_read_state(arena, heap, &state);
+	state.occasion = scan.occasion;
+	state.missed = scan.missed;
 	return ptpool_decide(&state).heap;
 }
 
-/*
- * Judge the empty heaps, one for each hold of the lock, until @enough bytes are to go.
- * Return: the bytes that are to go.
- */
-static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, size_t enough,
-			 bool dry_run)
+/* Judge the empty heaps, one for each hold of the lock. Return: the bytes that are to go. */
+static size_t scan_empty(struct ptpool_arena *arena, struct scan scan)
 {
 	struct pt_arena *core = &arena->core;
 	s64 unseen = -1;
@@ -71,35 +76,33 @@ static size_t scan_empty(struct ptpool_arena *arena, enum ptpool_occasion occasi
 		unseen = heap ? unseen - pt_heap_bytes(heap) : 0;
 		if (heap && pt_arena_confirm_empty(core, heap)) {
 			list_move_tail(&heap->emptied_link, &core->emptied);
-			verdict = judge(arena, heap, occasion);
+			verdict = judge(arena, heap, scan);
 		}
-		if (verdict == PTPOOL_RELEASE && !dry_run) {
+		if (verdict == PTPOOL_RELEASE && !scan.dry_run) {
 			ptpool_arena_begin_change(arena);
 			if (!pt_arena_remove_heap(core, heap))
 				verdict = PTPOOL_AGE;
 		}
 		if (verdict == PTPOOL_AGE) {
-			heap->age += occasion == PTPOOL_ON_TICK;
+			heap->age += scan.occasion == PTPOOL_ON_TICK;
 			ptpool_need_tick(arena->pool);
 		}
 		ptpool_arena_unlock(arena, _RET_IP_);
 
 		if (verdict == PTPOOL_RELEASE) {
 			bytes += pt_heap_bytes(heap);
-			if (!dry_run)
+			if (!scan.dry_run)
 				ptpool_heap_release(arena->pool, heap, 0);
 		}
 		cond_resched();
-	} while (unseen > 0 && bytes < enough);
+	} while (unseen > 0 && (!scan.enough || bytes < scan.enough));
 	return bytes;
 }
 
-size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion)
+void ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion)
 {
-	size_t bytes = scan_empty(arena, occasion, SIZE_MAX, false);
-
+	scan_empty(arena, (struct scan){ occasion });
 	ptpool_arena_free_tables(arena);
-	return bytes;
 }
 
 /*
@@ -109,13 +112,14 @@ size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occ
 void ptpool_release_to_grow(struct ptpool_arena *arena, size_t bytes)
 {
 	mutex_lock(&arena->pool->mutex);
-	scan_empty(arena, PTPOOL_ON_DEMAND, size_mul(bytes, RELEASED_PER_GROWN), false);
+	scan_empty(arena, (struct scan){ PTPOOL_ON_DEMAND,
+					 .enough = size_mul(bytes, RELEASED_PER_GROWN) });
 	mutex_unlock(&arena->pool->mutex);
 }
 
 static bool is_sparse(struct ptpool_arena *arena)
 {
-	struct ptpool_state state = {};
+	struct ptpool_state state;
 
 	ptpool_read_state(arena, NULL, &state);
 	return ptpool_is_sparse(&state);
@@ -136,7 +140,7 @@ bool ptpool_drain_sparse(struct ptpool_arena *arena)
 
 		if (!is_sparse(arena))
 			break;
-		if (judge(arena, heap, PTPOOL_ON_TICK) == PTPOOL_DRAIN) {
+		if (judge(arena, heap, (struct scan){ PTPOOL_ON_TICK }) == PTPOOL_DRAIN) {
 			ptpool_arena_begin_change(arena);
 			pt_isolate_begin(core, heap, &cursor);
 			while (pt_isolate_batch(core, &cursor))
@@ -165,8 +169,11 @@ void ptpool_consolidate(struct ptpool_arena *arena, unsigned long caller)
 	ptpool_arena_unlock(arena, caller);
 }
 
-/* Empty the caches, and release the heaps that atomic callers do not need. Return: their bytes. */
-size_t ptpool_reclaim(struct ptpool *pool, unsigned long caller)
+/*
+ * Empty the caches, and release the heaps that atomic callers do not need. One that has
+ * the chunk of @missed bytes that they wait for stays too. Return: the bytes released.
+ */
+size_t ptpool_reclaim(struct ptpool *pool, u32 missed, unsigned long caller)
 {
 	struct ptpool_arena *arena;
 	size_t bytes = 0;
@@ -177,7 +184,8 @@ size_t ptpool_reclaim(struct ptpool *pool, unsigned long caller)
 		/* Merging a classic pool's fast chunks unasked would change its placement. */
 		if (!arena->core.config.classic)
 			ptpool_consolidate(arena, caller);
-		bytes += ptpool_release_empty(arena, PTPOOL_ON_DEMAND);
+		bytes += scan_empty(arena, (struct scan){ PTPOOL_ON_DEMAND, missed });
+		ptpool_arena_free_tables(arena);
 	}
 	mutex_unlock(&pool->mutex);
 	return bytes;
@@ -195,7 +203,7 @@ bool ptpool_make_room(struct ptpool *pool, size_t bytes)
 	mutex_lock(&pool->mutex);
 	room = ptpool_room(pool);
 	ptpool_for_each_arena(arena, pool)
-		room += scan_empty(arena, PTPOOL_ON_LAST_RESORT, SIZE_MAX, true);
+		room += scan_empty(arena, (struct scan){ PTPOOL_ON_LAST_RESORT, .dry_run = true });
 	/* The reserve comes last, and so is spared if the others are enough. */
 	ptpool_for_each_arena(arena, pool)
 		if (room >= (s64)bytes && ptpool_room(pool) < (s64)bytes)
@@ -221,7 +229,7 @@ size_t ptpool_trim(struct ptpool *pool)
 	ptpool_drop_standby(pool);
 	ptpool_for_each_arena(arena, pool)
 		ptpool_consolidate(arena, _RET_IP_);
-	bytes = ptpool_reclaim(pool, _RET_IP_);
+	bytes = ptpool_reclaim(pool, 0, _RET_IP_);
 	ptpool_shrink_map(pool);
 	return bytes;
 }

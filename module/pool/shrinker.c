@@ -42,7 +42,7 @@ static unsigned long scan_pages(struct shrinker *shrinker, struct shrink_control
 	struct ptpool *pool = ptpool_shrinker_data(shrinker);
 
 	ptpool_drop_standby(pool);
-	return ptpool_reclaim(pool, _THIS_IP_) / PAGE_SIZE ?: SHRINK_STOP;
+	return ptpool_reclaim(pool, 0, _THIS_IP_) / PAGE_SIZE ?: SHRINK_STOP;
 }
 
 int ptpool_shrinker_init(struct ptpool *pool)

@@ -224,7 +224,7 @@ static struct pt_chunk *last_resort(struct ptpool_arena *own, struct ptpool_requ
 		chunk = try_all_arenas(own, request);
 		if (chunk)
 			break;
-		ptpool_reclaim(pool, request->caller);
+		ptpool_reclaim(pool, 0, request->caller);
 		request->error = -ENOSPC;
 		if (ptpool_make_room(pool, ptpool_least_heap(request)))
 			chunk = try_growing(pool, request);

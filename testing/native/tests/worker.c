@@ -226,6 +226,49 @@ TEST(no_tick_is_lost_in_a_run)
 	}
 }
 
+static void *spare_block;
+static unsigned int asks_left;
+
+/* From the free on, an interrupt asks for as much after each lock that is dropped. */
+static void free_and_keep_asking(void)
+{
+	if (unlocks_left) {
+		if (!--unlocks_left)
+			ptpool_free(pool, spare_block);
+	} else if (asks_left) {
+		asks_left--;
+		EXPECT(atomic_pair(pool->limit / 2 - PAGE_SIZE));
+	}
+}
+
+/* Another arena's heap falls empty at each point of the run that follows an atomic failure. */
+TEST(full_pool_keeps_the_heap_that_a_free_has_emptied)
+{
+	for (size_t limit = 512 << 10; limit <= 8 << 20; limit *= 4) {
+		size_t size = limit / 2 - PAGE_SIZE;
+		unsigned int point = 0;
+
+		do {
+			unsigned long maps;
+
+			rig_begin(&(struct rig_config){ .cpus = 2, .limit = limit });
+			send_cpus_home();
+			EXPECT(rig_alloc(size, 0, SLEEPING));
+			spare_block = rig_alloc(size, 0, SLEEPING);
+			sim_set_cpu(1);
+			EXPECT(spare_block && !atomic_pair(size));
+			maps = sim_counters.page_maps;
+			unlocks_left = ++point;
+			asks_left = 100;
+			rig.after_unlock = free_and_keep_asking;
+			sim_advance(0);
+			rig.after_unlock = NULL;
+			EXPECT_EQ(sim_counters.page_maps, maps);
+		} while (!unlocks_left);
+		EXPECT_LE(20, point);
+	}
+}
+
 static struct pt_chunk *late[8];
 static unsigned int nr_late;
 
