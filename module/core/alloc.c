@@ -138,7 +138,8 @@ static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u3
 	if (!chunk)
 		return NULL;
 	have = pt_chunk_size(chunk);
-	if (unlikely(IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN)) &&
+	/* Only a chunk that starts and ends as a heap does can be all of one. */
+	if (unlikely(IS_ALIGNED((unsigned long)chunk | (have + PT_FENCE_SIZE), PT_HEAP_ALIGN)) &&
 	    should_spare(arena, chunk, have, size, effort))
 		return NULL;
 

@@ -42,12 +42,14 @@ void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached)
 	cache->medium_limit = 0;
 }
 
-static u32 small_limit(const struct pt_arena *arena, u32 size)
+static __always_inline void raise_small_limit(struct pt_magazine *magazine,
+					      const struct pt_arena *arena, u32 size)
 {
 	u32 bytes = clamp_t(size_t, arena->capacity / SMALL_DIVISOR, SMALL_MIN_BYTES,
 			    SMALL_MAX_BYTES);
 
-	return clamp(bytes, SMALL_MIN_CHUNKS * size, PT_MAGAZINE_MAX_CHUNKS * size);
+	bytes = clamp(bytes, SMALL_MIN_CHUNKS * size, PT_MAGAZINE_MAX_CHUNKS * size);
+	pt_magazine_set_limit(magazine, max(magazine->limit, bytes));
 }
 
 /* Return: whether the magazine's limit could be raised enough for a chunk of @size. */
@@ -58,7 +60,7 @@ static bool raise_limit(struct pt_cache *cache, const struct pt_arena *arena, si
 	u32 limit = pt_magazine_bytes(magazine) + size, extra = limit - magazine->limit;
 
 	if (pt_class_is_small(class)) {
-		pt_magazine_set_limit(magazine, max(magazine->limit, small_limit(arena, size)));
+		raise_small_limit(magazine, arena, size);
 		return magazine->room >= (s32)size;
 	}
 	if (limit > max(MEDIUM_BYTES, MEDIUM_MIN_CHUNKS * (pt_class_size(class) + PT_ALIGN)) ||
@@ -106,6 +108,37 @@ void pt_cache_flush_larger(struct pt_cache *cache, const struct pt_arena *arena,
 	}
 }
 
+/* Rounding lets a chunk serve its whole class. A class that has shown one size does without. */
+static u32 size_for_miss(struct pt_cache *cache, size_t class, u32 size)
+{
+	if (pt_class_is_small(class))
+		return size;
+	if (!cache->misses[class])
+		return pt_free_class(size) == class ? size : size + PT_ALIGN;
+	cache->misses[class]--;
+	return pt_class_size(class);
+}
+
+static noinline struct pt_chunk *load_and_pop(struct pt_cache *cache, const struct pt_arena *arena,
+					      struct pt_depot *depot, u32 *size,
+					      struct pt_flush *flush)
+{
+	size_t class = pt_alloc_class(*size);
+	struct pt_magazine *magazine = &cache->magazines[class];
+	struct pt_chunk *chunk;
+
+	if (!magazine->top)
+		pt_depot_get(depot, class, magazine);
+	chunk = pt_magazine_pop(arena->space, magazine, *size - PT_HEADER, PT_LIVE);
+	if (chunk)
+		return chunk;
+	pt_magazine_flush(arena->space, magazine, class, 1, flush);
+	if (flush->count && !pt_class_is_small(class))
+		cache->misses[class] = ROUNDED_MISSES;
+	*size = size_for_miss(cache, class, *size);
+	return NULL;
+}
+
 /*
  * Serve a miss from the depot, which may be NULL. A chunk that is in the way, because
  * it is too small or damaged, moves to @flush.
@@ -115,28 +148,13 @@ struct pt_chunk *pt_cache_reload(struct pt_cache *cache, const struct pt_arena *
 				 struct pt_depot *depot, u32 *size, struct pt_flush *flush)
 {
 	size_t class = pt_alloc_class(*size);
-	struct pt_magazine *magazine = &cache->magazines[class];
-	struct pt_chunk *chunk;
+	const struct pt_magazine *magazine = &cache->magazines[class];
 
-	if (!magazine->top && depot && !pt_depot_get(depot, class, magazine))
+	if (magazine->top || (depot && depot->classes[class].slot))
+		return load_and_pop(cache, arena, depot, size, flush);
+	*size = size_for_miss(cache, class, *size);
+	if (depot)
 		pt_depot_note_miss(depot, class, magazine->limit);
-	chunk = pt_magazine_pop(arena->space, magazine, *size - PT_HEADER, PT_LIVE);
-	if (chunk)
-		return chunk;
-	if (magazine->top)
-		pt_magazine_flush(arena->space, magazine, class, 1, flush);
-	if (pt_class_is_small(class))
-		return NULL;
-
-	/* Rounding lets a chunk serve its whole class. A class with one size does without. */
-	if (flush->count)
-		cache->misses[class] = ROUNDED_MISSES;
-	if (cache->misses[class]) {
-		cache->misses[class]--;
-		*size = pt_class_size(class);
-	} else if (pt_free_class(*size) != class) {
-		*size += PT_ALIGN;
-	}
 	return NULL;
 }
 
@@ -151,8 +169,10 @@ void pt_cache_refill(struct pt_cache *cache, struct pt_arena *arena, u32 size)
 	unsigned int wanted = (1U << *misses) / 4;
 
 	*misses += wanted < 1U << REFILL_ORDER;
-	if (!wanted || magazine->top || !raise_limit(cache, arena, size / PT_ALIGN, size))
+	if (!wanted || magazine->top)
 		return;
+	if (magazine->limit < SMALL_MAX_BYTES)
+		raise_small_limit(magazine, arena, size);
 	wanted = min(wanted, magazine->limit / size / 2);
 
 	for (unsigned int runs = 0; wanted && runs < REFILL_RUNS; runs++) {

@@ -43,10 +43,11 @@ static __always_inline unsigned int pt_subbin_width(u32 size)
 
 static __always_inline size_t pt_subbin_of(u32 size)
 {
-	unsigned int order = __fls(size);
+	size_t order = __fls(size);
 
-	return ((order - PT_LARGE_ORDER - 1) << PT_SUBBIN_BITS) +
-	       (size >> (order - PT_SUBBIN_BITS));
+	/* In this form the constant folds into the address of a table. */
+	return (order << PT_SUBBIN_BITS) + ((size_t)size >> (order - PT_SUBBIN_BITS)) -
+	       ((PT_LARGE_ORDER + 1) << PT_SUBBIN_BITS);
 }
 
 /* Whether @chunk is the first of its size. */
