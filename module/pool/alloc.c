@@ -32,7 +32,8 @@ void ptpool_fail_nth(struct ptpool *pool, unsigned int n)
 }
 EXPORT_SYMBOL_GPL(ptpool_fail_nth);
 
-static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *request)
+/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
+bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
 {
 	if (unlikely(request->size > pool->max_request)) {
 		request->error = -EFBIG;
@@ -48,12 +49,6 @@ static __always_inline bool admit(struct ptpool *pool, struct ptpool_request *re
 	return true;
 }
 
-/* Return: whether a request for more memory may go on. If so, its chunk_size is set. */
-bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
-{
-	return admit(pool, request);
-}
-
 static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 {
 	if (!is_power_of_2(request->align))
@@ -66,32 +61,46 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 	return false;
 }
 
-static __always_inline struct pt_chunk *get_chunk(struct ptpool *pool,
-						  struct ptpool_request *request)
+static __always_inline enum pt_effort effort_for(gfp_t gfp)
 {
-	enum pt_effort effort = ptpool_may_sleep(request) ? PT_THOROUGH : PT_BOUNDED;
-	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
-	size_t cached = request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
-					    PT_MAX_CACHED_REQUEST;
-	struct ptpool_arena *arena = ptpool_arena_lock_local(pool);
-	struct pt_chunk *chunk;
+	return gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
+}
 
-	if (request->size <= cached && pool->caching && request->align <= PT_ALIGN) {
-		chunk = ptpool_cache_miss(arena, request, effort);
-	} else {
-		chunk = ptpool_arena_alloc(arena, request, request->chunk_size, effort);
-		/* This may have used up the chunk that is kept for atomic callers. */
-		if (unlikely(READ_ONCE(arena->standby)))
-			ptpool_need_tick(pool);
-		ptpool_arena_unlock(arena, request->caller);
-	}
-	return likely(chunk) ? chunk : ptpool_alloc_slowpath(arena, request);
+static __always_inline void unlock_allocated(struct ptpool_arena *arena, unsigned long caller)
+	__releases(&arena->lock)
+{
+	/* The call may have used up the chunk that is kept for atomic callers. */
+	if (unlikely(READ_ONCE(arena->standby)))
+		ptpool_need_tick(arena->pool);
+	ptpool_arena_unlock(arena, caller);
 }
 
 /* Return: a chunk for an admitted request, or NULL after reporting why not. */
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request)
 {
-	return get_chunk(pool, request);
+	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
+	size_t cached = request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
+					    PT_MAX_CACHED_REQUEST;
+	bool may_cache = pool->caching && request->align <= PT_ALIGN;
+	enum pt_effort effort = effort_for(request->gfp);
+	struct pt_chunk *chunk = NULL;
+	struct ptpool_arena *arena;
+
+	request->step = PTPOOL_STEP_CACHE;
+	if (may_cache && request->size <= READ_ONCE(pool->cache_gate))
+		chunk = ptpool_cache_pop(pool, request->size);
+	if (chunk)
+		return chunk;
+
+	arena = ptpool_arena_lock_local(pool);
+	if (may_cache && request->size <= cached) {
+		chunk = ptpool_cache_miss(arena, request->chunk_size, effort, request->caller,
+					  request);
+	} else {
+		chunk = ptpool_arena_alloc(arena, request, effort);
+		unlock_allocated(arena, request->caller);
+	}
+	return chunk ?: ptpool_alloc_slowpath(arena, request);
 }
 
 /* Return: a block with its guard, for an admitted request of a debugged pool; or NULL. */
@@ -106,39 +115,56 @@ void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request)
 	return chunk ? pt_chunk_block(chunk) : NULL;
 }
 
-static __always_inline void *serve(struct ptpool *pool, struct ptpool_request *request)
+static __always_inline void *hand_out(struct pt_chunk *chunk, const struct ptpool_request *request)
 {
-	struct pt_chunk *chunk;
-	void *block = NULL;
-
-	if (unlikely(!admit(pool, request))) {
-		chunk = NULL;
-	} else if (ptpool_is_debugged(pool)) {
-		block = ptpool_get_guarded(pool, request);
-		chunk = block ? pt_block_chunk(block) : NULL;
-	} else {
-		chunk = get_chunk(pool, request);
-		if (likely(chunk))
-			block = ptpool_hand_out(chunk, 0, request->size, request->gfp);
-	}
-	trace_ptpool_alloc(pool, chunk, request);
-	return block;
+	return chunk ? ptpool_hand_out(chunk, 0, request->size, request->gfp) : NULL;
 }
 
 void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
 {
-	if (!request->align || admit_alignment(pool, request))
-		return serve(pool, request);
-	trace_ptpool_alloc(pool, NULL, request);
-	return NULL;
+	void *block = NULL;
+
+	if ((!request->align || admit_alignment(pool, request)) && ptpool_admit(pool, request))
+		block = ptpool_is_debugged(pool) ?
+				ptpool_get_guarded(pool, request) :
+				hand_out(ptpool_get_chunk(pool, request), request);
+	trace_ptpool_alloc(pool, block ? pt_block_chunk(block) : NULL, request);
+	return block;
 }
 
-noinline void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp,
-				   unsigned long caller)
+/* @failed is NULL, or the arena that the fast path has tried. */
+static noinline void *alloc_with_request(struct ptpool *pool, size_t size, gfp_t gfp,
+					 unsigned long caller, struct ptpool_arena *failed)
 {
 	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	return likely(size) ? serve(pool, &request) : ZERO_SIZE_PTR;
+	if (!failed)
+		return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
+	request.chunk_size = pt_request_to_size(size);
+	return hand_out(ptpool_alloc_slowpath(failed, &request), &request);
+}
+
+/* The fast path goes on to the CPU's arena. A request would cost it a tenth more. */
+noinline void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp,
+				   unsigned long caller)
+{
+	struct ptpool_arena *arena;
+	struct pt_chunk *chunk;
+
+	if (unlikely(size - 1 >= READ_ONCE(pool->arena_gate)) || trace_ptpool_alloc_enabled())
+		return alloc_with_request(pool, size, gfp, caller, NULL);
+
+	arena = ptpool_arena_lock_local(pool);
+	if (size <= PT_MAX_CACHED_REQUEST && arena->caching) {
+		chunk = ptpool_cache_miss(arena, pt_request_to_size(size), effort_for(gfp), caller,
+					  NULL);
+	} else {
+		chunk = pt_alloc(&arena->core, pt_request_to_size(size), effort_for(gfp));
+		unlock_allocated(arena, caller);
+	}
+	if (unlikely(!chunk))
+		return alloc_with_request(arena->pool, size, gfp, caller, arena);
+	return ptpool_has_hooks(gfp) ? ptpool_alloc_hooks(chunk, size, gfp) : pt_chunk_block(chunk);
 }
 
 noinline void *ptpool_alloc_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp)

@@ -11,7 +11,7 @@
 bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request);
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request);
 void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request);
-void ptpool_put_block(struct ptpool *pool, void *block, struct ptpool_request *request);
+void ptpool_put_block(struct ptpool *pool, void *block, unsigned long caller);
 
 /*
  * The front end, for the driver API once a fast path has missed and for the device.

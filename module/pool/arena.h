@@ -116,26 +116,28 @@ static __always_inline void ptpool_arena_unlock_freed(struct ptpool_arena *arena
 	ptpool_arena_unlock(arena, caller);
 }
 
-/* Tell a request what the core has done for it. */
-static inline void ptpool_arena_explain(const struct ptpool_arena *arena,
-					struct ptpool_request *request)
+/* Tell @request, which may be NULL, what the core has done for it. */
+static __always_inline void ptpool_arena_explain(const struct ptpool_arena *arena,
+						 struct ptpool_request *request)
 {
+	if (!request)
+		return;
 	request->step = arena->core.step;
 	request->effects |= arena->core.effects;
 }
 
-/* Return: a chunk of at least @size. In a debugged pool it is PT_CACHED until it has its guard. */
-static __always_inline struct pt_chunk *ptpool_arena_alloc(struct ptpool_arena *arena,
-							   struct ptpool_request *request, u32 size,
-							   enum pt_effort effort)
+/* In a debugged pool the chunk is PT_CACHED until it has its guard. */
+static inline struct pt_chunk *ptpool_arena_alloc(struct ptpool_arena *arena,
+						  struct ptpool_request *request,
+						  enum pt_effort effort)
 {
 	struct pt_chunk *chunk;
 
 	lockdep_assert_held(&arena->lock);
 	if (unlikely(request->align > PT_ALIGN))
-		chunk = pt_alloc_aligned(&arena->core, size, request->align, effort);
+		chunk = pt_alloc_aligned(&arena->core, request->chunk_size, request->align, effort);
 	else
-		chunk = pt_alloc(&arena->core, size, effort);
+		chunk = pt_alloc(&arena->core, request->chunk_size, effort);
 	if (ptpool_is_debugged(arena->pool) && chunk)
 		pt_hold(chunk);
 	ptpool_arena_explain(arena, request);

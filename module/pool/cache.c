@@ -6,10 +6,11 @@
 /* The fast paths are shut while every call needs a closer look. */
 void ptpool_update_gate(struct ptpool *pool)
 {
-	bool open = pool->caching && !pool->fail_nth && !pool->shortage;
+	size_t largest = pool->fail_nth || ptpool_is_debugged(pool) ? 0 : pool->max_request;
+	size_t cached = pool->caching && !pool->shortage ? PT_MAX_CACHED_REQUEST : 0;
 
-	WRITE_ONCE(pool->cache_gate,
-		   open ? min_t(size_t, pool->max_request, PT_MAX_CACHED_REQUEST) : 0);
+	WRITE_ONCE(pool->arena_gate, largest);
+	WRITE_ONCE(pool->cache_gate, min(largest, cached));
 }
 
 /* During a shortage, what is freed goes where any CPU can have it. */
@@ -81,54 +82,54 @@ static __always_inline struct ptpool_cpu *get_active(struct ptpool *pool)
 	return local;
 }
 
-static struct pt_chunk *alloc_and_refill(struct ptpool_arena *arena, struct ptpool_request *request,
-					 u32 size, enum pt_effort effort)
+static __always_inline void refill(struct ptpool_arena *arena, u32 size)
 {
-	struct pt_chunk *chunk = ptpool_arena_alloc(arena, request, size, effort);
 	struct ptpool_cpu *local;
 
-	/* Rounding up is never worth another heap. */
-	if (unlikely(!chunk) && size > request->chunk_size)
-		return ptpool_arena_alloc(arena, request, request->chunk_size, effort);
-	if (!chunk || size > PT_MAX_SMALL_CLASS_SIZE || READ_ONCE(arena->pool->shortage))
-		return chunk;
+	if (size > PT_MAX_SMALL_CLASS_SIZE || READ_ONCE(arena->pool->shortage))
+		return;
 	local = get_active(arena->pool);
 	if (local) {
 		pt_cache_refill(&local->cache, &arena->core, size);
 		ptpool_cache_put(local);
 	}
-	return chunk;
 }
 
 /* Serve a size that has a class from this CPU's @arena, and unlock that. */
-struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, struct ptpool_request *request,
-				   enum pt_effort effort) __releases(&arena->lock)
+struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, u32 size, enum pt_effort effort,
+				   unsigned long caller, struct ptpool_request *request)
+	__releases(&arena->lock)
 {
 	struct ptpool_cpu *local = get_active(arena->pool);
-	u32 size = request->chunk_size;
 	struct pt_chunk *chunk = NULL;
 	struct pt_flush flush;
+	u32 rounded = size;
 
 	pt_flush_init(&flush);
 	if (likely(local)) {
-		chunk = pt_cache_reload(&local->cache, &arena->core, arena->depot, &size, &flush);
+		chunk = pt_cache_reload(&local->cache, &arena->core, arena->depot, &rounded,
+					&flush);
 		ptpool_cache_put(local);
 	}
-	if (chunk) {
-		request->step = PTPOOL_STEP_CACHE;
-	} else {
+	if (!chunk) {
 		if (flush.count) {
 			free_own(arena, &flush);
 			arena->core.effects = 0;
 		}
-		chunk = alloc_and_refill(arena, request, size, effort);
+		chunk = pt_alloc(&arena->core, rounded, effort);
+		/* Rounding up is never worth another heap. */
+		if (unlikely(!chunk) && rounded > size)
+			chunk = pt_alloc(&arena->core, size, effort);
+		ptpool_arena_explain(arena, request);
+		if (chunk)
+			refill(arena, size);
 	}
-	unlock_and_free(arena, &flush, request->caller);
+	unlock_and_free(arena, &flush, caller);
 	return chunk;
 }
 
 /* Make room for a claimed chunk and cache it, or else free it. */
-void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
+void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller,
 			   struct ptpool_request *request)
 {
 	struct ptpool_arena *arena = ptpool_arena_of(heap);
@@ -144,7 +145,6 @@ void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
 		ptpool_cache_put(local);
 	}
 	if (cached) {
-		request->step = PTPOOL_STEP_CACHE;
 		if (arena->user != raw_smp_processor_id())
 			WRITE_ONCE(arena->handover, true);
 		free_own(arena, &flush);
@@ -152,7 +152,7 @@ void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
 		pt_free(&arena->core, heap, chunk);
 		ptpool_arena_explain(arena, request);
 	}
-	unlock_and_free(arena, &flush, request->caller);
+	unlock_and_free(arena, &flush, caller);
 }
 
 /*

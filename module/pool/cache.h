@@ -92,10 +92,13 @@ static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chu
 void ptpool_update_gate(struct ptpool *pool);
 void ptpool_set_shortage(struct ptpool *pool, bool shortage);
 
-struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, struct ptpool_request *request,
-				   enum pt_effort effort) __releases(&arena->lock);
-void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk,
+/* These tell @request, which may be NULL, what an arena has done for it. */
+struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, u32 size, enum pt_effort effort,
+				   unsigned long caller, struct ptpool_request *request)
+	__releases(&arena->lock);
+void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller,
 			   struct ptpool_request *request);
+
 struct ptpool_arena *ptpool_cache_flush_larger(struct ptpool_arena *arena, u32 size,
 					       unsigned long caller);
 void ptpool_free_flushed(struct ptpool *pool, struct pt_flush *flush, unsigned long caller);

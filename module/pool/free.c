@@ -26,74 +26,81 @@ static __always_inline struct pt_heap *claim(struct ptpool *pool, void *block, u
 	return heap;
 }
 
+/* How to free a chunk. Being inlined, it costs nothing where it is constant. */
+struct freeing {
+	unsigned long caller;
+	bool wipe;
+	bool outgrown; /* by a realloc, which has its own event */
+	struct ptpool_request *request; /* NULL, or to be told where the chunk went */
+};
+
 static __always_inline bool may_cache(const struct ptpool *pool, const struct pt_heap *heap,
-				      u32 size, const struct ptpool_request *request)
+				      u32 size, bool outgrown)
 {
 	/* A medium chunk that a block has outgrown is merged, so that its neighbours can grow. */
-	u32 largest = request->old_size ? PT_MAX_SMALL_CLASS_SIZE : PT_MAX_CACHED_CHUNK;
+	u32 largest = outgrown ? PT_MAX_SMALL_CLASS_SIZE : PT_MAX_CACHED_CHUNK;
 
 	return size <= largest && ptpool_arena_of(heap)->caching &&
 	       READ_ONCE(heap->state) == PT_HEAP_ACTIVE && !READ_ONCE(pool->shortage);
 }
 
-/* Free a claimed chunk. */
-static __always_inline void put_chunk(struct ptpool *pool, struct pt_heap *heap,
-				      struct pt_chunk *chunk, bool wipe,
-				      struct ptpool_request *request)
+static noinline void put_in_cache(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+				  unsigned long caller, struct ptpool_request *request)
 {
-	struct ptpool_arena *arena = ptpool_arena_of(heap);
-	u32 size = pt_chunk_size(chunk);
 	bool cached;
-
-	if (!ptpool_is_debugged(pool)) {
-		if (wipe)
-			ptpool_wipe(chunk);
-		ptpool_take_back(pt_chunk_block(chunk), size - PT_HEADER);
-	} else if (!ptpool_debug_take_back(pool, chunk, wipe, request->caller)) {
-		return;
-	}
-
-	if (!may_cache(pool, heap, size, request)) {
-		ptpool_arena_lock(arena);
-		pt_free(&arena->core, heap, chunk);
-		ptpool_arena_explain(arena, request);
-		ptpool_arena_unlock_freed(arena, request->caller);
-		return;
-	}
 
 	preempt_disable();
 	pt_map_add_page(&pool->space, chunk);
-	cached = ptpool_cache_push(pool, chunk, size);
+	cached = ptpool_cache_push(pool, chunk, pt_chunk_size(chunk));
 	preempt_enable();
-	if (cached)
+	if (request)
 		request->step = PTPOOL_STEP_CACHE;
-	else
-		ptpool_cache_overflow(heap, chunk, request);
+	if (!cached)
+		ptpool_cache_overflow(heap, chunk, caller, request);
 }
 
-static __always_inline void serve(struct ptpool *pool, void *block, bool wipe,
-				  struct ptpool_request *request)
+/* Free a claimed chunk. */
+static __always_inline void put_chunk(struct ptpool *pool, struct pt_heap *heap,
+				      struct pt_chunk *chunk, struct freeing how)
 {
-	struct pt_heap *heap = claim(pool, block, request->caller);
+	struct ptpool_arena *arena = ptpool_arena_of(heap);
+	u32 size = pt_chunk_size(chunk);
 
-	if (unlikely(!heap))
+	if (!how.outgrown)
+		trace_ptpool_free(pool, chunk);
+	if (!ptpool_is_debugged(pool)) {
+		if (how.wipe)
+			ptpool_wipe(chunk);
+		ptpool_take_back(pt_chunk_block(chunk), size - PT_HEADER);
+	} else if (!ptpool_debug_take_back(pool, chunk, how.wipe, how.caller)) {
 		return;
-	trace_ptpool_free(pool, pt_block_chunk(block));
-	put_chunk(pool, heap, pt_block_chunk(block), wipe, request);
+	}
+
+	if (may_cache(pool, heap, size, how.outgrown))
+		return put_in_cache(pool, heap, chunk, how.caller, how.request);
+	ptpool_arena_lock(arena);
+	pt_free(&arena->core, heap, chunk);
+	ptpool_arena_explain(arena, how.request);
+	ptpool_arena_unlock_freed(arena, how.caller);
+}
+
+static __always_inline void serve(struct ptpool *pool, void *block, struct freeing how)
+{
+	struct pt_heap *heap = claim(pool, block, how.caller);
+
+	if (likely(heap))
+		put_chunk(pool, heap, pt_block_chunk(block), how);
 }
 
 void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request)
 {
-	serve(pool, block, false, request);
+	serve(pool, block, (struct freeing){ request->caller, .request = request });
 }
 
-/* Free the old block of a realloc, which has its own event. */
-void ptpool_put_block(struct ptpool *pool, void *block, struct ptpool_request *request)
+/* Free the old block of a realloc. */
+void ptpool_put_block(struct ptpool *pool, void *block, unsigned long caller)
 {
-	struct pt_heap *heap = claim(pool, block, request->caller);
-
-	if (heap)
-		put_chunk(pool, heap, pt_block_chunk(block), false, request);
+	serve(pool, block, (struct freeing){ caller, .outgrown = true });
 }
 
 static __always_inline bool has_work(const struct ptpool *pool, const void *ptr,
@@ -108,18 +115,14 @@ static __always_inline bool has_work(const struct ptpool *pool, const void *ptr,
 
 static noinline void free_missed(struct ptpool *pool, struct pt_chunk *chunk, unsigned long caller)
 {
-	struct ptpool_request request = { .caller = caller };
-
 	if (has_work(pool, pt_chunk_block(chunk), caller))
-		serve(pool, pt_chunk_block(chunk), false, &request);
+		serve(pool, pt_chunk_block(chunk), (struct freeing){ caller });
 }
 
 static noinline void free_overflowed(struct ptpool *pool, struct pt_chunk *chunk,
 				     unsigned long caller)
 {
-	struct ptpool_request request = { .caller = caller };
-
-	ptpool_cache_overflow(ptpool_heap_of(pool, chunk), chunk, &request);
+	ptpool_cache_overflow(ptpool_heap_of(pool, chunk), chunk, caller, NULL);
 }
 
 /* All that is not a plain push to the cache is a tail call. */
@@ -156,10 +159,8 @@ EXPORT_SYMBOL_GPL(ptpool_free);
 
 void ptpool_free_sensitive(struct ptpool *pool, void *ptr)
 {
-	struct ptpool_request request = { .caller = _RET_IP_ };
-
-	if (has_work(pool, ptr, request.caller))
-		serve(pool, ptr, true, &request);
+	if (has_work(pool, ptr, _RET_IP_))
+		serve(pool, ptr, (struct freeing){ _RET_IP_, .wipe = true });
 }
 EXPORT_SYMBOL_GPL(ptpool_free_sensitive);
 
@@ -184,7 +185,6 @@ static struct pt_chunk *find_claimed(u64 key, const struct pt_heap *heap, struct
 
 static void free_after_grace_period(struct rcu_head *head)
 {
-	struct ptpool_request request = { .caller = _THIS_IP_ };
 	struct pt_chunk *chunk, *inside = PTR_ALIGN_DOWN((void *)head, PT_ALIGN);
 	struct ptpool_heap *heap;
 	struct ptpool *pool;
@@ -194,15 +194,13 @@ static void free_after_grace_period(struct rcu_head *head)
 	rcu_read_unlock();
 	pool = heap->pool;
 	chunk = find_claimed(pool->space.tag_key, &heap->core, inside);
-	if (chunk) {
-		trace_ptpool_free(pool, chunk);
-		put_chunk(pool, &heap->core, chunk, false, &request);
-	} else {
+	if (chunk)
+		put_chunk(pool, &heap->core, chunk, (struct freeing){ _THIS_IP_ });
+	else
 		ptpool_report_fault(pool,
 				    (struct pt_finding){ PT_FAULT_HEADER,
 							 pt_place_in(&heap->core, inside) },
-				    request.caller);
-	}
+				    _THIS_IP_);
 	atomic_long_dec_return_release(&pool->rcu_frees);
 }
 

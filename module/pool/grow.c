@@ -147,7 +147,7 @@ struct pt_chunk *ptpool_grow_for(struct ptpool_arena *arena, struct ptpool_reque
 		ptpool_arena_explain(arena, request);
 	} else {
 		pt_arena_add_heap(&arena->core, heap);
-		chunk = ptpool_arena_alloc(arena, request, request->chunk_size, PT_THOROUGH);
+		chunk = ptpool_arena_alloc(arena, request, PT_THOROUGH);
 	}
 	end_growth(arena, request->caller);
 	mutex_unlock(&arena->pool->mutex);

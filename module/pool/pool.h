@@ -80,7 +80,9 @@ struct ptpool {
 	/* The fast paths read only these. */
 	struct pt_space space;
 	struct ptpool_cpu __percpu *cpus;
-	size_t cache_gate; /* the largest size that they handle; 0 while they are shut */
+	/* The largest size that they take to the cache, and to the arena; 0 while they are shut. */
+	size_t cache_gate;
+	size_t arena_gate;
 
 	bool caching;
 	bool arenas_shared; /* there are several, but fewer than CPUs */

@@ -100,15 +100,10 @@ static void *fail(struct ptpool *pool, struct pt_chunk *chunk, const struct ptpo
 static void *move(struct ptpool *pool, void *old, void *block, size_t bytes,
 		  struct ptpool_request *request)
 {
-	struct ptpool_request freeing = {
-		.caller = request->caller,
-		.old_size = request->old_size,
-	};
-
 	ptpool_kasan_allow(old, round_up(bytes, PTPOOL_SHADOW_GRANULE));
 	ptpool_copy(block, old, bytes, gfpflags_allow_blocking(request->gfp));
 	trace_ptpool_realloc(pool, pt_block_chunk(old), pt_block_chunk(block), request);
-	ptpool_put_block(pool, old, &freeing);
+	ptpool_put_block(pool, old, request->caller);
 	request->effects |= PTPOOL_DID_MOVE;
 	return block;
 }
@@ -136,16 +131,6 @@ static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
 	return chunk;
 }
 
-static struct pt_chunk *get_larger(struct ptpool *pool, struct ptpool_request *request)
-{
-	struct pt_chunk *chunk = NULL;
-
-	if (request->size <= READ_ONCE(pool->cache_gate))
-		chunk = ptpool_cache_pop(pool, request->size);
-	request->step = PTPOOL_STEP_CACHE;
-	return chunk ?: ptpool_get_chunk(pool, request);
-}
-
 static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
 		  struct ptpool_request *request)
 {
@@ -164,7 +149,7 @@ static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *ch
 	new = remap(pool, heap, request);
 	if (new)
 		return ptpool_hand_out(new, usable, request->size, request->gfp);
-	new = get_larger(pool, request);
+	new = ptpool_get_chunk(pool, request);
 	if (!new)
 		return fail(pool, chunk, request);
 
@@ -176,7 +161,7 @@ static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *ch
 		return move(pool, pt_chunk_block(chunk),
 			    ptpool_hand_out(new, usable, request->size, request->gfp), usable,
 			    request);
-	ptpool_put_block(pool, pt_chunk_block(new), request);
+	ptpool_put_block(pool, pt_chunk_block(new), request->caller);
 	return NULL;
 }
 

@@ -33,7 +33,7 @@ static struct pt_chunk *try_arena(struct ptpool_arena *arena, struct ptpool_requ
 	if (!arena || ptpool_arena_free_hint(arena) < request->chunk_size)
 		return NULL;
 	ptpool_arena_lock(arena);
-	chunk = ptpool_arena_alloc(arena, request, request->chunk_size, effort);
+	chunk = ptpool_arena_alloc(arena, request, effort);
 	if (chunk && ptpool_is_reserve(arena)) {
 		request->effects |= PTPOOL_DID_USE_RESERVE;
 		ptpool_note_reserve_use(arena->pool);
