@@ -97,7 +97,7 @@ static unsigned int deepest_trie(const struct pt_arena *arena, unsigned int most
 	unsigned int deepest = 0;
 
 	for (unsigned int subbin = 0; subbin < PT_NR_SUBBINS; subbin++)
-		deepest = max(deepest, trie_depth(arena->subbins->root[subbin], most));
+		deepest = max(deepest, trie_depth(arena->heads->subbins[subbin], most));
 	return deepest;
 }
 

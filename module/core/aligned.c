@@ -44,7 +44,7 @@ static noinline struct pt_chunk *first_at_least(struct pt_arena *arena, u32 size
 /* Return: the next chunk of the same @size, or NULL. */
 static struct pt_chunk *next_equal(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
-	const struct list_head *home = pt_is_small(size) ? &arena->lists[size / PT_ALIGN] :
+	const struct list_head *home = pt_is_small(size) ? pt_small_bin(arena, size / PT_ALIGN) :
 							   &chunk->link;
 	struct pt_chunk *next = pt_link_chunk(chunk->link.next);
 

@@ -40,10 +40,11 @@ static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 si
 
 static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 size)
 {
-	struct pt_chunk *chunk = pt_list_oldest(arena, size / PT_ALIGN);
+	struct pt_chunk *chunk;
 
 	if (!arena->count[size / PT_ALIGN])
 		return NULL;
+	chunk = pt_list_oldest(pt_small_bin(arena, size / PT_ALIGN));
 	if (unlikely(pt_chunk_size(chunk) != size)) {
 		pt_note_damage(arena, PT_FAULT_HEADER, chunk);
 		return NULL;
@@ -72,7 +73,7 @@ static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
 					       enum pt_effort effort)
 {
 	for (unsigned int sorted = 0; arena->count[PT_UNSORTED_BIN];) {
-		struct pt_chunk *chunk = pt_list_oldest(arena, PT_UNSORTED_BIN);
+		struct pt_chunk *chunk = pt_list_oldest(&arena->unsorted);
 		u32 have = pt_chunk_size(chunk);
 
 		if (is_last_remainder_for(arena, chunk, have, size))
@@ -99,13 +100,11 @@ static noinline struct pt_chunk *choose_equal(struct pt_arena *arena, struct pt_
 								    first->link.prev);
 }
 
-static __always_inline bool in_same_large_bin(const struct pt_arena *arena, u32 size, u32 have)
+static __always_inline bool in_same_large_bin(u32 size, u32 have)
 {
-	const struct pt_subbins *subbins = arena->subbins;
-
 	return !pt_is_small(size) &&
-	       have <= subbins->bin_max[(size_t)subbins->bin[pt_subbin_of(size)] -
-					PT_FIRST_LARGE_BIN];
+	       have <= pt_large_max_sizes[(size_t)pt_subbin_bins[pt_subbin_of(size)] -
+					  PT_FIRST_LARGE_BIN];
 }
 
 /*
@@ -143,8 +142,7 @@ static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u3
 	    should_spare(arena, chunk, have, size, effort))
 		return NULL;
 
-	arena->step = in_same_large_bin(arena, size, have) ? PTPOOL_STEP_LARGE_BIN :
-							     PTPOOL_STEP_BINMAP;
+	arena->step = in_same_large_bin(size, have) ? PTPOOL_STEP_LARGE_BIN : PTPOOL_STEP_BINMAP;
 	if (!pt_is_small(have) && chunk->link.next != &chunk->link) {
 		chunk = choose_equal(arena, chunk);
 		if (unlikely(!chunk))
@@ -244,7 +242,7 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 
 	if (!arena->count[PT_UNSORTED_BIN])
 		return NULL;
-	chunk = pt_list_oldest(arena, PT_UNSORTED_BIN);
+	chunk = pt_list_oldest(&arena->unsorted);
 	have = pt_chunk_size(chunk);
 	if (!is_last_remainder_for(arena, chunk, have, size))
 		return NULL;

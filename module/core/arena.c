@@ -66,7 +66,7 @@ static void mark_detached(struct pt_heap *heap)
 /*
  * Make @heap the new top, and free the old one into the bins. The heap is in the
  * map, has the highest id so far, and is poisoned if the arena poisons. The arena
- * has its subbins.
+ * has its heads.
  */
 void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap)
 {
@@ -166,7 +166,7 @@ void pt_arena_remove_own_heap(struct pt_arena *arena, struct pt_heap *heap)
 void pt_arena_remove_all(struct pt_arena *arena, u64 tag_key, struct list_head *heaps)
 {
 	struct pt_arena_config config = arena->config;
-	struct pt_subbins *subbins = arena->subbins;
+	struct pt_bin_heads *heads = arena->heads;
 	struct pt_heap *heap;
 
 	list_for_each_entry(heap, &arena->heaps, link)
@@ -174,7 +174,7 @@ void pt_arena_remove_all(struct pt_arena *arena, u64 tag_key, struct list_head *
 	list_splice(&arena->heaps, heaps);
 	pt_arena_init(arena, arena->space, &config);
 	arena->tag_key = tag_key;
-	arena->subbins = subbins;
+	arena->heads = heads;
 	pt_clear_bins(arena);
 }
 
@@ -205,7 +205,7 @@ static u32 largest_binned(struct pt_arena *arena, const struct pt_heap *except)
  */
 u32 pt_arena_largest_free(struct pt_arena *arena, const struct pt_heap *except)
 {
-	const struct list_head *home = &arena->lists[PT_UNSORTED_BIN], *link = home->prev;
+	const struct list_head *home = &arena->unsorted, *link = home->prev;
 	u32 top = pt_top_size(arena), largest = largest_binned(arena, except);
 
 	if (top >= 2 * PT_MIN_CHUNK && arena->top_heap != except)

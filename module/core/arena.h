@@ -66,10 +66,9 @@ struct pt_arena_config {
 };
 
 /* Apart from the arena, so that one with no heap is small. */
-struct pt_subbins {
-	struct pt_chunk *root[PT_NR_SUBBINS];
-	u8 bin[PT_NR_SUBBINS]; /* the large bin that each is a part of */
-	u32 bin_max[PT_NR_BINS - PT_FIRST_LARGE_BIN]; /* the largest size of each large bin */
+struct pt_bin_heads {
+	struct pt_chunk *subbins[PT_NR_SUBBINS]; /* the root of each */
+	struct list_head small[PT_FIRST_LARGE_BIN]; /* oldest first */
 };
 
 /* How far a repair has come. See repair.c. */
@@ -95,7 +94,8 @@ struct pt_arena {
 	struct pt_chunk *top; /* NULL, or the end of the newest heap */
 	struct pt_heap *top_heap;
 	struct pt_chunk *last_remainder; /* only ever compared */
-	struct pt_subbins *subbins; /* lent by the caller for as long as there is a heap */
+	struct pt_bin_heads *heads; /* lent by the caller for as long as there is a heap */
+	struct list_head unsorted; /* oldest first */
 	u64 binmap[PT_BINMAP_WORDS];
 	size_t binmap_words; /* those that a chunk of the largest heap so far can be in */
 	u32 fast_chunks;
@@ -120,7 +120,6 @@ struct pt_arena {
 	struct pt_chunk *fastbins[PT_NR_FASTBINS];
 	u32 fast_count[PT_NR_FASTBINS];
 	u32 count[PT_NR_BINS];
-	struct list_head lists[PT_FIRST_LARGE_BIN]; /* oldest first */
 };
 
 static __always_inline void pt_binmap_flip(struct pt_arena *arena, size_t bit)
@@ -186,7 +185,10 @@ static inline void pt_note_damage(struct pt_arena *arena, enum pt_fault fault,
 }
 
 /* large.c */
-void pt_subbins_init(struct pt_subbins *subbins);
+void pt_large_init(void);
+
+/* bins.c */
+void pt_bin_heads_init(struct pt_bin_heads *heads);
 
 /* arena.c */
 void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,

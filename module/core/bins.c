@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bins.h"
 
+void pt_bin_heads_init(struct pt_bin_heads *heads)
+{
+	memset(heads->subbins, 0, sizeof(heads->subbins));
+	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
+		INIT_LIST_HEAD(&heads->small[i]);
+}
+
 void pt_clear_bins(struct pt_arena *arena)
 {
-	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
-		INIT_LIST_HEAD(&arena->lists[i]);
-	if (arena->subbins)
-		memset(arena->subbins->root, 0, sizeof(arena->subbins->root));
+	if (arena->heads)
+		pt_bin_heads_init(arena->heads);
+	INIT_LIST_HEAD(&arena->unsorted);
 	memset(arena->count, 0, sizeof(arena->count));
 	memset(arena->binmap, 0, sizeof(arena->binmap));
 	memset(arena->fastbins, 0, sizeof(arena->fastbins));
@@ -32,7 +38,7 @@ void pt_heap_emptied(struct pt_arena *arena, struct pt_heap *heap)
 /* Move the oldest unsorted chunk, which must exist, to its small or large bin. */
 bool pt_sort_oldest(struct pt_arena *arena)
 {
-	struct pt_chunk *chunk = pt_list_oldest(arena, PT_UNSORTED_BIN);
+	struct pt_chunk *chunk = pt_list_oldest(&arena->unsorted);
 	u32 size = pt_chunk_size(chunk);
 
 	if (unlikely(!pt_chunk_is(arena->tag_key, chunk, size, PT_UNSORTED))) {

@@ -19,7 +19,7 @@ static inline unsigned int pt_bin_index(u32 size)
 static __always_inline void pt_small_insert(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	pt_list_append(arena, size / PT_ALIGN, chunk);
+	pt_list_append(pt_small_bin(arena, size / PT_ALIGN), chunk);
 	arena->count[size / PT_ALIGN]++;
 	arena->binmap[0] |= 1ULL << (size / PT_ALIGN);
 }
@@ -27,7 +27,7 @@ static __always_inline void pt_small_insert(struct pt_arena *arena, struct pt_ch
 static __always_inline bool pt_small_remove(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	if (!pt_list_remove(arena, chunk, &arena->lists[size / PT_ALIGN]))
+	if (!pt_list_remove(arena, chunk, pt_small_bin(arena, size / PT_ALIGN)))
 		return false;
 	arena->binmap[0] ^= (u64) !--arena->count[size / PT_ALIGN] << (size / PT_ALIGN);
 	return true;
@@ -35,7 +35,7 @@ static __always_inline bool pt_small_remove(struct pt_arena *arena, struct pt_ch
 
 static __always_inline bool pt_unsorted_remove(struct pt_arena *arena, struct pt_chunk *chunk)
 {
-	if (!pt_list_remove(arena, chunk, &arena->lists[PT_UNSORTED_BIN]))
+	if (!pt_list_remove(arena, chunk, &arena->unsorted))
 		return false;
 	arena->count[PT_UNSORTED_BIN]--;
 	return true;
@@ -57,7 +57,7 @@ static __always_inline struct pt_chunk *pt_binned_at_least(struct pt_arena *aren
 	size_t bit = pt_binmap_next(arena, own);
 
 	if (bit < PT_FIRST_LARGE_BIN)
-		return pt_list_oldest(arena, bit);
+		return pt_list_oldest(pt_small_bin(arena, bit));
 	if (bit == own) {
 		struct pt_chunk *chunk = pt_subbin_at_least(arena, bit - PT_FIRST_LARGE_BIN, size);
 
@@ -120,7 +120,7 @@ static __always_inline void pt_unsorted_add(struct pt_arena *arena, struct pt_ch
 		pt_sort_oldest(arena);
 	pt_chunk_init(arena->tag_key, chunk, size, PT_UNSORTED);
 	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
-	pt_list_append(arena, PT_UNSORTED_BIN, chunk);
+	pt_list_append(&arena->unsorted, chunk);
 	arena->count[PT_UNSORTED_BIN]++;
 }
 
@@ -130,7 +130,7 @@ static inline void pt_isolated_add(struct pt_arena *arena, struct pt_heap *heap,
 {
 	pt_chunk_init(arena->tag_key, chunk, size, PT_ISOLATED);
 	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
-	pt_list_insert(chunk, heap->isolated.prev, &heap->isolated);
+	pt_list_append(&heap->isolated, chunk);
 	arena->isolated += size;
 }
 

@@ -56,11 +56,11 @@ static void check_links(struct pt_arena *arena, const struct pt_visit *visit)
 	if (visit->state == PT_FAST && pt_stack_inspect(arena->space, chunk, PT_FAST, &next))
 		pt_note_damage(arena, PT_FAULT_LINK, chunk);
 	else if (visit->state == PT_UNSORTED)
-		pt_links_sound(arena, chunk, &arena->lists[PT_UNSORTED_BIN]);
+		pt_links_sound(arena, chunk, &arena->unsorted);
 	else if (visit->state == PT_ISOLATED)
 		pt_links_sound(arena, chunk, &visit->heap->isolated);
 	else if (visit->state == PT_BINNED && pt_is_small(visit->size))
-		pt_links_sound(arena, chunk, &arena->lists[visit->size / PT_ALIGN]);
+		pt_links_sound(arena, chunk, pt_small_bin(arena, visit->size / PT_ALIGN));
 	else if (visit->state == PT_BINNED)
 		pt_large_sound(arena, chunk, visit->size);
 }
@@ -160,8 +160,8 @@ static void check_binmap(const struct pt_arena *arena, struct pt_check *check)
 
 	for (size_t bin = PT_UNSORTED_BIN + 1; bin < PT_FIRST_LARGE_BIN; bin++)
 		expected[0] |= (u64) !!arena->count[bin] << bin;
-	for (size_t subbin = 0; arena->subbins && subbin < PT_NR_SUBBINS; subbin++)
-		if (arena->subbins->root[subbin])
+	for (size_t subbin = 0; arena->heads && subbin < PT_NR_SUBBINS; subbin++)
+		if (arena->heads->subbins[subbin])
 			expected[1 + subbin / 64] |= 1ULL << (subbin % 64);
 	if (memcmp(expected, arena->binmap, sizeof(expected)))
 		complain(check, "wrong binmap", NULL);

@@ -16,7 +16,7 @@
 
 #include "magazine.h"
 
-/* With the subbins, this many fill 16 KiB. */
+/* With the bins' heads, this many fit in 16 KiB. */
 #define PT_DEPOT_SLOTS 180U
 
 /* Zeroed, it is empty. Slots are numbered from 1, and 0 ends a list. */

@@ -4,15 +4,18 @@
 
 #define KEY_BITS 32
 
-void pt_subbins_init(struct pt_subbins *subbins)
+u8 pt_subbin_bins[PT_NR_SUBBINS] __ro_after_init;
+u32 pt_large_max_sizes[PT_NR_BINS - PT_FIRST_LARGE_BIN] __ro_after_init;
+
+/* Call once, before any arena is used. */
+void __init pt_large_init(void)
 {
 	for (u32 size = PT_MIN_LARGE, next; size; size = next) {
 		unsigned int bin = pt_large_index(size);
 
 		next = size + (1U << pt_subbin_width(size));
-		subbins->root[pt_subbin_of(size)] = NULL;
-		subbins->bin[pt_subbin_of(size)] = bin;
-		subbins->bin_max[bin - PT_FIRST_LARGE_BIN] = next - 1;
+		pt_subbin_bins[pt_subbin_of(size)] = bin;
+		pt_large_max_sizes[bin - PT_FIRST_LARGE_BIN] = next - 1;
 	}
 }
 
@@ -80,7 +83,7 @@ static __always_inline bool slot_sound(struct pt_arena *arena, struct pt_chunk *
 	/* A parent is large, so its slots are within a lookup's reach. */
 	const struct pt_chunk *near = (void *)((unsigned long)slot & ~(PT_ALIGN - sizeof(*slot)));
 
-	if (unlikely(slot != &arena->subbins->root[subbin] && !pt_arena_heap(arena, near))) {
+	if (unlikely(slot != &arena->heads->subbins[subbin] && !pt_arena_heap(arena, near))) {
 		pt_note_damage(arena, PT_FAULT_LINK, node);
 		return false;
 	}
@@ -141,7 +144,7 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	size_t subbin = pt_subbin_of(size);
-	struct pt_chunk **root = &arena->subbins->root[subbin];
+	struct pt_chunk **root = &arena->heads->subbins[subbin];
 	bool alone = chunk->link.next == &chunk->link;
 
 	/* Roots are followed without a lookup, so none may leave as if it were not one. */
@@ -162,7 +165,7 @@ bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 		return false;
 	}
 	chunk->slot = NULL;
-	arena->count[arena->subbins->bin[subbin]]--;
+	arena->count[pt_subbin_bins[subbin]]--;
 	return true;
 }
 
@@ -195,7 +198,7 @@ static __always_inline struct pt_chunk *extreme(struct pt_arena *arena, struct p
 static __always_inline struct pt_chunk *nearest(struct pt_arena *arena, size_t subbin, u32 size,
 						enum side side)
 {
-	struct pt_chunk *node = root_in(arena, &arena->subbins->root[subbin]);
+	struct pt_chunk *node = root_in(arena, &arena->heads->subbins[subbin]);
 	struct pt_chunk *best = NULL, *fork = NULL;
 
 	for (u32 key = trie_key(size);; key <<= 1) {
@@ -227,7 +230,7 @@ struct pt_chunk *pt_trie_at_least(struct pt_arena *arena, size_t subbin, u32 siz
 
 struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t subbin)
 {
-	return extreme(arena, root_in(arena, &arena->subbins->root[subbin]), NULL, SMALLER);
+	return extreme(arena, root_in(arena, &arena->heads->subbins[subbin]), NULL, SMALLER);
 }
 
 /* Return: the last bit that is set below @bit, or 0. */
@@ -247,14 +250,14 @@ struct pt_chunk *pt_large_at_most(struct pt_arena *arena, u32 size)
 	struct pt_chunk *chunk;
 	size_t bit;
 
-	if (!arena->subbins || size < PT_MIN_LARGE)
+	if (!arena->heads || size < PT_MIN_LARGE)
 		return NULL;
 	chunk = nearest(arena, pt_subbin_of(size), size, SMALLER);
 	bit = binmap_prev(arena, PT_FIRST_LARGE_BIN + pt_subbin_of(size));
 	if (chunk || bit < PT_FIRST_LARGE_BIN || pt_arena_damaged(arena))
 		return chunk;
-	return extreme(arena, root_in(arena, &arena->subbins->root[bit - PT_FIRST_LARGE_BIN]), NULL,
-		       LARGER);
+	return extreme(arena, root_in(arena, &arena->heads->subbins[bit - PT_FIRST_LARGE_BIN]),
+		       NULL, LARGER);
 }
 
 /* Whether the links of @chunk hold, and a search for its size leads to it or to its ring. */

@@ -21,6 +21,10 @@
 
 #include "links.h"
 
+/* The large bin that each subbin is a part of, and the largest size of each large bin. */
+extern u8 pt_subbin_bins[PT_NR_SUBBINS];
+extern u32 pt_large_max_sizes[PT_NR_BINS - PT_FIRST_LARGE_BIN];
+
 /* glibc's number for the bin of a large chunk. */
 static inline unsigned int pt_large_index(u32 size)
 {
@@ -79,16 +83,16 @@ struct pt_chunk *pt_trie_smallest(struct pt_arena *arena, size_t subbin);
 static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	struct pt_subbins *subbins = arena->subbins;
+	struct pt_chunk **roots = arena->heads->subbins;
 	size_t subbin = pt_subbin_of(size);
 
-	arena->count[subbins->bin[subbin]]++;
+	arena->count[pt_subbin_bins[subbin]]++;
 	chunk->child[0] = NULL;
 	chunk->child[1] = NULL;
-	if (subbins->root[subbin]) {
-		pt_trie_insert(arena, chunk, size, &subbins->root[subbin]);
+	if (roots[subbin]) {
+		pt_trie_insert(arena, chunk, size, &roots[subbin]);
 	} else {
-		pt_large_link(chunk, &subbins->root[subbin]);
+		pt_large_link(chunk, &roots[subbin]);
 		pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + subbin);
 	}
 }
@@ -96,17 +100,17 @@ static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_ch
 static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	struct pt_subbins *subbins = arena->subbins;
-	size_t subbin = ((unsigned long)chunk->slot - (unsigned long)subbins->root) / sizeof(chunk);
+	struct pt_chunk **roots = arena->heads->subbins;
+	size_t subbin = ((unsigned long)chunk->slot - (unsigned long)roots) / sizeof(chunk);
 
 	if (subbin >= PT_NR_SUBBINS || pt_large_has_child(chunk) ||
 	    chunk->link.next != &chunk->link ||
-	    unlikely(chunk->link.prev != &chunk->link || subbins->root[subbin] != chunk))
+	    unlikely(chunk->link.prev != &chunk->link || roots[subbin] != chunk))
 		return pt_trie_remove(arena, chunk, size);
 
-	subbins->root[subbin] = NULL;
+	roots[subbin] = NULL;
 	chunk->slot = NULL;
-	arena->count[subbins->bin[subbin]]--;
+	arena->count[pt_subbin_bins[subbin]]--;
 	pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + subbin);
 	return true;
 }
@@ -117,7 +121,7 @@ static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_ch
  */
 static __always_inline struct pt_chunk *pt_subbin_smallest(struct pt_arena *arena, size_t subbin)
 {
-	struct pt_chunk *root = arena->subbins->root[subbin];
+	struct pt_chunk *root = arena->heads->subbins[subbin];
 
 	return pt_large_has_child(root) ? pt_trie_smallest(arena, subbin) : root;
 }
@@ -126,7 +130,7 @@ static __always_inline struct pt_chunk *pt_subbin_smallest(struct pt_arena *aren
 static __always_inline struct pt_chunk *pt_subbin_at_least(struct pt_arena *arena, size_t subbin,
 							   u32 size)
 {
-	struct pt_chunk *root = arena->subbins->root[subbin];
+	struct pt_chunk *root = arena->heads->subbins[subbin];
 
 	if (pt_large_has_child(root))
 		return pt_trie_at_least(arena, subbin, size);

@@ -13,10 +13,16 @@ static inline struct pt_chunk *pt_link_chunk(const struct list_head *link)
 	return pt_block_chunk(link);
 }
 
-/* The oldest chunk of the unsorted bin or of a small bin, which must have one. */
-static inline struct pt_chunk *pt_list_oldest(const struct pt_arena *arena, unsigned int index)
+/* Only while the arena has its heads, as it does if the bin has a chunk. */
+static inline struct list_head *pt_small_bin(const struct pt_arena *arena, size_t index)
 {
-	return pt_link_chunk(arena->lists[index].next);
+	return &arena->heads->small[index];
+}
+
+/* The oldest chunk of the unsorted bin or of a small bin, which must have one. */
+static inline struct pt_chunk *pt_list_oldest(const struct list_head *home)
+{
+	return pt_link_chunk(home->next);
 }
 
 void pt_note_bad_link(struct pt_arena *arena, struct pt_chunk *chunk, struct pt_chunk *target);
@@ -71,11 +77,8 @@ static __always_inline bool pt_list_remove(struct pt_arena *arena, struct pt_chu
 	return true;
 }
 
-static inline void pt_list_append(struct pt_arena *arena, unsigned int index,
-				  struct pt_chunk *chunk)
+static inline void pt_list_append(struct list_head *home, struct pt_chunk *chunk)
 {
-	struct list_head *home = &arena->lists[index];
-
 	pt_list_insert(chunk, home->prev, home);
 }
 

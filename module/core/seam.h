@@ -9,6 +9,7 @@
 #include <linux/compiler.h>
 #include <linux/container_of.h>
 #include <linux/hash.h>
+#include <linux/init.h>
 #include <linux/kernel.h>
 #include <linux/limits.h>
 #include <linux/list.h>

@@ -110,9 +110,13 @@ static struct pt_chunk *next_fast(struct pt_arena *arena, const struct pt_bin_cu
 
 static struct pt_chunk *next_listed(struct pt_arena *arena, const struct pt_bin_cursor *cursor)
 {
-	const struct list_head *home = &arena->lists[cursor->index];
-	const struct list_head *link = cursor->chunk ? &cursor->chunk->link : home;
+	const struct list_head *home, *link;
 
+	if (!arena->heads)
+		return NULL;
+	home = cursor->index == PT_UNSORTED_BIN ? &arena->unsorted :
+						  pt_small_bin(arena, cursor->index);
+	link = cursor->chunk ? &cursor->chunk->link : home;
 	if (cursor->chunk && !pt_links_sound(arena, cursor->chunk, home))
 		return NULL;
 	return link->next == home ? NULL : pt_link_chunk(link->next);

@@ -13,7 +13,7 @@
 /* In a smaller arena, sparse heaps can wait for the next tick. */
 #define WATCHED_CAPACITY SZ_4M
 
-/* An arena is just over half of a kmalloc size. */
+/* kmalloc would round an arena up by over a third. */
 static struct kmem_cache *arena_slab;
 
 void ptpool_arena_report(struct ptpool_arena *arena, unsigned long caller)
@@ -78,10 +78,10 @@ int ptpool_arena_alloc_tables(struct ptpool_arena *arena, gfp_t gfp)
 	tables = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*tables), gfp, arena->node);
 	if (!tables)
 		return -ENOMEM;
-	pt_subbins_init(&tables->subbins);
+	pt_bin_heads_init(&tables->heads);
 	ptpool_arena_lock_reading(arena);
 	if (!arena->depot) {
-		arena->core.subbins = &tables->subbins;
+		arena->core.heads = &tables->heads;
 		WRITE_ONCE(arena->depot, &tables->depot);
 		tables = NULL;
 	}
@@ -100,7 +100,7 @@ void ptpool_arena_free_tables(struct ptpool_arena *arena)
 	if (arena->depot && !arena->depot->bytes && !arena->core.nr_heaps &&
 	    !READ_ONCE(arena->pool->mapping)) {
 		tables = container_of(arena->depot, struct ptpool_tables, depot);
-		arena->core.subbins = NULL;
+		arena->core.heads = NULL;
 		WRITE_ONCE(arena->depot, NULL);
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);

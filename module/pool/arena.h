@@ -2,14 +2,18 @@
 #ifndef PTPOOL_POOL_ARENA_H
 #define PTPOOL_POOL_ARENA_H
 
+#include <linux/sizes.h>
+
 #include "../core/walk.h"
 #include "work.h"
 
 /* An arena has these for as long as it has a heap, so that one without is small. */
 struct ptpool_tables {
-	struct pt_subbins subbins;
+	struct pt_bin_heads heads;
 	struct pt_depot depot;
 };
+
+static_assert(sizeof(struct ptpool_tables) <= SZ_16K);
 
 struct ptpool_arena {
 	spinlock_t lock; /* all that changes, down to core */

@@ -205,8 +205,10 @@ static int cpu_dead(unsigned int cpu)
 
 int __init ptpool_pools_init(void)
 {
-	int err = ptpool_arena_slab_init();
+	int err;
 
+	pt_large_init();
+	err = ptpool_arena_slab_init();
 	if (err)
 		return err;
 	err = ptpool_backing_slab_init();

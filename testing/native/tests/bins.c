@@ -39,10 +39,9 @@ TEST(indices_are_those_of_glibc)
 
 TEST(subbins_divide_the_bins)
 {
-	struct pt_subbins subbins;
 	size_t subbin = 0;
 
-	pt_subbins_init(&subbins);
+	pt_large_init();
 	for (u32 first = PT_MIN_LARGE, last; first; first = last + 1, subbin++) {
 		unsigned int bin = pt_bin_index(first);
 
@@ -50,8 +49,8 @@ TEST(subbins_divide_the_bins)
 		EXPECT_EQ(pt_subbin_of(first), subbin);
 		EXPECT_EQ(pt_subbin_of(last), subbin);
 		EXPECT_EQ(pt_bin_index(last), bin);
-		EXPECT_EQ(subbins.bin[subbin], bin);
-		EXPECT_EQ(subbins.bin_max[bin - PT_FIRST_LARGE_BIN],
+		EXPECT_EQ(pt_subbin_bins[subbin], bin);
+		EXPECT_EQ(pt_large_max_sizes[bin - PT_FIRST_LARGE_BIN],
 			  bin < PT_LAST_BIN ? pt_bin_min_size(bin + 1) - 1 : U32_MAX);
 	}
 	EXPECT_EQ(subbin, PT_NR_SUBBINS);
@@ -168,7 +167,7 @@ TEST(tries_stay_shallow)
 		     i++, size += PT_ALIGN)
 			pt_large_insert(arena, posing_as(size), size);
 		/* A level for each bit in which the sizes differ, and the root. */
-		EXPECT_LE(depth_of(arena->subbins->root[subbin]), pt_subbin_width(power) - 4 + 1);
+		EXPECT_LE(depth_of(arena->heads->subbins[subbin]), pt_subbin_width(power) - 4 + 1);
 	}
 }
 

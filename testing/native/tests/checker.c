@@ -90,7 +90,7 @@ TEST(chunks_in_the_wrong_place)
 	expect_problem("damaged header", live);
 
 	list_del_init(&large->link);
-	arena->subbins->root[pt_subbin_of(2048)] = NULL;
+	arena->heads->subbins[pt_subbin_of(2048)] = NULL;
 	expect_problem("damaged link", large);
 }
 
@@ -101,7 +101,7 @@ TEST(free_neighbours_left_unmerged)
 	begin_with_every_bin();
 	pin = pt_chunk_at(small, 256);
 	pt_chunk_change(pin, PT_LIVE, PT_UNSORTED);
-	pt_list_append(arena, PT_UNSORTED_BIN, pin);
+	pt_list_append(&arena->unsorted, pin);
 	pt_mark_prev_free(large, PT_MIN_CHUNK);
 	expect_problem("damaged header", pin);
 }
