@@ -38,7 +38,12 @@ static unsigned long shrink(struct shrinker *shrinker, int node)
 	struct shrink_control control = { .gfp_mask = GFP_KERNEL, .nid = node };
 	unsigned long left = shrinker->count_objects(shrinker, &control), freed = 0;
 
-	while (left && left != SHRINK_EMPTY) {
+	if (left == SHRINK_EMPTY)
+		return 0;
+	/* As in the kernel, however urgent it is. */
+	if (!shrinker->seeks)
+		left /= 2;
+	while (left) {
 		unsigned long result;
 
 		control.nr_to_scan = min_t(unsigned long, left, shrinker->batch ?: DEFAULT_BATCH);

@@ -33,7 +33,8 @@ static unsigned long count_pages(struct shrinker *shrinker, struct shrink_contro
 	/* One cached chunk can keep any heap from being empty. */
 	if (cached && unused + cached >= mapped / UNUSED_DIVISOR)
 		empty = unused + cached;
-	return DIV_ROUND_UP(min(empty, mapped - reserve), PAGE_SIZE);
+	/* Reclaim scans half of the count, and so would never come for a single page. */
+	return round_up(DIV_ROUND_UP(min(empty, mapped - reserve), PAGE_SIZE), 2);
 }
 
 /* Heaps go back whole, so one call does all that there is to do. */

@@ -81,6 +81,16 @@ TEST(rare_atomic_caller_fails_only_once)
 	}
 }
 
+TEST(pressure_takes_a_standby_heap_of_one_page)
+{
+	rig_begin(&(struct rig_config){ .heap_size = PAGE_SIZE });
+	EXPECT(!atomic_pair(100));
+	expect_to_fall_idle();
+	EXPECT_EQ(pool->mapped, PAGE_SIZE);
+	sim_shrink();
+	EXPECT_EQ(pool->mapped, 0);
+}
+
 /* Sleeping callers come and go on all CPUs, and keep some blocks. */
 TEST(standby_outlasts_other_callers)
 {
