@@ -87,26 +87,33 @@ void ptpool_drain_dead_cpu(struct ptpool *pool, unsigned int cpu)
 	mutex_unlock(&pool->mutex);
 }
 
-bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller)
+/* Free one magazine of the depot, of the largest class. */
+bool ptpool_drain_magazine(struct ptpool_arena *arena, unsigned long caller)
 {
-	struct ptpool *pool = arena->pool;
+	struct pt_magazine *magazines = arena->pool->draining.magazines;
 	/* The mutex keeps the depot. */
 	struct pt_depot *depot = READ_ONCE(arena->depot);
-	unsigned int left = PT_DEPOT_SLOTS;
+	size_t class = PT_NR_CLASSES - 1;
 
-	lockdep_assert_held(&pool->mutex);
+	lockdep_assert_held(&arena->pool->mutex);
+	if (!depot)
+		return false;
+	ptpool_arena_lock(arena);
+	while (class &&
+	       !(depot->classes[class].slot && pt_depot_get(depot, class, &magazines[class])))
+		--class;
+	ptpool_arena_unlock(arena, caller);
+	return free_magazine(arena->pool, class, caller);
+}
+
+bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller)
+{
+	unsigned int drained = 0;
+
 	/* Magazines that arrive meanwhile must not keep us here. */
-	for (size_t class = PT_FIRST_CLASS; depot && left; left--) {
-		ptpool_arena_lock(arena);
-		while (class < PT_NR_CLASSES &&
-		       !pt_depot_get(depot, class, &pool->draining.magazines[class]))
-			++class;
-		ptpool_arena_unlock(arena, caller);
-		if (class == PT_NR_CLASSES)
-			break;
-		free_magazine(pool, class, caller);
-	}
-	return left < PT_DEPOT_SLOTS;
+	while (drained < PT_DEPOT_SLOTS && ptpool_drain_magazine(arena, caller))
+		drained++;
+	return drained;
 }
 
 void ptpool_drain_all(struct ptpool *pool, unsigned long caller)

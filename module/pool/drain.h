@@ -7,6 +7,7 @@
 
 /* These need pool->mutex, and return whether there was anything to drain. */
 bool ptpool_drain_cpu(struct ptpool *pool, unsigned int cpu, unsigned long caller);
+bool ptpool_drain_magazine(struct ptpool_arena *arena, unsigned long caller);
 bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller);
 void ptpool_drain_all(struct ptpool *pool, unsigned long caller);
 

@@ -156,14 +156,43 @@ static size_t cache_allowance(const struct ptpool *pool, bool handover)
 	return handover ? mapped / 4 + SZ_512K : mapped / 16 + SZ_128K;
 }
 
+/* Merge only as much of the depot as the request needs, since all of it may take milliseconds. */
+static struct pt_chunk *try_depot(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int i = 0; !chunk && i < PT_DEPOT_SLOTS; i++) {
+		if (!ptpool_drain_magazine(own, request->caller))
+			break;
+		chunk = try_arena(own, request, PT_THOROUGH);
+	}
+	return chunk;
+}
+
+/* Return: whether the other CPUs held more than @allowed, and have given it up. */
+static bool drain_others(struct ptpool_arena *own, size_t allowed, unsigned long caller)
+{
+	unsigned int this = raw_smp_processor_id(), cpu;
+	bool drained = false;
+	size_t cached = 0;
+
+	for_each_online_cpu(cpu)
+		if (cpu != this && may_drain(own, cpu))
+			cached += ptpool_cached_on(own->pool, cpu);
+	for_each_online_cpu(cpu)
+		if (cached > allowed && may_drain(own, cpu))
+			drained |= ptpool_drain_cpu(own->pool, cpu, caller);
+	return drained;
+}
+
 /* Cached chunks keep their neighbours from merging. Do not grow on their account. */
 static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	unsigned int this = raw_smp_processor_id(), drains = READ_ONCE(own->drains), cpu;
+	unsigned int this = raw_smp_processor_id(), drains = READ_ONCE(own->drains);
 	bool handover = drains && READ_ONCE(own->handover), drained = false;
 	struct ptpool *pool = own->pool;
-	size_t allowed = cache_allowance(pool, handover), near, others = 0;
-	struct pt_chunk *chunk;
+	size_t allowed = cache_allowance(pool, handover), near;
+	struct pt_chunk *chunk = NULL;
 
 	if (!pool->caching)
 		return NULL;
@@ -172,20 +201,17 @@ static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_req
 	ptpool_arena_lock_reading(own);
 	near = ptpool_cached_on(pool, this) + (own->depot ? own->depot->bytes : 0);
 	ptpool_arena_unlock(own, request->caller);
-	if (near > allowed || (!handover && drains < DRAINS_BEFORE_GROWTH)) {
-		drained |= ptpool_drain_cpu(pool, this, request->caller);
+	if (near > allowed)
+		chunk = try_depot(own, request);
+	if (!chunk && (near > allowed || (!handover && drains < DRAINS_BEFORE_GROWTH))) {
+		drained = ptpool_drain_cpu(pool, this, request->caller) || near > allowed;
 		drained |= ptpool_drain_depot(own, request->caller);
 	}
-
-	for_each_online_cpu(cpu)
-		if (cpu != this && may_drain(own, cpu))
-			others += ptpool_cached_on(pool, cpu);
-	for_each_online_cpu(cpu)
-		if (others > allowed && may_drain(own, cpu))
-			drained |= ptpool_drain_cpu(pool, cpu, request->caller);
+	drained |= !chunk && drain_others(own, allowed, request->caller);
 	mutex_unlock(&pool->mutex);
 
-	chunk = drained ? try_arena(own, request, PT_THOROUGH) ?: try_sharing(own, request) : NULL;
+	if (drained)
+		chunk = try_arena(own, request, PT_THOROUGH) ?: try_sharing(own, request);
 	/* A handover goes on growing the arena until it has room for its magazines. */
 	WRITE_ONCE(own->drains, chunk ? drains + 1 : handover);
 	return chunk;

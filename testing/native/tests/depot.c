@@ -66,6 +66,28 @@ TEST(it_holds_a_part_of_the_arena)
 	}
 }
 
+TEST(full_arena_merges_only_as_much_of_it_as_a_request_needs)
+{
+	size_t before;
+
+	begin((struct rig_config){});
+	for (int i = 0; i < 3; i++)
+		cycle(192, 4000);
+	take(pt_arena_largest_free(arena, NULL));
+	before = depot()->bytes;
+	EXPECT_LE(512 << 10, before);
+
+	take(4096);
+	EXPECT_EQ(arena->nr_heaps, 1);
+	EXPECT(depot()->bytes < before);
+	EXPECT_LE(before - (64 << 10), depot()->bytes);
+	expect_depot_adds_up();
+
+	take(640 << 10);
+	EXPECT_EQ(arena->nr_heaps, 1);
+	expect_depot_adds_up();
+}
+
 TEST(it_runs_out_of_slots)
 {
 	begin((struct rig_config){ .heap_size = 16 << 20 });
