@@ -3,6 +3,7 @@
 #include "support/blocks.h"
 #include "support/depot.h"
 #include "support/faults.h"
+#include "support/raw.h"
 #include "support/scene.h"
 
 /* Chunk a is freed twice. @bins proves that it is where the name says. */
@@ -198,12 +199,12 @@ static void free_during_a_rewrite(void *data, unsigned int cpu)
 		return;
 	}
 	ptpool_arena_lock_reading(arena);
-	WRITE_ONCE(chunk->head, chunk->head + PT_ALIGN);
+	raw_flip(&chunk->head, PT_ALIGN);
 	/* The other CPU must find the new size. */
 	smp_store_release(&rewrite->begun, true);
 	for (unsigned int ms = 0; ms < 50 && !READ_ONCE(rewrite->offered); ms++)
 		mdelay(1);
-	WRITE_ONCE(chunk->head, chunk->head - PT_ALIGN);
+	raw_flip(&chunk->head, PT_ALIGN);
 	rig_unlock(arena);
 }
 
