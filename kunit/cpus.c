@@ -60,7 +60,7 @@ static void keep_busy(void *data, unsigned int cpu)
 	struct rig *rig = contest->rig;
 
 	while (!READ_ONCE(contest->spread) && time_before(jiffies, contest->deadline)) {
-		for (unsigned int i = 0; i < 50; i++) {
+		for (unsigned int i = 0; i < 4; i++) {
 			void *block = alloc_from_arena(rig, GFP_KERNEL);
 
 			KUNIT_EXPECT_NOT_NULL(rig->test, block);
@@ -68,7 +68,8 @@ static void keep_busy(void *data, unsigned int cpu)
 		}
 		if (arenas_in_use(rig) == contest->arenas)
 			WRITE_ONCE(contest->spread, true);
-		cond_resched();
+		/* Virtual CPUs that share a processor take turns quickly only if they halt. */
+		usleep_range(20, 50);
 	}
 }
 
