@@ -194,7 +194,7 @@ static inline void pt_set_top(struct pt_arena *arena, struct pt_chunk *chunk, u3
 static inline void pt_fast_push(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 {
 	pt_chunk_change(chunk, PT_CACHED, PT_FAST);
-	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk);
+	pt_stack_push(arena->space, &arena->fastbins[size / PT_ALIGN], chunk, size);
 	arena->fast_count[size / PT_ALIGN]++;
 	arena->fast_chunks++;
 }

@@ -111,7 +111,7 @@ static __always_inline bool pt_magazine_push(const struct pt_space *space,
 	if (unlikely(room < 0))
 		return false;
 	magazine->room = room;
-	pt_stack_push(space, &magazine->top, chunk);
+	pt_stack_push(space, &magazine->top, chunk, size);
 	return true;
 }
 

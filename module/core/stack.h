@@ -40,11 +40,13 @@ static __always_inline unsigned long pt_link_seal(const struct pt_space *space,
 }
 
 static __always_inline void pt_stack_push(const struct pt_space *space, struct pt_chunk **top,
-					  struct pt_chunk *chunk)
+					  struct pt_chunk *chunk, u32 size)
 {
 	unsigned long masked_next = (unsigned long)*top ^ space->link_key;
+	/* The tag has just been stored, and one load of the whole header would wait for that. */
+	union pt_sealed sealed = pt_sealed_as(size, READ_ONCE(chunk->tag));
 
-	chunk->link_seal = pt_link_seal(space, chunk, pt_sealed_header(chunk), masked_next);
+	chunk->link_seal = pt_link_seal(space, chunk, sealed, masked_next);
 	chunk->masked_next = masked_next;
 	*top = chunk;
 }
