@@ -61,45 +61,50 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 	return false;
 }
 
-static __always_inline enum pt_effort effort_for(gfp_t gfp)
+/* The largest size that @request, which may be NULL for a plain one, takes through the cache. */
+static __always_inline size_t largest_cached(const struct ptpool_request *request)
 {
-	return gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
+	if (request && request->align > PT_ALIGN)
+		return 0;
+	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
+	return request && request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
+					      PT_MAX_CACHED_REQUEST;
 }
 
-static __always_inline void unlock_allocated(struct ptpool_arena *arena, unsigned long caller)
+/* Serve a miss from this CPU's @arena, and unlock that. The fast path has no @request. */
+static __always_inline struct pt_chunk *alloc_local(struct ptpool_arena *arena, size_t size,
+						    gfp_t gfp, unsigned long caller,
+						    struct ptpool_request *request)
 	__releases(&arena->lock)
 {
+	enum pt_effort effort = gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
+	struct pt_chunk *chunk;
+
+	if (size <= largest_cached(request) && arena->caching)
+		return ptpool_cache_miss(arena, pt_request_to_size(size), effort, caller, request);
+	chunk = request ? ptpool_arena_alloc(arena, request, effort) :
+			  pt_alloc(&arena->core, pt_request_to_size(size), effort);
 	/* The call may have used up the chunk that is kept for atomic callers. */
 	if (unlikely(READ_ONCE(arena->standby)))
 		ptpool_need_tick(arena->pool);
 	ptpool_arena_unlock(arena, caller);
+	return chunk;
 }
 
 /* Return: a chunk for an admitted request, or NULL after reporting why not. */
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request)
 {
-	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
-	size_t cached = request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
-					    PT_MAX_CACHED_REQUEST;
-	bool may_cache = pool->caching && request->align <= PT_ALIGN;
-	enum pt_effort effort = effort_for(request->gfp);
 	struct pt_chunk *chunk = NULL;
 	struct ptpool_arena *arena;
 
 	request->step = PTPOOL_STEP_CACHE;
-	if (may_cache && request->size <= READ_ONCE(pool->cache_gate))
+	if (request->align <= PT_ALIGN && request->size <= READ_ONCE(pool->cache_gate))
 		chunk = ptpool_cache_pop(pool, request->size);
 	if (chunk)
 		return chunk;
 
 	arena = ptpool_arena_lock_local(pool);
-	if (may_cache && request->size <= cached) {
-		chunk = ptpool_cache_miss(arena, request->chunk_size, effort, request->caller,
-					  request);
-	} else {
-		chunk = ptpool_arena_alloc(arena, request, effort);
-		unlock_allocated(arena, request->caller);
-	}
+	chunk = alloc_local(arena, request->size, request->gfp, request->caller, request);
 	return chunk ?: ptpool_alloc_slowpath(arena, request);
 }
 
@@ -155,13 +160,7 @@ noinline void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp,
 		return alloc_with_request(pool, size, gfp, caller, NULL);
 
 	arena = ptpool_arena_lock_local(pool);
-	if (size <= PT_MAX_CACHED_REQUEST && arena->caching) {
-		chunk = ptpool_cache_miss(arena, pt_request_to_size(size), effort_for(gfp), caller,
-					  NULL);
-	} else {
-		chunk = pt_alloc(&arena->core, pt_request_to_size(size), effort_for(gfp));
-		unlock_allocated(arena, caller);
-	}
+	chunk = alloc_local(arena, size, gfp, caller, NULL);
 	if (unlikely(!chunk))
 		return alloc_with_request(arena->pool, size, gfp, caller, arena);
 	return ptpool_has_hooks(gfp) ? ptpool_alloc_hooks(chunk, size, gfp) : pt_chunk_block(chunk);
