@@ -215,7 +215,7 @@ static void give_back(struct ptpool *pool, enum ptpool_occasion occasion)
 	if (occasion == PTPOOL_ON_TICK)
 		drain_idle_caches(pool);
 	ptpool_for_each_arena(arena, pool)
-		ptpool_release_empty(arena, occasion);
+		ptpool_release_empty(arena, occasion, 0);
 	mutex_unlock(&pool->mutex);
 	ptpool_shrink_map(pool);
 }

@@ -99,10 +99,13 @@ static size_t scan_empty(struct ptpool_arena *arena, struct scan scan)
 	return bytes;
 }
 
-void ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion)
+/* Return: the bytes released. @missed is as in struct ptpool_state. */
+size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, u32 missed)
 {
-	scan_empty(arena, (struct scan){ occasion });
+	size_t bytes = scan_empty(arena, (struct scan){ occasion, missed });
+
 	ptpool_arena_free_tables(arena);
+	return bytes;
 }
 
 /*
@@ -184,8 +187,7 @@ size_t ptpool_reclaim(struct ptpool *pool, u32 missed, unsigned long caller)
 		/* Merging a classic pool's fast chunks unasked would change its placement. */
 		if (!arena->core.config.classic)
 			ptpool_consolidate(arena, caller);
-		bytes += scan_empty(arena, (struct scan){ PTPOOL_ON_DEMAND, missed });
-		ptpool_arena_free_tables(arena);
+		bytes += ptpool_release_empty(arena, PTPOOL_ON_DEMAND, missed);
 	}
 	mutex_unlock(&pool->mutex);
 	return bytes;
@@ -207,7 +209,7 @@ bool ptpool_make_room(struct ptpool *pool, size_t bytes)
 	/* The reserve comes last, and so is spared if the others are enough. */
 	ptpool_for_each_arena(arena, pool)
 		if (room >= (s64)bytes && ptpool_room(pool) < (s64)bytes)
-			ptpool_release_empty(arena, PTPOOL_ON_LAST_RESORT);
+			ptpool_release_empty(arena, PTPOOL_ON_LAST_RESORT, 0);
 	mutex_unlock(&pool->mutex);
 	return room >= (s64)bytes;
 }

@@ -9,7 +9,7 @@ void ptpool_read_state(struct ptpool_arena *arena, const struct pt_heap *heap,
 		       struct ptpool_state *state);
 
 /* These need pool->mutex. */
-void ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion);
+size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_occasion occasion, u32 missed);
 bool ptpool_drain_sparse(struct ptpool_arena *arena);
 
 void ptpool_consolidate(struct ptpool_arena *arena, unsigned long caller);
