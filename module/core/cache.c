@@ -11,6 +11,7 @@
 #define MEDIUM_BYTES (40U << 10)
 #define MEDIUM_MIN_CHUNKS 2U
 #define MEDIUM_DIVISOR 16
+static_assert(MEDIUM_BYTES + MEDIUM_MIN_CHUNKS * PT_MAX_CACHED_CHUNK <= U16_MAX * PT_ALIGN);
 
 /* The misses that are rounded up once a medium class has shown more than one size. */
 #define ROUNDED_MISSES 32
@@ -33,13 +34,22 @@ size_t pt_cache_bytes(const struct pt_cache *cache)
 	return bytes;
 }
 
-/* Move all chunks to @detached. The medium classes remember whether they round. */
-void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached)
+/* Move all chunks to @lists. The medium classes remember whether they round. Return: the bytes. */
+size_t pt_cache_detach(struct pt_cache *cache, struct pt_detached *lists)
 {
-	*detached = *cache;
-	memset(cache->magazines, 0, sizeof(cache->magazines));
+	size_t bytes = 0;
+
+	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class) {
+		struct pt_magazine *magazine = &cache->magazines[class];
+
+		lists->tops[class] = magazine->top;
+		lists->units[class] = pt_magazine_bytes(magazine) / PT_ALIGN;
+		bytes += pt_magazine_bytes(magazine);
+		*magazine = (struct pt_magazine){};
+	}
 	memset(cache->misses, 0, PT_FIRST_MEDIUM_CLASS);
 	cache->medium_limit = 0;
+	return bytes;
 }
 
 static __always_inline void raise_small_limit(struct pt_magazine *magazine,

@@ -14,8 +14,19 @@ struct pt_cache {
 	u32 medium_limit; /* the sum of the medium magazines' limits */
 };
 
+/* The lists that were taken from a cache. Every pool has room for these, so they are packed. */
+struct pt_detached {
+	struct pt_chunk *tops[PT_NR_CLASSES];
+	u16 units[PT_NR_CLASSES]; /* of PT_ALIGN bytes */
+};
+
+static inline struct pt_magazine pt_detached_magazine(const struct pt_detached *lists, size_t class)
+{
+	return (struct pt_magazine){ lists->tops[class], .limit = lists->units[class] * PT_ALIGN };
+}
+
 size_t pt_cache_bytes(const struct pt_cache *cache);
-void pt_cache_detach(struct pt_cache *cache, struct pt_cache *detached);
+size_t pt_cache_detach(struct pt_cache *cache, struct pt_detached *lists);
 
 /* These need the lock of @arena, which has the depot. */
 bool pt_cache_push(struct pt_cache *cache, const struct pt_arena *arena, struct pt_depot *depot,

@@ -55,6 +55,15 @@ bool pt_depot_get(struct pt_depot *depot, size_t class, struct pt_magazine *maga
 	return true;
 }
 
+/* As pt_depot_get(), of the largest class that has a magazine. Return: that class, or 0. */
+size_t pt_depot_get_largest(struct pt_depot *depot, struct pt_magazine *magazine)
+{
+	for (size_t class = PT_NR_CLASSES - 1; depot->bytes && class; --class)
+		if (pt_depot_get(depot, class, magazine))
+			return class;
+	return 0;
+}
+
 void pt_depot_note_flush(struct pt_depot *depot, size_t class, unsigned int chunks)
 {
 	struct pt_depot_class *list = &depot->classes[class];

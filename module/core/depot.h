@@ -46,6 +46,7 @@ static inline struct pt_magazine pt_depot_magazine(const struct pt_depot_slot *s
 bool pt_depot_put(struct pt_depot *depot, size_t capacity, size_t class,
 		  struct pt_magazine *magazine);
 bool pt_depot_get(struct pt_depot *depot, size_t class, struct pt_magazine *magazine);
+size_t pt_depot_get_largest(struct pt_depot *depot, struct pt_magazine *magazine);
 void pt_depot_note_flush(struct pt_depot *depot, size_t class, unsigned int chunks);
 void pt_depot_note_miss(struct pt_depot *depot, size_t class, u32 magazine_bytes);
 

@@ -35,35 +35,35 @@ static bool call_on(unsigned int cpu, struct cache_call call)
 
 static void detach(struct ptpool_cpu *local, const struct cache_call *call)
 {
-	pt_cache_detach(&local->cache, &call->pool->draining);
+	WRITE_ONCE(call->pool->draining, pt_cache_detach(&local->cache, &call->pool->detached));
 	WRITE_ONCE(local->caching, false);
 }
 
-/* Free all of one magazine of pool->draining. Return: whether it held anything. */
-static bool free_magazine(struct ptpool *pool, size_t class, unsigned long caller)
+/* Free all of a magazine that pool->draining counts. */
+static void free_magazine(struct ptpool *pool, struct pt_magazine magazine, size_t class,
+			  unsigned long caller)
 {
-	struct pt_magazine *magazine = &pool->draining.magazines[class];
-	bool any = magazine->top;
+	size_t others = pool->draining - pt_magazine_bytes(&magazine);
 
-	while (magazine->top) {
+	while (magazine.top) {
 		struct pt_flush flush;
 
 		pt_flush_init(&flush);
 		rcu_read_lock();
-		pt_magazine_flush(&pool->space, magazine, class, PT_FLUSH_CHUNKS, &flush);
+		pt_magazine_flush(&pool->space, &magazine, class, PT_FLUSH_CHUNKS, &flush);
 		rcu_read_unlock();
+		WRITE_ONCE(pool->draining, others + pt_magazine_bytes(&magazine));
 		ptpool_free_flushed(pool, &flush, caller);
 		cond_resched();
 	}
-	return any;
 }
 
 static bool free_detached(struct ptpool *pool, unsigned long caller)
 {
-	bool any = false;
+	bool any = pool->draining;
 
 	for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class)
-		any |= free_magazine(pool, class, caller);
+		free_magazine(pool, pt_detached_magazine(&pool->detached, class), class, caller);
 	return any;
 }
 
@@ -90,20 +90,19 @@ void ptpool_drain_dead_cpu(struct ptpool *pool, unsigned int cpu)
 /* Free one magazine of the depot, of the largest class. */
 bool ptpool_drain_magazine(struct ptpool_arena *arena, unsigned long caller)
 {
-	struct pt_magazine *magazines = arena->pool->draining.magazines;
-	/* The mutex keeps the depot. */
-	struct pt_depot *depot = READ_ONCE(arena->depot);
-	size_t class = PT_NR_CLASSES - 1;
+	struct pt_magazine magazine = {};
+	size_t class;
 
+	/* The mutex keeps the depot. */
 	lockdep_assert_held(&arena->pool->mutex);
-	if (!depot)
+	if (!READ_ONCE(arena->depot))
 		return false;
 	ptpool_arena_lock(arena);
-	while (class &&
-	       !(depot->classes[class].slot && pt_depot_get(depot, class, &magazines[class])))
-		--class;
+	class = pt_depot_get_largest(arena->depot, &magazine);
+	WRITE_ONCE(arena->pool->draining, pt_magazine_bytes(&magazine));
 	ptpool_arena_unlock(arena, caller);
-	return free_magazine(arena->pool, class, caller);
+	free_magazine(arena->pool, magazine, class, caller);
+	return class;
 }
 
 bool ptpool_drain_depot(struct ptpool_arena *arena, unsigned long caller)

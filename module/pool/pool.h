@@ -115,10 +115,11 @@ struct ptpool {
 	struct list_head oom_callers;
 	struct ptpool_request failed_request; /* for the worker to report */
 
-	struct mutex mutex; /* from here to draining */
+	struct mutex mutex; /* from here to detached */
 	u64 next_heap_id;
 	struct pt_heap *pinned; /* the heap that the reserve always has */
-	struct pt_cache draining;
+	size_t draining; /* bytes that have left a cache or a depot, and are not yet freed */
+	struct pt_detached detached;
 
 	struct mutex limits_mutex; /* see above */
 	wait_queue_head_t mapping_wait;

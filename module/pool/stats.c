@@ -49,7 +49,7 @@ void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats)
 	*stats = (struct ptpool_stats){};
 	ptpool_for_each_arena(arena, pool)
 		add_arena(arena, stats);
-	stats->cached += pt_cache_bytes(&pool->draining);
+	stats->cached += READ_ONCE(pool->draining);
 	for_each_possible_cpu(cpu)
 		stats->cached += ptpool_cached_on(pool, cpu);
 	/* In a busy pool these are read at another time than in_use, and may exceed it. */
