@@ -15,7 +15,7 @@ static u32 deferred_chunks(struct rig *rig)
 	const struct pt_arena *arena = &rig_arena(rig, 0)->core;
 
 	/* The worker only lowers these, so they need no lock. */
-	return data_race(arena->fast_chunks + arena->count[PT_UNSORTED_BIN]);
+	return data_race(arena->fast_chunks + arena->unsorted_chunks);
 }
 
 static const struct backlog {
@@ -137,7 +137,7 @@ static void distinct_sizes_make_a_shallow_bin(struct kunit *test)
 	if (range->shuffled)
 		blocks_shuffle(blocks);
 	blocks_free(blocks);
-	KUNIT_EXPECT_GE(test, arena->count[bin], range->count - MOST_DEFERRED);
+	KUNIT_EXPECT_GE(test, arena->heads->count[bin], range->count - MOST_DEFERRED);
 	KUNIT_EXPECT_LE(test, deepest_trie(arena, most), most);
 
 	for (unsigned int i = 0; i < range->count; i += range->count / 32) {

@@ -104,7 +104,7 @@ static struct pt_chunk *take_aligned_top(struct pt_arena *arena, u32 size, u32 a
 
 static void sort_all(struct pt_arena *arena, enum pt_effort effort)
 {
-	for (u32 left = arena->count[PT_UNSORTED_BIN]; left && arena->count[PT_UNSORTED_BIN];) {
+	for (u32 left = arena->unsorted_chunks; left && arena->unsorted_chunks;) {
 		if (!pt_sort_oldest(arena))
 			break;
 		if (--left && left % PT_BATCH == 0)

@@ -42,7 +42,7 @@ static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 s
 {
 	struct pt_chunk *chunk;
 
-	if (!arena->count[size / PT_ALIGN])
+	if (!(arena->binmap[0] >> (size / PT_ALIGN) & 1))
 		return NULL;
 	chunk = pt_list_oldest(pt_small_bin(arena, size / PT_ALIGN));
 	if (unlikely(pt_chunk_size(chunk) != size)) {
@@ -56,8 +56,8 @@ static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 s
 static bool is_last_remainder_for(const struct pt_arena *arena, const struct pt_chunk *chunk,
 				  u32 have, u32 size)
 {
-	return pt_is_small(size) && chunk == arena->last_remainder &&
-	       arena->count[PT_UNSORTED_BIN] == 1 && have > size + PT_MIN_CHUNK;
+	return pt_is_small(size) && chunk == arena->last_remainder && arena->unsorted_chunks == 1 &&
+	       have > size + PT_MIN_CHUNK;
 }
 
 /* Small requests in a row are cut from the same rest, and so lie side by side. */
@@ -72,7 +72,7 @@ static struct pt_chunk *take_last_remainder(struct pt_arena *arena, struct pt_ch
 static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
 					       enum pt_effort effort)
 {
-	for (unsigned int sorted = 0; arena->count[PT_UNSORTED_BIN];) {
+	for (unsigned int sorted = 0; arena->unsorted_chunks;) {
 		struct pt_chunk *chunk = pt_list_oldest(&arena->unsorted);
 		u32 have = pt_chunk_size(chunk);
 
@@ -82,7 +82,7 @@ static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
 			arena->step = PTPOOL_STEP_UNSORTED;
 			return take_unsorted(arena, chunk, size);
 		}
-		if (!pt_sort_oldest(arena) || likely(!arena->count[PT_UNSORTED_BIN]) ||
+		if (!pt_sort_oldest(arena) || likely(!arena->unsorted_chunks) ||
 		    ++sorted == SORT_LIMIT)
 			break;
 		if (sorted % PT_BATCH == 0)
@@ -185,7 +185,7 @@ static __always_inline struct pt_chunk *take_any(struct pt_arena *arena, u32 siz
 		chunk = take_exact(arena, size);
 	else
 		consolidate_if_any(arena, effort);
-	if (!chunk && arena->count[PT_UNSORTED_BIN])
+	if (!chunk && arena->unsorted_chunks)
 		chunk = sort_unsorted(arena, size, effort);
 	if (!chunk)
 		chunk = take_best_fit(arena, size, effort);
@@ -201,7 +201,7 @@ static noinline struct pt_chunk *try_again(struct pt_arena *arena, u32 size, enu
 	bool recovered = false;
 
 	while (!chunk && (pt_repair_if_damaged(arena) || consolidate_if_any(arena, effort) ||
-			  arena->count[PT_UNSORTED_BIN] || pt_recover(arena, effort, &recovered)))
+			  arena->unsorted_chunks || pt_recover(arena, effort, &recovered)))
 		chunk = take_any(arena, size, effort);
 	return chunk;
 }
@@ -240,7 +240,7 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 		return pt_cut_top(arena, have, *count * size);
 	}
 
-	if (!arena->count[PT_UNSORTED_BIN])
+	if (!arena->unsorted_chunks)
 		return NULL;
 	chunk = pt_list_oldest(&arena->unsorted);
 	have = pt_chunk_size(chunk);

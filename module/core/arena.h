@@ -69,6 +69,7 @@ struct pt_arena_config {
 struct pt_bin_heads {
 	struct pt_chunk *subbins[PT_NR_SUBBINS]; /* the root of each */
 	struct list_head small[PT_FIRST_LARGE_BIN]; /* oldest first */
+	u32 count[PT_NR_BINS]; /* of the small and large bins */
 };
 
 /* How far a repair has come. See repair.c. */
@@ -99,6 +100,7 @@ struct pt_arena {
 	u64 binmap[PT_BINMAP_WORDS];
 	size_t binmap_words; /* those that a chunk of the largest heap so far can be in */
 	u32 fast_chunks;
+	u32 unsorted_chunks;
 
 	/* What the latest call did. The caller clears effects and takes the finding. */
 	enum ptpool_step step;
@@ -119,7 +121,6 @@ struct pt_arena {
 
 	struct pt_chunk *fastbins[PT_NR_FASTBINS];
 	u32 fast_count[PT_NR_FASTBINS];
-	u32 count[PT_NR_BINS];
 };
 
 static __always_inline void pt_binmap_flip(struct pt_arena *arena, size_t bit)

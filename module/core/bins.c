@@ -4,6 +4,7 @@
 void pt_bin_heads_init(struct pt_bin_heads *heads)
 {
 	memset(heads->subbins, 0, sizeof(heads->subbins));
+	memset(heads->count, 0, sizeof(heads->count));
 	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
 		INIT_LIST_HEAD(&heads->small[i]);
 }
@@ -13,7 +14,7 @@ void pt_clear_bins(struct pt_arena *arena)
 	if (arena->heads)
 		pt_bin_heads_init(arena->heads);
 	INIT_LIST_HEAD(&arena->unsorted);
-	memset(arena->count, 0, sizeof(arena->count));
+	arena->unsorted_chunks = 0;
 	memset(arena->binmap, 0, sizeof(arena->binmap));
 	memset(arena->fastbins, 0, sizeof(arena->fastbins));
 	memset(arena->fast_count, 0, sizeof(arena->fast_count));

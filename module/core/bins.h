@@ -20,7 +20,7 @@ static __always_inline void pt_small_insert(struct pt_arena *arena, struct pt_ch
 					    u32 size)
 {
 	pt_list_append(pt_small_bin(arena, size / PT_ALIGN), chunk);
-	arena->count[size / PT_ALIGN]++;
+	arena->heads->count[size / PT_ALIGN]++;
 	arena->binmap[0] |= 1ULL << (size / PT_ALIGN);
 }
 
@@ -29,7 +29,7 @@ static __always_inline bool pt_small_remove(struct pt_arena *arena, struct pt_ch
 {
 	if (!pt_list_remove(arena, chunk, pt_small_bin(arena, size / PT_ALIGN)))
 		return false;
-	arena->binmap[0] ^= (u64) !--arena->count[size / PT_ALIGN] << (size / PT_ALIGN);
+	arena->binmap[0] ^= (u64) !--arena->heads->count[size / PT_ALIGN] << (size / PT_ALIGN);
 	return true;
 }
 
@@ -37,7 +37,7 @@ static __always_inline bool pt_unsorted_remove(struct pt_arena *arena, struct pt
 {
 	if (!pt_list_remove(arena, chunk, &arena->unsorted))
 		return false;
-	arena->count[PT_UNSORTED_BIN]--;
+	arena->unsorted_chunks--;
 	return true;
 }
 
@@ -116,12 +116,12 @@ static __always_inline bool pt_unlink(struct pt_arena *arena, struct pt_heap *he
 static __always_inline void pt_unsorted_add(struct pt_arena *arena, struct pt_chunk *chunk,
 					    u32 size)
 {
-	if (arena->count[PT_UNSORTED_BIN] >= arena->unsorted_cap)
+	if (arena->unsorted_chunks >= arena->unsorted_cap)
 		pt_sort_oldest(arena);
 	pt_chunk_init(arena->tag_key, chunk, size, PT_UNSORTED);
 	pt_mark_prev_free(pt_chunk_at(chunk, size), size);
 	pt_list_append(&arena->unsorted, chunk);
-	arena->count[PT_UNSORTED_BIN]++;
+	arena->unsorted_chunks++;
 }
 
 /* The same, for the list of a draining heap. */

@@ -159,7 +159,7 @@ static void check_binmap(const struct pt_arena *arena, struct pt_check *check)
 	u64 expected[PT_BINMAP_WORDS] = {};
 
 	for (size_t bin = PT_UNSORTED_BIN + 1; bin < PT_FIRST_LARGE_BIN; bin++)
-		expected[0] |= (u64) !!arena->count[bin] << bin;
+		expected[0] |= (u64) !!pt_bin_count(arena, PT_BIN_REGULAR, bin) << bin;
 	for (size_t subbin = 0; arena->heads && subbin < PT_NR_SUBBINS; subbin++)
 		if (arena->heads->subbins[subbin])
 			expected[1 + subbin / 64] |= 1ULL << (subbin % 64);
@@ -174,7 +174,7 @@ static void check_totals(const struct pt_arena *arena, struct pt_check *check)
 	if (check->used != arena->used || check->set_aside != arena->set_aside ||
 	    check->isolated != arena->isolated || check->capacity != arena->capacity ||
 	    check->fast_chunks != arena->fast_chunks || (arena->fast_chunks > arena->fast_cap) ||
-	    arena->count[PT_UNSORTED_BIN] > arena->unsorted_cap)
+	    arena->unsorted_chunks > arena->unsorted_cap)
 		complain(check, "wrong counter", NULL);
 }
 

@@ -165,7 +165,7 @@ bool pt_trie_remove(struct pt_arena *arena, struct pt_chunk *chunk, u32 size)
 		return false;
 	}
 	chunk->slot = NULL;
-	arena->count[pt_subbin_bins[subbin]]--;
+	arena->heads->count[pt_subbin_bins[subbin]]--;
 	return true;
 }
 

@@ -86,7 +86,7 @@ static __always_inline void pt_large_insert(struct pt_arena *arena, struct pt_ch
 	struct pt_chunk **roots = arena->heads->subbins;
 	size_t subbin = pt_subbin_of(size);
 
-	arena->count[pt_subbin_bins[subbin]]++;
+	arena->heads->count[pt_subbin_bins[subbin]]++;
 	chunk->child[0] = NULL;
 	chunk->child[1] = NULL;
 	if (roots[subbin]) {
@@ -110,7 +110,7 @@ static __always_inline bool pt_large_remove(struct pt_arena *arena, struct pt_ch
 
 	roots[subbin] = NULL;
 	chunk->slot = NULL;
-	arena->count[pt_subbin_bins[subbin]]--;
+	arena->heads->count[pt_subbin_bins[subbin]]--;
 	pt_binmap_flip(arena, PT_FIRST_LARGE_BIN + subbin);
 	return true;
 }

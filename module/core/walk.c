@@ -140,7 +140,7 @@ static struct pt_chunk *next_large(struct pt_arena *arena, const struct pt_bin_c
 	next = pt_large_at_most(arena, most);
 	/* A chunk with a damaged size stays in its subbin, and is counted in its bin. */
 	if (next && pt_bin_index(pt_chunk_size(next)) != cursor->index &&
-	    cursor->seen == arena->count[cursor->index])
+	    cursor->seen == pt_bin_count(arena, cursor->kind, cursor->index))
 		return NULL;
 	return next;
 }

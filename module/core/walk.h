@@ -63,7 +63,11 @@ u32 pt_walk_size(const struct pt_arena *arena, const struct pt_chunk *chunk, enu
 static inline u32 pt_bin_count(const struct pt_arena *arena, enum pt_bin_kind kind,
 			       unsigned int index)
 {
-	return kind == PT_BIN_FAST ? arena->fast_count[index] : arena->count[index];
+	if (kind == PT_BIN_FAST)
+		return arena->fast_count[index];
+	if (index == PT_UNSORTED_BIN)
+		return arena->unsorted_chunks;
+	return arena->heads ? arena->heads->count[index] : 0;
 }
 
 /* Take over what a step of a walk has noted, so that the arena stays as it was. */

@@ -57,11 +57,11 @@ TEST(wrong_counters)
 TEST(wrong_lengths_of_bins)
 {
 	begin_with_every_bin();
-	arena->count[pt_bin_index(256)]++;
+	arena->heads->count[pt_bin_index(256)]++;
 	expect_problem("damaged link", small);
-	arena->count[pt_bin_index(2048)]++;
+	arena->heads->count[pt_bin_index(2048)]++;
 	expect_problem("damaged link", large);
-	arena->count[PT_UNSORTED_BIN]--;
+	arena->unsorted_chunks--;
 	expect_problem("damaged link", unsorted);
 	arena->fast_count[64 / PT_ALIGN]--;
 	expect_problem("damaged link", fast);

@@ -36,7 +36,7 @@ void give(struct pt_chunk *chunk)
 
 void sort_unsorted(void)
 {
-	while (arena->count[PT_UNSORTED_BIN])
+	while (arena->unsorted_chunks)
 		EXPECT(pt_sort_oldest(arena));
 }
 
