@@ -207,7 +207,7 @@ static __always_inline struct pt_chunk *pt_fast_pop(struct pt_arena *arena, u32 
 
 	if (!chunk)
 		return NULL;
-	if (unlikely(!pt_stack_pop(arena->space, bin))) {
+	if (unlikely(!pt_stack_pop(arena->space, bin, pt_chunk_size(chunk)))) {
 		pt_note_damage(arena, pt_stack_inspect(arena->space, chunk, PT_FAST, &next), chunk);
 		return NULL;
 	}

@@ -45,13 +45,8 @@ enum pt_state {
 
 struct pt_chunk {
 	u64 prev_size;
-	union {
-		struct {
-			u32 head;
-			u32 tag;
-		};
-		u64 header; /* both, for one load */
-	};
+	u32 head;
+	u32 tag;
 	union {
 		struct { /* PT_CACHED and PT_FAST: see stack.h */
 			unsigned long masked_next;

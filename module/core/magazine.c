@@ -35,10 +35,9 @@ static void drop_damaged(const struct pt_space *space, struct pt_magazine *magaz
 	flush->damage = (struct pt_damage){ pt_stack_inspect(space, chunk, PT_CACHED, &next),
 					    chunk };
 	for (; size >= PT_MIN_CHUNK && pt_free_class(size) == class; size -= PT_ALIGN) {
-		if (pt_stack_follow(space, chunk,
-				    pt_sealed_as(size,
-						 pt_tag(space->tag_key, chunk, size, PT_CACHED)),
-				    &magazine->top)) {
+		u32 tag = pt_tag(space->tag_key, chunk, size, PT_CACHED);
+
+		if (pt_stack_follow(space, chunk, size, tag, &magazine->top)) {
 			magazine->room += size;
 			return;
 		}

@@ -120,15 +120,20 @@ static __always_inline bool pt_magazine_push(const struct pt_space *space,
  * or it cannot hold a block of @bytes.
  */
 static __always_inline struct pt_chunk *pt_magazine_pop(const struct pt_space *space,
-							struct pt_magazine *magazine, u32 bytes,
+							struct pt_magazine *magazine, size_t bytes,
 							enum pt_state state)
 {
 	struct pt_chunk *chunk = magazine->top;
+	size_t size;
 
-	if (unlikely(!chunk || pt_sealed_header(chunk).head - PT_PREV_IN_USE - PT_HEADER < bytes ||
-		     !pt_stack_pop(space, &magazine->top)))
+	if (unlikely(!chunk))
 		return NULL;
-	magazine->room += pt_chunk_size(chunk);
+	size = pt_chunk_size(chunk);
+	/* Or the compiler keeps it in two widths. */
+	OPTIMIZER_HIDE_VAR(size);
+	if (unlikely(size - PT_HEADER < bytes || !pt_stack_pop(space, &magazine->top, size)))
+		return NULL;
+	magazine->room += size;
 	/* Walks read the tag meanwhile, and either state will do for them. */
 	data_race(chunk->tag += pt_retag(0, PT_CACHED, state));
 	return chunk;

@@ -9,56 +9,36 @@
 
 #include "fault.h"
 
-/* A chunk's size and tag as they are sealed. The one bit that its neighbour may change is set. */
-union pt_sealed {
-	struct {
-		u32 head;
-		u32 tag;
-	};
-	u64 header;
-};
-
-static __always_inline union pt_sealed pt_sealed_as(u32 size, u32 tag)
-{
-	return (union pt_sealed){ .head = size | PT_PREV_IN_USE, .tag = tag };
-}
-
-static __always_inline union pt_sealed pt_sealed_header(const struct pt_chunk *chunk)
-{
-	/* The arena may be changing PT_PREV_IN_USE, which is masked here. */
-	return (union pt_sealed){ .header = data_race(chunk->header) | pt_sealed_as(0, 0).header };
-}
-
+/* The size and the tag come apart: one load of both would wait for the store of a new tag. */
 static __always_inline unsigned long pt_link_seal(const struct pt_space *space,
-						  const struct pt_chunk *chunk,
-						  union pt_sealed sealed, unsigned long masked_next)
+						  const struct pt_chunk *chunk, size_t size,
+						  u32 tag, unsigned long masked_next)
 {
-	unsigned long header = sizeof(long) == sizeof(sealed) ? sealed.header :
-								sealed.head ^ sealed.tag;
+	unsigned long sum = ((unsigned long)tag << (BITS_PER_LONG - 32)) + size + masked_next;
 
-	return (header + masked_next + (unsigned long)chunk) * space->link_key;
+	/* The compiler would add these up in another order, and run out of registers. */
+	OPTIMIZER_HIDE_VAR(sum);
+	return (sum + (unsigned long)chunk) * space->link_key;
 }
 
 static __always_inline void pt_stack_push(const struct pt_space *space, struct pt_chunk **top,
 					  struct pt_chunk *chunk, u32 size)
 {
 	unsigned long masked_next = (unsigned long)*top ^ space->link_key;
-	/* The tag has just been stored, and one load of the whole header would wait for that. */
-	union pt_sealed sealed = pt_sealed_as(size, READ_ONCE(chunk->tag));
 
-	chunk->link_seal = pt_link_seal(space, chunk, sealed, masked_next);
+	chunk->link_seal = pt_link_seal(space, chunk, size, READ_ONCE(chunk->tag), masked_next);
 	chunk->masked_next = masked_next;
 	*top = chunk;
 }
 
-/* Return: whether the link in @chunk was sealed with this header. If so, @next has it. */
+/* Return: whether the link in @chunk was sealed with @size and @tag. If so, @next has it. */
 static __always_inline bool pt_stack_follow(const struct pt_space *space,
-					    const struct pt_chunk *chunk, union pt_sealed sealed,
+					    const struct pt_chunk *chunk, size_t size, u32 tag,
 					    struct pt_chunk **next)
 {
 	unsigned long masked_next = chunk->masked_next;
 
-	if (unlikely(chunk->link_seal != pt_link_seal(space, chunk, sealed, masked_next)))
+	if (unlikely(chunk->link_seal != pt_link_seal(space, chunk, size, tag, masked_next)))
 		return false;
 	/* Loading the key again is cheaper than a register to keep it in. */
 	*next = (struct pt_chunk *)(masked_next ^ READ_ONCE(space->link_key));
@@ -72,18 +52,19 @@ static inline enum pt_fault pt_stack_inspect(const struct pt_space *space,
 {
 	if (!pt_chunk_is(space->tag_key, chunk, pt_chunk_size(chunk), state))
 		return PT_FAULT_HEADER;
-	if (!pt_stack_follow(space, chunk, pt_sealed_header(chunk), next) ||
+	if (!pt_stack_follow(space, chunk, pt_chunk_size(chunk), READ_ONCE(chunk->tag), next) ||
 	    (*next && !pt_heap_find(space, *next)))
 		return PT_FAULT_LINK;
 	return PT_FAULT_NONE;
 }
 
-/* Unlist the chunk at @top, which must exist. Return: false, with nothing done, for damage. */
-static __always_inline bool pt_stack_pop(const struct pt_space *space, struct pt_chunk **top)
+/* Unlist the chunk at @top, whose header gives @size. Return: false, with nothing done, for damage. */
+static __always_inline bool pt_stack_pop(const struct pt_space *space, struct pt_chunk **top,
+					 size_t size)
 {
 	struct pt_chunk *chunk = *top;
 
-	if (!pt_stack_follow(space, chunk, pt_sealed_header(chunk), top))
+	if (!pt_stack_follow(space, chunk, size, READ_ONCE(chunk->tag), top))
 		return false;
 	/* An uninitialised block must not give the secret away. */
 	chunk->masked_next = 0;

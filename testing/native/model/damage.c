@@ -84,7 +84,7 @@ static bool is_forgery(const struct model *model, struct pt_chunk *chunk,
 	if (size != pt_chunk_size(old) || chunk->tag != old->tag)
 		return pt_state_is_chunk(pt_chunk_state(space->tag_key, chunk, size));
 	return pt_heap_find(space, chunk) && chunk->masked_next != old->masked_next &&
-	       pt_stack_follow(space, chunk, pt_sealed_header(chunk), &next);
+	       pt_stack_follow(space, chunk, pt_chunk_size(chunk), chunk->tag, &next);
 }
 
 /* Return: false, with nothing changed, if that would do no damage or none that can be seen. */
