@@ -244,10 +244,13 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 		return NULL;
 	chunk = pt_list_oldest(&arena->unsorted);
 	have = pt_chunk_size(chunk);
-	if (!is_last_remainder_for(arena, chunk, have, size))
+	/* A large request has sorted all others, so this is its rest and again the best fit. */
+	if (pt_is_small(size) ? !is_last_remainder_for(arena, chunk, have, size) :
+				have < size + PT_MIN_CHUNK)
 		return NULL;
 	*count = min(*count, (have - PT_MIN_CHUNK) / size);
-	return take_last_remainder(arena, chunk, *count * size);
+	return pt_is_small(size) ? take_last_remainder(arena, chunk, *count * size) :
+				   take_unsorted(arena, chunk, *count * size);
 }
 
 /*

@@ -120,6 +120,25 @@ TEST(only_repeated_misses_fetch_ahead)
 	EXPECT_EQ(most, cache()->magazines[pt_free_class(256)].limit / 256 / 2);
 }
 
+TEST(every_small_class_fetches_ahead_from_a_hole)
+{
+	for (u32 size = PT_MIN_CHUNK; size <= PT_MAX_SMALL_CLASS_SIZE; size += PT_ALIGN) {
+		struct pt_chunk *hole;
+		unsigned int most = 0;
+
+		begin((struct rig_config){});
+		hole = take(80 << 10);
+		take(PT_MAX_SMALL_CLASS_SIZE * 2);
+		give(hole);
+		for (unsigned int i = 0; i < 40; i++) {
+			EXPECT(take(size) == pt_chunk_at(hole, i * size));
+			most = max(most, cached_count(size));
+		}
+		EXPECT_LE(4, most);
+		expect_sound();
+	}
+}
+
 TEST(overflow_ends_fetching_ahead)
 {
 	struct pt_chunk *chunks[200];
