@@ -10,8 +10,6 @@
 #define MIN_MAP_BITS 4U
 /* A map is at most half full, so this many entries for each slot cover all its pages. */
 #define PAGES_PER_SLOT ((1U << (PT_GRANULE_SHIFT - PT_PAGE_SHIFT)) / 2)
-/* pt_page_key() never returns this. */
-#define NO_PAGE PT_ALIGN
 
 struct pt_heap pt_no_heap;
 static struct pt_heap tombstone;
@@ -75,16 +73,12 @@ bool pt_map_has_room(const struct pt_map *map, const struct pt_heap *heap)
 	return map->filled + granules(heap) <= slots(map) / 2;
 }
 
-/* Set up a map of pt_map_bytes(@bits) with the heaps of @old, which may be NULL. */
+/* Set up a zeroed map of pt_map_bytes(@bits) with the heaps of @old, which may be NULL. */
 void pt_map_init(struct pt_map *map, unsigned int bits, const struct pt_map *old)
 {
 	map->shift = 32 - bits;
-	map->live = 0;
-	map->filled = 0;
 	map->page_mask = (PAGES_PER_SLOT << bits) - 1;
 	map->slots = (struct pt_heap **)&map->pages[map->page_mask + 1];
-	for (unsigned long i = 0; i <= map->page_mask; i++)
-		map->pages[i] = NO_PAGE;
 	for (u32 i = 0; i < slots(map); i++)
 		map->slots[i] = &pt_no_heap;
 
@@ -121,8 +115,7 @@ void pt_map_add(struct pt_map *map, struct pt_heap *heap)
 void pt_map_remove_pages(struct pt_map *map, const struct pt_heap *heap)
 {
 	for (size_t offset = 0; offset < pt_heap_bytes(heap); offset += PT_HEAP_ALIGN)
-		WRITE_ONCE(map->pages[pt_page_index(map, pt_chunk_at(heap->base, offset))],
-			   NO_PAGE);
+		WRITE_ONCE(map->pages[pt_page_index(map, pt_chunk_at(heap->base, offset))], 0);
 }
 
 /* Lookups may use @heap until a grace period has passed. */

@@ -128,10 +128,10 @@ static __always_inline size_t pt_page_index(const struct pt_map *map, const void
 	return (unsigned long)address >> PT_PAGE_SHIFT & map->page_mask;
 }
 
-/* The page of @chunk, with the bits that show a misaligned one. */
+/* The page of @chunk, with the bits that show a misaligned one. Never 0, which is no page. */
 static __always_inline unsigned long pt_page_key(const struct pt_chunk *chunk)
 {
-	return (unsigned long)chunk & ~(unsigned long)(PT_HEAP_ALIGN - PT_ALIGN);
+	return (unsigned long)chunk | (PT_HEAP_ALIGN - PT_ALIGN);
 }
 
 /* Whether @chunk is aligned, and lies in a page that pt_map_add_page() has named. */

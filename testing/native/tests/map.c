@@ -14,7 +14,7 @@ static void resize(const struct pt_heap *extra)
 	struct pt_map *old = space.map;
 	unsigned int bits = pt_map_bits_for(old, extra);
 
-	space.map = malloc(pt_map_bytes(bits));
+	space.map = calloc(1, pt_map_bytes(bits));
 	pt_map_init(space.map, bits, old);
 	free(old);
 }
@@ -105,8 +105,10 @@ TEST(empty_map_finds_nothing)
 	static const uintptr_t addresses[] = { 0, PT_ALIGN, FIRST_ADDRESS, -(uintptr_t)PT_ALIGN };
 
 	resize(NULL);
-	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++) {
 		EXPECT(!pt_heap_find(&space, (void *)addresses[i]));
+		EXPECT(!pt_map_has_page(&space, (void *)addresses[i]));
+	}
 }
 
 TEST(largest_heap)
