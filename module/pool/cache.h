@@ -42,13 +42,26 @@ static __always_inline void ptpool_cache_put(struct ptpool_cpu *local)
 	preempt_enable();
 }
 
-static __always_inline struct pt_magazine *ptpool_magazine(struct ptpool_cpu *local, size_t class)
+/*
+ * Look up the magazine for @size, in a table of @count @classes. Distributions turn
+ * UBSAN_BOUNDS on, and its call would have every hit save most registers. So its tests
+ * are made here, and an index that fails them is a miss, whose own lookup is reported.
+ */
+static __always_inline bool ptpool_find_magazine(struct ptpool_cpu *local, const u8 *classes,
+						 size_t count, size_t size,
+						 struct pt_magazine **magazine)
 {
-	struct pt_magazine *magazine = &local->cache.magazines[class];
+	size_t class;
 
+	if (IS_ENABLED(CONFIG_UBSAN_BOUNDS) && unlikely(size / PT_ALIGN >= count))
+		return false;
+	class = classes[size / PT_ALIGN];
+	if (IS_ENABLED(CONFIG_UBSAN_BOUNDS) && unlikely(class >= PT_NR_CLASSES))
+		return false;
+	*magazine = local->cache.magazines + class;
 	/* The compiler would otherwise keep the class as well, and run out of registers. */
-	OPTIMIZER_HIDE_VAR(magazine);
-	return magazine;
+	OPTIMIZER_HIDE_VAR(*magazine);
+	return true;
 }
 
 /* Return: a live chunk for a block of @bytes from this CPU's cache, or NULL. */
@@ -57,10 +70,12 @@ static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, si
 	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
 
 	if (ptpool_cache_trylock(local)) {
-		size_t class = pt_alloc_class(bytes + PT_HEADER + PT_ALIGN - 1);
-		struct pt_chunk *chunk = pt_magazine_pop(&pool->space,
-							 ptpool_magazine(local, class), bytes,
-							 PT_LIVE);
+		struct pt_chunk *chunk = NULL;
+		struct pt_magazine *magazine;
+
+		if (ptpool_find_magazine(local, pt_alloc_classes, ARRAY_SIZE(pt_alloc_classes),
+					 bytes + PT_HEADER + PT_ALIGN - 1, &magazine))
+			chunk = pt_magazine_pop(&pool->space, magazine, bytes, PT_LIVE);
 
 		/* Leaving here spares a hit a second test. */
 		if (likely(chunk)) {
@@ -77,11 +92,13 @@ static __always_inline struct pt_chunk *ptpool_cache_pop(struct ptpool *pool, si
 static __always_inline bool ptpool_cache_push(struct ptpool *pool, struct pt_chunk *chunk, u32 size)
 {
 	struct ptpool_cpu *local = this_cpu_ptr(pool->cpus);
+	struct pt_magazine *magazine;
 
 	if (!ptpool_cache_trylock(local))
 		return false;
-	if (likely(pt_magazine_push(&pool->space, ptpool_magazine(local, pt_free_class(size)),
-				    chunk, size))) {
+	if (ptpool_find_magazine(local, pt_free_classes, ARRAY_SIZE(pt_free_classes), size,
+				 &magazine) &&
+	    likely(pt_magazine_push(&pool->space, magazine, chunk, size))) {
 		ptpool_cache_unlock(local);
 		return true;
 	}
