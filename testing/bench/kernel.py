@@ -124,6 +124,9 @@ def plan_count(part: str, script: Script, peers: tuple[str, ...]) -> list[str]:
     if part == "count":
         script.device("idle", "idle")
     script.loads(steps, *peers, *["kvmalloc", "gen_pool"] * (part == "count"))
+    # The guest's own background work can add a third to a short run, so the better of two counts.
+    if part != "quick":
+        script.loads(steps, *peers, *["kvmalloc"] * (part == "count"))
     script.replays()
     if part in ("count", "zeroed"):
         script.growth()
@@ -131,7 +134,8 @@ def plan_count(part: str, script: Script, peers: tuple[str, ...]) -> list[str]:
         script.tenfold(steps)
         script.ioctls()
     script.bring_online(1)
-    script.handovers("turns", min(steps, 32768), *peers)
+    for _ in range(1 if part == "quick" else 2):
+        script.handovers("turns", min(steps, 32768), *peers)
     return ["--icount", "--cpus", "2", "--append",
             f"{ZEROED if zeroed else PLAIN} {ONE_BUSY_CPU} isolcpus=1"]
 
