@@ -16,7 +16,7 @@ NATIVE_BUILD := $(BUILD)/objects
 NATIVE_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(NATIVE_CHECKS) \
 	$(if $(filter 32,$(BITS)),$(NATIVE_32BIT)) \
 	-Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers -Werror
-include ../../native/native.mk
+include ../../userspace-tool/simulator/native.mk
 NATIVE_CPPFLAGS += -iquote .
 
 objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))

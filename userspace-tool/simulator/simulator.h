@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The module inside this process: its own core, pool layer, device and debugfs files, over the
- * machine that native/ simulates. Time passes only when it is told to, so a run always repeats.
+ * machine that sim.h describes. Time passes only when it is told to, so a run always repeats.
  */
 #ifndef PTPOOLCTL_SIMULATOR_H
 #define PTPOOLCTL_SIMULATOR_H

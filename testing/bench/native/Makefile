@@ -21,7 +21,7 @@ all: $(programs)
 NATIVE_BUILD := $(BUILD)/objects
 # As a distribution compiles its kernel: fixed addresses, stack canaries, and no vector code.
 NATIVE_FLAGS := -O2 -g -fno-pie -fstack-protector-strong -fno-tree-vectorize
-include $(TREE)/native/native.mk
+include $(TREE)/userspace-tool/simulator/native.mk
 
 $(programs): %: $(BUILD)/%
 

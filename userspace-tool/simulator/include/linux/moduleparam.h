@@ -3,7 +3,7 @@
 #ifndef SIMULATOR_LINUX_MODULEPARAM_H
 #define SIMULATOR_LINUX_MODULEPARAM_H
 
-#include_next <linux/moduleparam.h>
+#include <linux/mm.h>
 #include <unistd.h>
 
 struct kernel_param;

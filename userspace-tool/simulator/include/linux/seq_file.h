@@ -5,7 +5,6 @@
 #include <linux/fs.h>
 #include <unistd.h>
 
-#define SEQ_SKIP 1
 #define SEQ_START_TOKEN ((void *)1)
 
 struct seq_file {

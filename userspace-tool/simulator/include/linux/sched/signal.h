@@ -2,7 +2,7 @@
 #ifndef SIMULATOR_LINUX_SCHED_SIGNAL_H
 #define SIMULATOR_LINUX_SCHED_SIGNAL_H
 
-#include_next <linux/sched/signal.h>
+#include <linux/mm.h>
 #include <unistd.h>
 
 #define task_tgid_nr(task) getpid()

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef NATIVE_LINUX_VERSION_H
-#define NATIVE_LINUX_VERSION_H
-
-#define KERNEL_VERSION(major, minor, patch) (((major) << 16) + ((minor) << 8) + (patch))
-#define LINUX_VERSION_CODE KERNEL_VERSION(7, 3, 0)
-
-#endif
