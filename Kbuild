@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# PTPOOL_EXTRAS="example drivers kunit bench soak" builds those modules too.
+# PTPOOL_EXTRAS="example drivers dma kunit bench soak" builds those modules too.
 # PTPOOL_TESTING=1 exports the internal symbols that the tests use.
 
 PTPOOL_TESTING ?= $(CONFIG_PTPOOL_KUNIT_TEST)
@@ -39,6 +39,7 @@ $(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
 
 ptpool-extra-example := module/example/
 ptpool-extra-drivers := testing/drivers/
+ptpool-extra-dma := testing/dma/
 ptpool-extra-kunit := kunit/
 ptpool-extra-bench := testing/bench/
 ptpool-extra-soak := testing/soak/

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ptpool_alloc_for_dma() and ptpool_to_sg(). testing/e2e/dma.sh has a device use them. */
+/* ptpool_alloc_for_dma() and ptpool_to_sg(). testing/dma/ has a device use them. */
 #include <linux/dma-mapping.h>
 #include <linux/mm.h>
 #include <linux/scatterlist.h>
@@ -59,10 +59,15 @@ static struct sg_table *table_create(struct kunit *test, unsigned int nents)
 
 static phys_addr_t phys_of(const u8 *byte)
 {
+	if (!is_vmalloc_addr(byte))
+		return __pa(byte);
 	return PFN_PHYS(vmalloc_to_pfn(byte)) + offset_in_page(byte);
 }
 
-/* The list ends after @used entries, has just the range's memory, and could not be shorter. */
+/*
+ * The list ends after @used entries and has just the range's memory. An entry ends only where
+ * the memory is not adjacent, or where its pages make up 64 KiB.
+ */
 static void expect_describes(struct kunit *test, struct scatterlist *sgl, int used, const u8 *start,
 			     size_t len)
 {
@@ -76,15 +81,16 @@ static void expect_describes(struct kunit *test, struct scatterlist *sgl, int us
 		KUNIT_EXPECT_EQ(test, phys_of(start + done), sg_phys(sg));
 		for (size_t at = PAGE_SIZE - sg->offset; at < sg->length; at += PAGE_SIZE)
 			KUNIT_EXPECT_EQ(test, phys_of(start + done + at), sg_phys(sg) + at);
-		if (i)
-			KUNIT_EXPECT_NE(test, phys_of(start + done - 1) + 1, sg_phys(sg));
+		KUNIT_EXPECT_LE(test, sg->length, SZ_64K);
 		done += sg->length;
+		if (done < len && phys_of(start + done) == sg_phys(sg) + sg->length)
+			KUNIT_EXPECT_EQ(test, sg->offset + sg->length, SZ_64K);
 	}
 	KUNIT_EXPECT_EQ(test, done, len);
 }
 
 /* The table is chained, and each range finds the end mark of the one before. */
-static void a_list_has_the_range_in_the_fewest_entries(struct kunit *test)
+static void a_list_has_the_range_in_entries_of_up_to_64k(struct kunit *test)
 {
 	static const struct {
 		size_t offset, len;
@@ -184,7 +190,7 @@ static void both_work_in_any_context(struct kunit *test)
 
 static struct kunit_case cases[] = { KUNIT_CASE(blocks_own_their_cache_lines),
 				     KUNIT_CASE(padding_does_not_wrap),
-				     KUNIT_CASE(a_list_has_the_range_in_the_fewest_entries),
+				     KUNIT_CASE(a_list_has_the_range_in_entries_of_up_to_64k),
 				     KUNIT_CASE(a_list_must_be_long_enough),
 				     KUNIT_CASE(a_bad_range_or_block_leaves_the_list_alone),
 				     KUNIT_CASE(both_work_in_any_context),

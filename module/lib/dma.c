@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Blocks for devices. A heap is only virtually contiguous, so a device gets a scatterlist. */
+/* Blocks for devices. A heap may be only virtually contiguous, so a device gets a scatterlist. */
 #include <linux/cache.h>
 #include <linux/dma-mapping.h>
 #include <linux/export.h>
 #include <linux/mm.h>
 #include <linux/scatterlist.h>
+#include <linux/sizes.h>
 
 #include "range.h"
+
+/*
+ * The DMA API assumes this limit for a device that states none, and swiotlb cannot bounce
+ * much more in one piece.
+ */
+#define MAX_SEGMENT SZ_64K
 
 void *ptpool_alloc_for_dma(struct ptpool *pool, size_t size, gfp_t gfp)
 {
@@ -22,19 +29,28 @@ void *ptpool_alloc_for_dma(struct ptpool *pool, size_t size, gfp_t gfp)
 }
 EXPORT_SYMBOL_GPL(ptpool_alloc_for_dma);
 
+/* A heap is in vmalloc space, where it may have huge mappings, or in the direct map. */
+static struct page *page_at(const void *address)
+{
+	return is_vmalloc_addr(address) ? vmalloc_to_page(address) : virt_to_page(address);
+}
+
 /* Users of a scatterlist step through an entry by frame number or by struct page. */
 static bool is_nth_after(const struct page *page, const struct page *first, size_t n)
 {
 	return page == first + n && page_to_pfn(page) == page_to_pfn(first) + n;
 }
 
-/* Return: how many of the @len bytes at @start, in @first, are physically contiguous. */
-static size_t contiguous_bytes(const void *start, const struct page *first, size_t len)
+/*
+ * Return: how many of the @len bytes at @start, in @first, go into one entry. Only the last
+ * entry ends inside a page, since an IOMMU can join entries only at page boundaries.
+ */
+static size_t segment_bytes(const void *start, const struct page *first, size_t len)
 {
 	size_t bytes = PAGE_SIZE - offset_in_page(start);
 
-	for (size_t n = 1; bytes < len && is_nth_after(vmalloc_to_page(start + bytes), first, n);
-	     n++)
+	len = min_t(size_t, len, MAX_SEGMENT - offset_in_page(start) % MAX_SEGMENT);
+	for (size_t n = 1; bytes < len && is_nth_after(page_at(start + bytes), first, n); n++)
 		bytes += PAGE_SIZE;
 	return min(bytes, len);
 }
@@ -50,8 +66,8 @@ int ptpool_to_sg(struct ptpool *pool, const void *block, size_t offset, size_t l
 
 	for (unsigned int used = 0; used < nents; used++) {
 		const void *start = block + offset;
-		struct page *page = vmalloc_to_page(start);
-		size_t bytes = contiguous_bytes(start, page, len);
+		struct page *page = page_at(start);
+		size_t bytes = segment_bytes(start, page, len);
 
 		if (used) {
 			/* An earlier use of the list may have ended here. */

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Usage, in a guest that has QEMU's edu device: dma.sh direct|iommu
+# shellcheck shell=dash
+# Usage, in a guest that has QEMU's edu device: dma.sh direct|iommu|bounce
 # The example driver sends a block to the device and back each time that it is bound.
 
 # shellcheck source=testing/e2e/lib/tap.sh
@@ -19,9 +20,19 @@ echoes() {
 has_the_wanted_path() {
 	case $1 in
 	iommu) equal "$(cat "$device/iommu_group/type")" DMA ;;
-	direct) fails test -e "$device/iommu_group" ;;
-	*) fail "usage: dma.sh direct|iommu" ;;
+	direct | bounce) fails test -e "$device/iommu_group" ;;
+	*) fail "usage: dma.sh direct|iommu|bounce" ;;
 	esac
+}
+
+# An IOMMU and a bounce buffer each give the device another address than the page's own.
+large_blocks_are_mapped() {
+	local translated=8
+
+	[ "$1" != direct ] || translated=0
+	insmod /modules/ptpool_map_large.ko
+	contains "$(dmesg | grep ptpool_map_large)" "8 of 8 blocks mapped, $translated translated"
+	rmmod ptpool_map_large
 }
 
 comes_back_intact() {
@@ -60,6 +71,7 @@ satisfies_dma_debugging() {
 }
 
 check "$1: the device reaches memory in that way" has_the_wanted_path "$1"
+check "$1: blocks of a megabyte can be mapped" large_blocks_are_mapped "$1"
 check "$1: a block of several pages comes back intact" comes_back_intact
 check "$1: so does a block whose pages are scattered" scattered_pages_come_back_intact
 if [ -d $DMA_DEBUG ]; then

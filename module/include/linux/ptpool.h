@@ -213,7 +213,8 @@ void *__must_check ptpool_alloc_for_dma(struct ptpool *pool, size_t size, gfp_t 
  * @sgl: A list from sg_init_table() or sg_alloc_table(), which may be used again.
  * @nents: The entries in @sgl. DIV_ROUND_UP(@len, PAGE_SIZE) + 1 is always enough.
  *
- * Physically adjacent pages share an entry, however long that makes it.
+ * Physically adjacent pages share an entry of at most 64 KiB, which suits the
+ * default of dma_get_max_seg_size() and fits in a bounce buffer.
  *
  * Context: Any context.
  * Return: The entries used, the last marked as the end, or 0 if @len is 0; -ERANGE
