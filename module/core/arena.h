@@ -82,6 +82,7 @@ struct pt_repair {
 	u32 scanned; /* if the header at offset was bad: the bytes known to hold no other */
 	s64 unseen_used; /* what the heap's counters have and the sweep has not met */
 	s64 unseen_aside;
+	struct pt_chunk *looked_free; /* the heap's largest damaged chunk that ends in a footer */
 };
 
 struct pt_arena {

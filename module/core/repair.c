@@ -12,6 +12,9 @@
  * A chunk that is freed there becomes PT_FAST, on no list, until the sweep comes.
  * The chunk at which the sweep stands has a good header and is on no list, so
  * that the chunk before it can be freed as usual.
+ *
+ * Behind a bad header there may be a block that is still in use. So a repair
+ * writes only where a header is known to stand, or into a chunk known to be free.
  */
 #include "merge.h"
 #include "repair.h"
@@ -22,6 +25,12 @@
 /* The call that meets damage does this much itself, which is all that a small arena needs. */
 #define FIRST_PIECE 1024U
 #define MERGE_WORK 16U
+
+/*
+ * The size in the header that replaces a bad one until the end of the damage is found. A merge
+ * accepts it as a neighbour. No chunk is so small, so a sweep that starts again does not follow it.
+ */
+#define PLACEHOLDER_SIZE PT_ALIGN
 
 static enum pt_state state_of(const struct pt_arena *arena, const struct pt_chunk *chunk, u32 room)
 {
@@ -66,7 +75,7 @@ static void move_to(struct pt_arena *arena, u32 offset)
 
 	state = state_of(arena, chunk, repair->end - offset);
 	if (state == PT_INVALID) {
-		pt_chunk_init(arena->tag_key, chunk, PT_MIN_CHUNK, PT_SET_ASIDE);
+		pt_chunk_init(arena->tag_key, chunk, PLACEHOLDER_SIZE, PT_SET_ASIDE);
 		repair->scanned = PT_MIN_CHUNK;
 		return;
 	}
@@ -89,7 +98,22 @@ static void enter_heap(struct pt_arena *arena, struct pt_heap *heap, u32 end)
 	repair->end = end;
 	repair->unseen_used = heap->used;
 	repair->unseen_aside = heap->set_aside;
+	repair->looked_free = NULL;
 	move_to(arena, 0);
+}
+
+/* Return all but the start of @chunk, which was set aside whole and has proved to be free. */
+static void take_back(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk)
+{
+	u32 size = pt_chunk_size(chunk), lost;
+
+	if (state_of(arena, chunk, heap->capacity - pt_heap_offset(heap, chunk)) != PT_SET_ASIDE)
+		return;
+	heap->set_aside -= size;
+	arena->set_aside -= size;
+	lost = give_up(arena, heap, chunk, size, PT_FAST);
+	if (lost < size)
+		pt_merge(arena, heap, pt_chunk_at(chunk, lost), size - lost, PT_FAST);
 }
 
 /* What the sweep did not meet lay behind a bad header, and has been counted anew. */
@@ -103,6 +127,9 @@ static void leave_heap(struct pt_arena *arena)
 	heap->set_aside -= repair->unseen_aside;
 	arena->set_aside -= repair->unseen_aside;
 	heap->repairs = repair->count;
+	/* A footer proves nothing, as it may be a live block's last bytes. The counters do. */
+	if (repair->looked_free && !repair->unseen_used && !repair->unseen_aside)
+		take_back(arena, heap, repair->looked_free);
 	if (!--repair->heaps_left)
 		return;
 
@@ -120,7 +147,6 @@ static unsigned int scan_damage(struct pt_arena *arena, struct pt_chunk *chunk, 
 	u32 room = repair->end - repair->offset, size = repair->scanned;
 	const struct pt_chunk *next;
 	unsigned int done = 1;
-	bool was_free;
 
 	for (; size < room && state_of(arena, pt_chunk_at(chunk, size), room - size) == PT_INVALID;
 	     size += PT_ALIGN) {
@@ -130,8 +156,10 @@ static unsigned int scan_damage(struct pt_arena *arena, struct pt_chunk *chunk, 
 		}
 	}
 	next = pt_chunk_at(chunk, size);
-	was_free = !pt_prev_in_use(next) && next->prev_size == size;
-	size = give_up(arena, repair->heap, chunk, size, was_free ? PT_FAST : PT_SET_ASIDE);
+	if (!pt_prev_in_use(next) && next->prev_size == size &&
+	    (!repair->looked_free || pt_chunk_size(repair->looked_free) < size))
+		repair->looked_free = chunk;
+	give_up(arena, repair->heap, chunk, size, PT_SET_ASIDE);
 	move_to(arena, repair->offset + size);
 	return done;
 }

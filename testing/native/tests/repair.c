@@ -233,6 +233,75 @@ TEST(long_damage_is_scanned_in_pieces)
 	expect_set_aside(2000 * 256, (ROW - 2001) * 256);
 }
 
+static bool is_filled(const u8 *block, u8 byte, size_t size)
+{
+	return *block == byte && !memcmp(block, block + 1, size - 1);
+}
+
+/* The first fault starts a sweep, which pauses in a live block. Each further one restarts it. */
+TEST(second_fault_leaves_a_live_block_alone)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 40; trial++) {
+		size_t size = random_size(&dice, 40000, 400000);
+		struct pt_chunk *before, *live;
+
+		begin((struct rig_config){ .classic = trial % 2, .heap_size = 8 << 20 });
+		before = take(1200 << 10);
+		live = pt_block_chunk(memset(rig_alloc(size, 0, SLEEPING), 0x55, size));
+		live->tag ^= 1 << dice_below(&dice, 32);
+		give(before);
+		for (int faults = 1 + trial / 2 % 2; faults; faults--) {
+			void *first = rig_alloc(1300 << 10, 0, ATOMIC);
+
+			pt_block_chunk(rig_alloc(1300 << 10, 0, ATOMIC))->tag++;
+			EXPECT(pt_is_repairing(arena));
+			ptpool_free(pool, first);
+		}
+		sim_advance(10);
+		EXPECT(!pt_is_repairing(arena));
+		EXPECT(is_filled(pt_chunk_block(live), 0x55, size));
+	}
+}
+
+/* Its last bytes are the footer from when it was free, and the next header says that it still is. */
+TEST(live_block_that_looks_free_is_left_alone)
+{
+	const u32 size = 100000, written = size - PT_BLOCK_OFFSET;
+	struct pt_chunk *live, *next;
+
+	begin((struct rig_config){ .classic = true });
+	live = take_pinned(size);
+	next = pt_chunk_at(live, size);
+	give(live);
+	EXPECT(take(size) == live);
+	memset(pt_chunk_block(live), 0x55, written);
+	EXPECT_EQ(next->prev_size, size);
+	/* The second time, the block has already been set aside. */
+	for (int round = 0; round < 2; round++) {
+		live->tag++;
+		next->head &= ~PT_PREV_IN_USE;
+		rig_repair();
+		EXPECT(is_filled(pt_chunk_block(live), 0x55, written));
+		expect_set_aside(size, PT_MIN_CHUNK);
+	}
+}
+
+TEST(overflow_into_a_large_free_chunk_costs_a_page)
+{
+	struct pt_chunk *victim;
+
+	begin((struct rig_config){ .classic = true });
+	take(64);
+	victim = take_pinned(100000);
+	give(victim);
+	memset(&victim->head, 'A', 100);
+	rig_repair();
+	expect_set_aside(PAGE_SIZE, 64 + PT_MIN_CHUNK);
+	EXPECT(take(100000 - PAGE_SIZE) == pt_chunk_at(victim, PAGE_SIZE));
+}
+
 TEST(worker_finishes_what_an_atomic_call_began)
 {
 	struct pt_chunk *victim = pt_chunk_at(begin_half_swept(), 2000 * 256);
