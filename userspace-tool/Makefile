@@ -12,13 +12,13 @@ VERSION := $(file < ../VERSION)
 # The tests' root has another C library than the host, so the two builds stay apart.
 BUILD := ../build/$(if $(PTPOOL_IN_ROOT),tool,tool-host)
 PROGRAM := $(if $(PTPOOL_IN_ROOT),$(BUILD)/)ptpoolctl
-PACKAGES := glib-2.0 json-c libarchive libedit libtracefs libtraceevent
+PACKAGES := glib-2.0 json-c libedit libtracefs libtraceevent liblzma libzstd zlib
 
 # The libraries' headers count as system headers, so that warnings are about this code.
 tool_cppflags = -std=gnu11 -D_GNU_SOURCE -DVERSION=\"$(VERSION)\" -I. -I../module/include/uapi \
 	$(patsubst -I%,-isystem %,$(package_cflags))
 package_cflags := $(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES))
-libraries := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES)) -pthread
+libraries := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES)) -lbz2 -pthread
 warnings := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
 	-Wno-missing-field-initializers
 sanitize := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
@@ -52,7 +52,7 @@ $(BUILD)/sanitized/native/simulator.a: FORCE
 
 libraries:
 	@$(PKG_CONFIG) --exists $(PACKAGES) || { \
-		echo "ptpoolctl needs pkg-config and the development files of: $(PACKAGES)"; \
+		echo "ptpoolctl needs pkg-config and the development files of: $(PACKAGES) bzip2"; \
 		echo "On Debian, 'make deps' in the top folder installs them."; false; } >&2
 
 $(BUILD)/sanitized/%.o: %.c Makefile ../VERSION | libraries

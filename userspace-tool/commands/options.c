@@ -49,6 +49,35 @@ static const struct argp_option pool_options[] = {
 	{}
 };
 
+static ssize_t write_printable(void *out, const char *bytes, size_t size)
+{
+	g_autofree char *text = g_strndup(bytes, size);
+	char **lines = g_strsplit(text, "\n", 0);
+
+	for (char **line = lines; *line; line++) {
+		g_autofree char *safe = text_printable(*line);
+
+		fprintf(out, "%s%s", safe, line[1] ? "\n" : "");
+	}
+	g_strfreev(lines);
+	return (ssize_t)size;
+}
+
+/* getopt prints a wrong option as it is, and always to stderr, so that is what gets replaced. */
+void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+{
+	FILE *real = stderr;
+	FILE *filter = fopencookie(real, "w", (cookie_io_functions_t){ .write = write_printable });
+
+	if (!filter)
+		die("out of memory");
+	setlinebuf(filter);
+	stderr = filter;
+	argp_parse(argp, argc, argv, 0, NULL, input);
+	stderr = real;
+	fclose(filter);
+}
+
 uint64_t option_size(struct argp_state *state, const char *option, const char *text)
 {
 	uint64_t size;

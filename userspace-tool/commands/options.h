@@ -14,6 +14,9 @@ struct pool_options {
 	unsigned int cpus;
 };
 
+/* argp_parse(), whose messages then quote the arguments as text. It exits on wrong usage. */
+void options_parse(const struct argp *argp, int argc, char **argv, void *input);
+
 /* A child parser, whose input is a struct pool_options. */
 extern const struct argp pool_argp;
 

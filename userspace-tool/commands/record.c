@@ -205,7 +205,7 @@ int cmd_record(int argc, char **argv)
 	json_object *stats;
 	char *pool;
 
-	argp_parse(&record_argp, argc, argv, 0, NULL, &record);
+	options_parse(&record_argp, argc, argv, &record);
 	pool = debugfs_find_pool(record.pool);
 	record.pool = pool;
 	stats = require_stats(pool);

@@ -262,7 +262,7 @@ int cmd_run(int argc, char **argv)
 	struct run run = {};
 	bool ok;
 
-	argp_parse(&run_argp, argc, argv, 0, NULL, &run);
+	options_parse(&run_argp, argc, argv, &run);
 	run.pool.replay.notes = run.pool.replay.offsets || run.json ? stderr : stdout;
 	workload = workload_new(open_input(run.file));
 	if (!run.pool.replay.offsets)

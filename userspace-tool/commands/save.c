@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <argp.h>
 #include <stdlib.h>
 
 #include "commands.h"
+#include "options.h"
 #include "pool/debugfs.h"
 #include "pool/save.h"
 
@@ -43,7 +43,7 @@ int cmd_save(int argc, char **argv)
 	struct save save = { .folder = dated };
 	g_autofree char *pool = NULL;
 
-	argp_parse(&save_argp, argc, argv, 0, NULL, &save);
+	options_parse(&save_argp, argc, argv, &save);
 	if (save.pool)
 		pool = debugfs_find_pool(save.pool);
 	save_pools(pool, save.folder);

@@ -288,7 +288,7 @@ int cmd_shell(int argc, char **argv)
 	const char *advice;
 	int status;
 
-	argp_parse(&shell_argp, argc, argv, 0, NULL, &options);
+	options_parse(&shell_argp, argc, argv, &options);
 	/* Here a failure is something to see, and the session goes on. */
 	options.replay.reserve_given = true;
 	shell.replay = pool_options_open(&options);

@@ -135,7 +135,7 @@ int cmd_top(int argc, char **argv)
 	struct top top = {};
 	int signals;
 
-	argp_parse(&top_argp, argc, argv, 0, NULL, &options);
+	options_parse(&top_argp, argc, argv, &options);
 	full_screen = !options.json && isatty(STDOUT_FILENO) && g_strcmp0(getenv("TERM"), "dumb");
 	signals = take_signals();
 	keyboard = full_screen && take_keyboard();

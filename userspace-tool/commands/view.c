@@ -118,7 +118,7 @@ static int show_pool(int argc, char **argv, const struct view_command *command)
 	struct view view = { .out = stdout };
 	g_autofree char *pool = NULL;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &view);
+	options_parse(&argp, argc, argv, &view);
 	pool = debugfs_find_pool(view.pool);
 	verify_file(pool, "stats");
 	for (const char *const *file = command->files; *file; file++)
@@ -133,7 +133,7 @@ static int cmd_list(int argc, char **argv)
 	/* With a name in place already, an argument is one too many. */
 	struct view view = { .pool = "", .out = stdout };
 
-	argp_parse(&argp, argc, argv, 0, NULL, &view);
+	options_parse(&argp, argc, argv, &view);
 	return view_list(&view);
 }
 

@@ -5,6 +5,7 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -105,8 +106,14 @@ char *debugfs_path(const char *pool, const char *name)
 int debugfs_open(const char *pool, const char *name)
 {
 	g_autofree char *path = debugfs_path(pool, name);
+	struct stat status;
 
-	return is_simulated() ? simulator_open_file(pool, name) : open(path, O_RDONLY | O_CLOEXEC);
+	if (is_simulated())
+		return simulator_open_file(pool, name);
+	/* A dump comes from somebody else, and a FIFO or a device in it could block for ever. */
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		die("cannot read %s: it is not a regular file", path);
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
 bool debugfs_has_file(const char *pool, const char *name)

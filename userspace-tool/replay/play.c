@@ -15,7 +15,7 @@ static void show_progress(const struct replay *replay, const struct workload *wo
 
 	/* Lines that scroll by are progress enough. */
 	if ((replay->options.explain && isatty(fileno(replay->options.notes))) ||
-	    replay->offsets_on_terminal)
+	    (replay->options.offsets && isatty(STDOUT_FILENO)))
 		return;
 	if (input->size)
 		progress_show("%s%" PRIu64 "%%, line %lu, %u live blocks", task,

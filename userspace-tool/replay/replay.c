@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "explain.h"
 #include "pool/cpu.h"
@@ -23,7 +22,7 @@ static void explain(const struct replay *replay, const struct op *op, const char
 static bool print_offset(struct replay *replay, const char *id, const struct ptpool_ioc_op *result,
 			 struct problem *problem)
 {
-	char *safe_id = replay->offsets_on_terminal ? text_printable(id) : NULL;
+	g_autofree char *safe_id = text_printable(id);
 	bool same_heap;
 
 	if (!replay->has_origin)
@@ -31,9 +30,8 @@ static bool print_offset(struct replay *replay, const char *id, const struct ptp
 	replay->has_origin = true;
 	same_heap = result->heap == replay->origin.heap;
 	if (same_heap)
-		printf("%s 0x%" PRIx64 "\n", safe_id ?: id,
+		printf("%s 0x%" PRIx64 "\n", safe_id,
 		       (uint64_t)result->offset - replay->origin.offset);
-	g_free(safe_id);
 	return same_heap ||
 	       refuse(problem,
 		      "'%s' is in a second heap, but --offsets needs a pool of one; try --classic --heap-size 64M, or more",
@@ -64,7 +62,6 @@ struct replay *replay_new(const struct replay_options *options, struct problem *
 	struct replay *replay = g_new0(struct replay, 1);
 
 	replay->options = *options;
-	replay->offsets_on_terminal = options->offsets && isatty(STDOUT_FILENO);
 	replay->blocks = blocks_new();
 	replay->demand.debugging = options->config.flags &
 				   (PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK);

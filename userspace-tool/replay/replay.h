@@ -33,7 +33,6 @@ struct replay {
 	uint64_t skipped_too_large;
 	uint64_t failed_requests, in_use_before; /* as a recording notes them */
 	struct ptpool_stats stats; /* at the end of the workload */
-	bool offsets_on_terminal;
 	bool has_origin;
 	struct ptpool_ioc_op origin; /* the first block, from which offsets count */
 	struct queue queue;

@@ -279,11 +279,15 @@ int cmd_stress(int argc, char **argv)
 
 	options.seed = (uint64_t)time(NULL) * 100000 + getpid();
 	optind = 0;
+	/* getopt's own message would pass control characters on to the terminal. */
+	opterr = 0;
 	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1) {
 		if (option == 'h') {
 			fputs(usage, stdout);
 			return 0;
 		}
+		if (option == '?')
+			return usage_error("an option is unknown, or lacks its value");
 		if (!parse_option(option))
 			return usage_error(NULL);
 	}

@@ -46,6 +46,14 @@ class CommandLine(unittest.TestCase):
             with self.subTest(args):
                 self.assertIn(cause, tool(*args.split(), status=2)[1])
 
+    def test_a_wrong_argument_is_quoted_as_text(self):
+        for command in commands():
+            for word in "--\x1b[2J", "-\x1b", "--\x9b\udcff", "--s=\x1b", "--help=\x1b":
+                with self.subTest((command, word)):
+                    error = tool(command, word, status=2)[1]
+                    self.assertTrue(error.replace("\n", "").isprintable(), error)
+        self.assertIn("option '--\\x1b[2Jé'\n", tool("run", "--\x1b[2Jé", status=2)[1])
+
     def test_a_file_that_cannot_be_read_is_named(self):
         self.assertIn("cannot open /no/such: No such", tool("run", "/no/such", status=1)[1])
         self.assertIn("is a directory", tool("run", ROOT, status=1)[1])

@@ -69,6 +69,39 @@ class Dumps(unittest.TestCase):
         self.assertIn("net/chunks: No such file",
                       tool("why", "--from", self.tmp / "dump", status=1)[1])
 
+    def test_a_fifo_or_a_device_in_a_dump_is_refused(self):
+        pool = self.saved("--track") / "net"
+        for name, command in READERS.items():
+            whole = (pool / name).read_bytes()
+            for make in os.mkfifo, os.mkdir, lambda path: os.symlink("/dev/zero", path):
+                (pool / name).unlink()
+                make(pool / name)
+                self.assertIn(f"net/{name}: it is not a regular file",
+                              tool(command, "--from", pool.parent, status=1)[1])
+                (os.rmdir if make is os.mkdir else os.unlink)(pool / name)
+                (pool / name).write_bytes(whole)
+
+    def test_control_characters_in_a_dump_stay_text(self):
+        escape = "\x1b[2J\x9b"
+        pool = (self.saved("--track") / "net").rename(self.tmp / f"dump/{escape}")
+        for name, old, new in [("stats", "flags ", f"{escape} {escape}\nflags {escape},"),
+                               ("arenas", "arena 0", f"arena {escape}"),
+                               ("arenas", "arena=0", f"arena={escape}"),
+                               ("arenas", "cpus=", f"cpus={escape}"),
+                               ("bins", " count=", f" {escape}={escape} count="),
+                               ("bins", "arena=0", f"arena={escape}"),
+                               ("leaks", "# end", f"  {escape}\n# end"),
+                               ("leaks_by_heap", "# end", f"  {escape}\n# end"),
+                               ("check", "ok", f"{escape}\nok")]:
+            text = (pool / name).read_text()
+            self.assertIn(old, text)
+            (pool / name).write_text(text.replace(old, new))
+        for command in ["list", "why", "chunks", "map --svg", *READERS.values()]:
+            for options in [[], ["--json"]][:1 if "svg" in command else 2]:
+                with self.subTest((command, options)):
+                    output = tool(*command.split(), *options, "--from", pool)[0]
+                    self.assertNotRegex(output, "[\x1b\x9b]")
+
     def test_a_new_dump_that_is_cut_short_is_refused(self):
         self.assert_cuts_are_noticed(self.saved("--track") / "net", READERS)
 

@@ -7,12 +7,20 @@ import resource
 import struct
 import subprocess
 import tempfile
+import time
 import unittest
 
 from harness import (BUILD, PLAIN, ROOT, TOOL_DIR, WORKLOADS, K, M, operations, refusal, summary,
                      tool)
 
 CLEAN = b"alloc a 4096\nalloc b 100\nrealloc a 1048576\nfree b\n"
+
+
+def zstd(data):
+    return subprocess.check_output(["zstd", "-c"], input=data)
+
+
+COMPRESSORS = [gzip.compress, lzma.compress, bz2.compress, zstd]
 
 
 class Syntax(unittest.TestCase):
@@ -41,26 +49,6 @@ class Syntax(unittest.TestCase):
                            (".5k", 512), ("0.25GiB", 256 * M), ("1.99999999999999999999K", 2048)]:
             self.assertEqual(operations(f"alloc a {text}".encode()), [f"alloc a {size}"])
         self.assertIn(" 1536 bytes", refusal(b"alloc a 1537", "--max-request", "1.5K"))
-
-    def test_compressed_files_are_known_by_their_content(self):
-        log = (WORKLOADS / "glibc-2.36.mtrace").read_bytes()
-        for compress in gzip.compress, lzma.compress, bz2.compress:
-            with self.subTest(compress):
-                self.assertEqual(operations(compress(CLEAN)), operations(CLEAN))
-                self.assertEqual(operations(compress(log)), operations(log))
-                self.assertEqual(operations(compress(CLEAN[:20]) + compress(CLEAN[20:])),
-                                 operations(CLEAN))
-        frame = b"\x28\xb5\x2f\xfd\x20" + bytes([len(CLEAN)])
-        zstd = frame + (len(CLEAN) << 3 | 1).to_bytes(3, "little") + CLEAN
-        self.assertEqual(operations(zstd), operations(CLEAN))
-
-    def test_a_compressed_file_that_is_cut_short_is_refused(self):
-        long = b"".join(b"alloc %d %d\n" % (i, i * i % 9973) for i in range(30000))
-        for compress in gzip.compress, lzma.compress, bz2.compress:
-            packed = compress(long)
-            for length in 30, len(packed) // 2, len(packed) - 3:
-                with self.subTest((compress, length)):
-                    self.assertIn("cut short or damaged", refusal(packed[:length]))
 
     def test_ids_ignore_letter_case_and_leading_zeros(self):
         self.assertEqual(operations(b"alloc Buf 1\nalloc 007 2\nfree BUF\nfree 7\n"),
@@ -140,6 +128,8 @@ class Syntax(unittest.TestCase):
         self.assertEqual(operations(b"alloc \x1b[2J\xff\xc2\x9b\xc3\xa9 1\n"),
                          ["alloc \\x1b[2J\\xff\\xc2\\x9bé 1"])
         self.assertIn("'\\x1b[2J' is not live", refusal(b"free \x1b[2J\n"))
+        self.assertEqual(tool("run", "--simulate", "--offsets", "-", stdin=b"alloc \x1b[2J 1")[0],
+                         "\\x1b[2J 0x0\n")
 
     def test_lenient_treats_an_unknown_id_as_a_null_pointer(self):
         self.assertEqual(operations(b"free a\nrealloc a 5\nalloc a 6\nfree a\nfree a\n",
@@ -150,6 +140,81 @@ class Syntax(unittest.TestCase):
         self.assertGreaterEqual(len(examples), 7)
         for example in examples:
             self.assertGreater(summary(example.read_bytes())["operations"], 0)
+
+
+class Compressed(unittest.TestCase):
+    def test_compressed_files_are_known_by_their_content(self):
+        log = (WORKLOADS / "glibc-2.36.mtrace").read_bytes()
+        for compress in COMPRESSORS:
+            with self.subTest(compress):
+                self.assertEqual(operations(compress(log)), operations(log))
+                streams = compress(CLEAN[:20]) + compress(b"") + compress(CLEAN[20:])
+                self.assertEqual(operations(streams), CLEAN.decode().splitlines())
+        skippable_frame = b"\x50\x2a\x4d\x18\x01\0\0\0x"
+        for packed in skippable_frame + zstd(CLEAN), lzma.compress(CLEAN) + bytes(8):
+            self.assertEqual(operations(packed), CLEAN.decode().splitlines())
+
+    def test_a_compressed_file_plays_again_from_a_file_or_a_pipe(self):
+        packed = gzip.compress(CLEAN)
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(packed)
+            file.flush()
+            for name in file.name, "-":
+                self.assertIn("confirmed  ", tool("run", "--simulate", name, stdin=packed)[0])
+                self.assertRegex(tool("run", "--simulate", "--offsets", "--heap-size", "4M", name,
+                                      stdin=packed)[0], r"\Aa 0x0\nb .*\na .*\n\Z")
+
+    def test_a_magic_number_may_arrive_byte_by_byte(self):
+        with subprocess.Popen([PLAIN, "run", "--dry-run", "-"], bufsize=0, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as process:
+            assert process.stdin
+            packed = lzma.compress(CLEAN)
+            for byte in packed[:8]:
+                process.stdin.write(bytes([byte]))
+                time.sleep(0.02)
+            self.assertIn(b"4 (2 alloc", process.communicate(packed[8:])[0])
+
+    def test_no_line_of_a_file_that_is_cut_short_plays(self):
+        long = b"".join(b"alloc %d %d\n" % (i, i * i % 9973) for i in range(30000))
+        for compress in COMPRESSORS:
+            packed = compress(long)
+            for length in 30, len(packed) // 2, len(packed) - 3:
+                with self.subTest((compress, length)):
+                    output, error = tool("run", "--dry-run", "--explain", "-",
+                                         stdin=packed[:length], status=1)
+                    self.assertIn("cut short or damaged", error)
+                    self.assertEqual(output, "")
+
+    def test_a_changed_byte_is_refused_or_changes_nothing(self):
+        """Some bytes, such as gzip's time stamp, say nothing about the text."""
+        def play(packed):
+            done = subprocess.run([PLAIN, "run", "--dry-run", "--explain", "-"], input=packed,
+                                  capture_output=True)
+            return done.returncode, done.stdout
+
+        for compress in [*COMPRESSORS, lambda data: gzip.compress(data, compresslevel=0)]:
+            packed = compress(CLEAN[:25]) + compress(CLEAN[25:])
+            allowed = [play(CLEAN), (1, b"")]
+            for at in range(len(packed)):
+                damaged = packed[:at] + bytes([packed[at] ^ 1 << at % 8]) + packed[at + 1:]
+                self.assertIn(play(damaged), allowed, (compress, at))
+
+    def test_only_another_stream_may_follow_a_stream(self):
+        for compress in COMPRESSORS:
+            for tail in b"\n", b"alloc c 1\n", b"\0" + compress(b"alloc c 1\n")[1:]:
+                with self.subTest((compress, tail)):
+                    self.assertIn("cut short or damaged", refusal(compress(CLEAN) + tail))
+
+    def test_one_layer_is_unpacked(self):
+        for outer, inner in zip(COMPRESSORS, COMPRESSORS[:1] + COMPRESSORS):
+            self.assertIn("compressed twice", refusal(outer(inner(CLEAN))))
+
+    def test_a_file_that_unpacks_past_the_limit_is_refused_before_its_first_line(self):
+        blanks = zstd(b"\n" * M)
+        at_the_limit = zstd(b"wrong".ljust(M, b"\n")) + blanks * 1023
+        self.assertIn("unknown verb 'wrong'", refusal(at_the_limit))
+        self.assertIn("more than the limit of 1G", refusal(at_the_limit + zstd(b"\n")))
+        self.assertIn("more than the limit of 1G", refusal(blanks * 100 * K))
 
 
 class Mtrace(unittest.TestCase):

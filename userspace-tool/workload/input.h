@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "support/message.h"
+#include "unpack.h"
 
 struct input {
 	int fd;
@@ -15,9 +15,11 @@ struct input {
 	uint64_t bytes_read; /* from the file */
 	int copy; /* a temporary file with what a pipe has given, or -1 */
 	int copy_error;
-	struct archive *archive;
-	const void *ready; /* decompressed bytes that have not been passed on */
-	size_t ready_size;
+	bool at_end;
+	bool detected; /* the first bytes have been read, and @compression is set */
+	const struct compression *compression; /* NULL for plain text */
+	struct unpacker *unpacker;
+	struct span unread; /* in @buffer */
 	char buffer[65536];
 };
 

@@ -26,7 +26,8 @@ include $(TREE)/userspace-tool/simulator/native.mk
 $(programs): %: $(BUILD)/%
 
 $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*/*.h) ../op.h | $(BUILD)
-	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs glib-2.0 libarchive)
+	$(CC) $(CFLAGS) -I$(TOOL) -o $@ $(filter %.c,$^) \
+		$$(pkg-config --cflags --libs glib-2.0 liblzma libzstd zlib) -lbz2
 
 $(BUILD)/device $(BUILD)/span: $(BUILD)/%: %.c $(headers) | $(BUILD)
 	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -o $@ $<
