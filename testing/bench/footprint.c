@@ -8,7 +8,7 @@
 #include "trace.h"
 
 #define SAMPLES 150
-/* The slab counter is slow to add up, so it is read after so many bytes of requests. */
+/* The counters are slow to add up, so they are read after so many bytes of requests. */
 #define WEIGH_EVERY SZ_128K
 
 struct player {
@@ -18,6 +18,9 @@ struct player {
 	size_t live, peak_live;
 	long slab_before, vmalloced;
 	u64 mapped, peak_mapped;
+	/* The highest values since the last sample. */
+	size_t high_live;
+	u64 high_mapped;
 };
 
 /* This counts kmalloc's large blocks too. The CPUs' unfolded parts can come to megabytes. */
@@ -46,6 +49,7 @@ static void weigh(struct player *player)
 		player->mapped = max(slab_bytes() - player->slab_before, 0L) + player->vmalloced;
 		player->peak_mapped = max(player->peak_mapped, player->mapped);
 	}
+	player->high_mapped = max(player->high_mapped, player->mapped);
 }
 
 static size_t vmalloc_bytes(const struct bench_block *block)
@@ -79,10 +83,11 @@ static void call(struct player *player, struct bench_block *block, size_t size)
 	player->vmalloced += vmalloc_bytes(&now) - vmalloc_bytes(block);
 	player->live += size - block->size;
 	player->peak_live = max(player->peak_live, player->live);
+	player->high_live = max(player->high_live, player->live);
 	*block = now;
 
 	player->unweighed += size;
-	if (player->unweighed >= WEIGH_EVERY && !player->subject.pool)
+	if (player->unweighed >= WEIGH_EVERY)
 		weigh(player);
 }
 
@@ -108,10 +113,12 @@ static int obey(struct player *player, const struct bench_op *op)
 static void print_sample(struct seq_file *out, struct player *player)
 {
 	weigh(player);
-	seq_printf(out,
-		   "calls=%zu live=%zu mapped=%llu peak_live=%zu peak_mapped=%llu failed=%zu\n",
-		   player->calls, player->live, player->mapped, player->peak_live,
-		   player->peak_mapped, player->failed);
+	seq_printf(out, "calls=%zu failed=%zu live=%zu high_live=%zu peak_live=%zu ", player->calls,
+		   player->failed, player->live, player->high_live, player->peak_live);
+	seq_printf(out, "mapped=%llu high_mapped=%llu peak_mapped=%llu\n", player->mapped,
+		   player->high_mapped, player->peak_mapped);
+	player->high_live = player->live;
+	player->high_mapped = player->mapped;
 }
 
 static int play(struct seq_file *out, struct player *player, const struct trace *trace)
