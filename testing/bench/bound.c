@@ -160,7 +160,7 @@ static bool play_churn(struct scene *scene)
 	return true;
 }
 
-/* Runs of frees fill magazines and then the depot, and runs of allocations empty them again. */
+/* Runs of frees overflow the caches, and runs of allocations empty them again. */
 static bool play_bursts(struct scene *scene)
 {
 	for (u32 size = 16; size <= SZ_64K; size += max(16U, size / 8)) {
@@ -173,7 +173,7 @@ static bool play_bursts(struct scene *scene)
 		for (u32 slot = 0; slot < count; slot++)
 			scene->blocks[slot] = stopwatch_alloc(&scene->watch, scene->pool, size, 0);
 		free_shuffled(scene, count);
-		/* This finds the caches and the depot full of another size. */
+		/* This finds the caches full of another size. */
 		churn(scene, 4, SZ_4K, 8, 4);
 		free_shuffled(scene, 4);
 	}

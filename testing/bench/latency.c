@@ -47,7 +47,7 @@ static void probe_stop(struct seq_file *out, const char *key)
 	seq_printf(out, "%s=%llu ", key, probe.worst);
 }
 
-/* Leave every bin of the cache, and the depot, as full as frees can make them. */
+/* Leave the cache of every size as full as frees can make them. */
 static void fill_caches(struct ptpool *pool)
 {
 	static void *blocks[512];
