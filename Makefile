@@ -48,6 +48,7 @@ soak: ## everything at once for a long time (KERNEL=debug, MINUTES=30)
 	@KERNEL="$${KERNEL:-debug}" SOAK_SECONDS=$$(($(MINUTES) * 60)) testing/run soak
 
 bench: ## the benchmarks (BENCH=options)
+	@testing/root testing/deps bench
 	@testing/root testing/bench/run $(BENCH)
 
 fuzz: ## fuzz the core and the workload parser

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """The measurements in a kernel. Each part is a shell script that prints raw results."""
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from cases import GROWTH, GUEST_CPUS
-from plan import HOLES, KIB, MISTAKES, PATTERNS, ROOT, TRIES
+from host import make
+from plan import BUILD, GUEST_LOADS, HOLES, MISTAKES, PATTERNS, ROOT, Load
 from stage import Stage
 
 PROLOGUE = """\
@@ -33,35 +35,35 @@ class Script:
     stage: Stage
     text: str = PROLOGUE
 
+    @property
+    def guest_loads(self) -> list[Load]:
+        return [load for load in self.stage.loads if load in GUEST_LOADS]
+
     def measure(self, section: str, case: str, label: str, file: str, **settings: object) -> None:
         settings = {"subject": label, "seed": self.stage.seed, **settings}
         words = " ".join(f"{key}={value}" for key, value in settings.items())
         self.text += f"measure '{section} {case} {label}' {file} {words}\n"
 
     def device(self, section: str, case: str) -> None:
+        if not (self.stage.folder / "device").exists():
+            make("device")
+            shutil.copy(BUILD / "bin/device", self.stage.folder)
         self.text += f"./device {case} >result\nreport '{section} {case} ptpool'\n"
 
-    def bring_online(self, *cpus: int) -> None:
-        for cpu in cpus:
-            self.text += f"echo 1 >/sys/devices/system/cpu/cpu{cpu}/online\n"
+    def bring_online(self, cpu: int) -> None:
+        self.text += f"echo 1 >/sys/devices/system/cpu/cpu{cpu}/online\n"
 
     def loads(self, steps: int, *peers: str) -> None:
-        for load in self.stage.loads:
+        for load in self.guest_loads:
             for subject in () if load.handover else ("empty", "ptpool", *peers):
                 slow = subject == "gen_pool" and load.slots > 1
                 self.measure("load", load.name, subject, "load", **load.parameters(),
                              steps=min(steps, 3000) if slow else steps)
 
     def handovers(self, file: str, steps: int, *peers: str) -> None:
-        for load in self.stage.loads:
+        for load in self.guest_loads:
             for subject in ("empty", "ptpool", *peers) if load.handover else ():
                 self.measure("load", load.name, subject, file, **load.parameters(), steps=steps)
-
-    def tenfold(self, steps: int) -> None:
-        for load in self.stage.loads:
-            for subject in () if load.handover else ("empty", "ptpool"):
-                self.measure("tenfold", load.name, subject, "load", **load.parameters(10),
-                             steps=steps)
 
     def replays(self) -> None:
         for trace in self.stage.traces:
@@ -93,17 +95,12 @@ class Script:
             self.measure("mistake", name, "ptpool", "mistake", mistake=name)
         self.measure("latency", "-", "ptpool", "latency")
 
-    def tries(self, tries: list[tuple[int, int]]) -> None:
-        for size, arenas in tries:
-            self.measure("tries", f"{size}x{arenas}", "ptpool", "tries", min_size=size,
-                         threads=arenas)
-
     def ioctls(self) -> None:
         self.device("ioctl", "single")
         self.device("ioctl", "batch")
 
     def throughput(self, steps: int) -> None:
-        for load in self.stage.loads:
+        for load in self.guest_loads:
             for subject in ("ptpool", "kmalloc") if load.name in ("small", "mixed") else ():
                 for threads, name in enumerate(("one", "two"), 1):
                     self.measure(name, load.name, subject, "parallel", **load.parameters(),
@@ -118,24 +115,21 @@ def run_in_guest(script: Script, log: Path, kernel: str, *options: str) -> str:
         input="insmod /modules/ptpool_bench.ko || exit\n" + script.text, text=True)
 
 
-def plan_count(part: str, script: Script, peers: tuple[str, ...]) -> list[str]:
-    zeroed = part.endswith("zeroed")
-    steps = 8192 if zeroed else 51200 if part == "quick" else 102400
-    if part == "count":
+def plan_count(script: Script, zeroed: bool) -> list[str]:
+    steps = 8192 if zeroed else 102400
+    peers = ["kmalloc"] if zeroed else ["kmalloc", "kvmalloc"]
+    if not zeroed:
         script.device("idle", "idle")
-    script.loads(steps, *peers, *["kvmalloc", "gen_pool"] * (part == "count"))
+    script.loads(steps, *peers, *["gen_pool"] * (not zeroed))
     # The guest's own background work can add a third to a short run, so the better of two counts.
-    if part != "quick":
-        script.loads(steps, *peers, *["kvmalloc"] * (part == "count"))
+    script.loads(steps, *peers)
     script.replays()
-    if part in ("count", "zeroed"):
-        script.growth()
-    if part == "count":
-        script.tenfold(steps)
+    script.growth()
+    if not zeroed:
         script.ioctls()
     script.bring_online(1)
-    for _ in range(1 if part == "quick" else 2):
-        script.handovers("turns", min(steps, 32768), *peers)
+    for _ in range(2):
+        script.handovers("turns", min(steps, 32768), "kmalloc")
     return ["--icount", "--cpus", "2", "--append",
             f"{ZEROED if zeroed else PLAIN} {ONE_BUSY_CPU} isolcpus=1"]
 
@@ -152,16 +146,14 @@ def plan_timed(script: Script, steps: int, cpus: int) -> None:
         script.ioctls()
 
 
-def plan_guest(part: str, script: Script, peers: bool) -> list[str]:
+def plan_guest(part: str, script: Script) -> list[str]:
     """Fills in the script, and returns the options of its guest."""
     if part == "bound":
         script.device("idle", "idle")
         script.bounds()
         script.mistakes()
-        script.tries([pattern for pattern in TRIES if pattern[1] == 1])
-        script.bring_online(14, 15, 16)
-        script.tries([pattern for pattern in TRIES if pattern[1] > 1])
-        return ["--icount", "--cpus", "17", "--append", f"{PLAIN} {ONE_BUSY_CPU} isolcpus=1-16"]
+        # The CPUs that never come online tell what each adds to an idle pool.
+        return ["--icount", "--cpus", "17", "--append", f"{PLAIN} {ONE_BUSY_CPU}"]
     if part == "footprint":
         script.footprint()
         script.text += "sh cgroup.sh >result\nreport 'cgroup - ptpool'\n"
@@ -176,17 +168,14 @@ def plan_guest(part: str, script: Script, peers: bool) -> list[str]:
         zeroed = part.endswith("zeroed")
         plan_timed(script, 51200 if zeroed else 512000, 2)
         return ["--kvm", "--cpus", "2", "--append", ZEROED if zeroed else PLAIN]
-    return plan_count(part, script, ("kmalloc",) if peers or part != "quick" else ())
+    return plan_count(script, part.endswith("zeroed"))
 
 
 def plan_hardware(script: Script, cpus: int) -> None:
     script.device("idle", "idle")
     plan_timed(script, 204800, cpus)
-    script.tenfold(204800)
     if "PREEMPT_RT" not in os.uname().version:
         script.bounds()
-        script.tries([(size, arenas) for size, arenas in TRIES
-                      if size == 512 * KIB and arenas <= cpus])
 
 
 def loading(script: Script) -> str:

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The loops that are timed, in the kernel and natively. Include a subject.h first.
+ * The loops that are timed, in a guest and on the clock. Include a subject.h first.
  * The kind of allocator is a constant in each copy, so that its calls are direct.
  */
 #ifndef BENCH_LOOPS_H

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What is measured."""
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,39 +15,61 @@ MIB = 1024 * KIB
 @dataclass(frozen=True)
 class Load:
     name: str
-    sizes: str
     slots: int
     min_size: int
-    octaves: int
-    handover: bool = False  # one CPU allocates, and another frees
+    octaves: int  # sizes stay below min_size << octaves; with 0, all are min_size
+    shape: str = "random"  # one of the loops of clock/loads.c
+    heap_size: int = 0
 
-    def parameters(self, scale: int = 1) -> dict[str, int]:
-        slots = self.slots * scale
-        return {"slots": slots, "min_size": self.min_size, "octaves": self.octaves,
-                "warm_up": 4 * slots + 4096}
+    @property
+    def handover(self) -> bool:
+        return self.shape.startswith("handover")
+
+    def parameters(self) -> dict[str, int]:
+        return {"slots": self.slots, "min_size": self.min_size, "octaves": self.octaves,
+                "warm_up": 4 * self.slots + 4096}
+
+    def with_slots(self, slots: int) -> "Load":
+        return replace(self, name=f"{self.name}-{slots}", slots=slots)
 
 
-LOADS = (
-    Load("pair", "64", 1, 64, 0),
-    Load("small", "16 to 512", 4096, 16, 5),
-    Load("packet", "1K to 8K", 4096, KIB, 3),
-    Load("mixed", "16 to 64K", 4096, 16, 12),
-    Load("medium", "8K to 64K", 1024, 8 * KIB, 3),
-    Load("large", "64K to 1M", 128, 64 * KIB, 4),
-    Load("handover-small", "16 to 512", 4096, 16, 5, handover=True),
-    Load("handover-mixed", "16 to 64K", 4096, 16, 12, handover=True),
+SMALL = Load("small", 4096, 16, 5)
+PACKET = Load("packet", 4096, KIB, 3)
+MEDIUM = Load("medium", 1024, 8 * KIB, 3)
+LARGE = Load("large", 128, 64 * KIB, 4)
+TOUCH = Load("touch", 65536, 64, 5, "touch")
+
+GUEST_LOADS = (
+    Load("pair", 1, 64, 0), SMALL, PACKET, Load("mixed", 4096, 16, 12), MEDIUM, LARGE,
+    Load("handover-small", 1024, 16, 5, "handover"),
+    Load("handover-mixed", 1024, 16, 12, "handover"),
 )
+# These are for a pool with settings or calls of its own, and stay out of the geometric mean.
+VARIANTS = (replace(TOUCH, name="touch-2M", heap_size=2 * MIB),)
+LOADS = (
+    *GUEST_LOADS,
+    Load("handover-read", 1024, 16, 5, "handover-read"),
+    SMALL.with_slots(64), PACKET.with_slots(16), PACKET.with_slots(256), MEDIUM.with_slots(32),
+    Load("constant", 1, 64, 0, "constant"),
+    Load("burst", 256, 192, 0, "burst"),
+    TOUCH, *VARIANTS,
+)
+COLD_LOADS = (SMALL, PACKET, MEDIUM, LARGE)
+MAPPINGS = tuple(Load(f"{size // KIB}K", 16, size, 0, "map")
+                 for size in (64 * KIB, 512 * KIB, 2 * MIB))
+SWEEP_LOADS = (SMALL, PACKET, MEDIUM)
+SWEEP_SLOTS = tuple(2**power for power in range(17))
 TRACES = [ROOT / f"testing/bench/traces/{name}.txt.xz" for name in ("sqlite", "lua", "python")]
 
-# The patterns of bound.c, and those of bound_tries.c as (size of the free chunks, arenas).
+# The patterns of bound.c and bound_tries.c.
 PATTERNS = {
     "shuffled": "100,000 small frees in random order, then 2 KiB",
     "one_bin": "2,048 distinct sizes in one bin",
     "many_heaps": "30,000 blocks in heaps of one page",
     "churn": "Random atomic calls from a cold pool up to its limit",
-    "bursts": "Bursts of each size, which refill and flush magazines",
+    "bursts": "Bursts of each size, which refill and flush the caches",
+    "tries": "Small chunks merge with 2 MiB chunks in the deepest tries",
 }
-TRIES = ((512 * KIB, 1), (512 * KIB, 4), (8 * MIB, 4))
 
 # The mistakes of bound_damage.c.
 MISTAKES = {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Raw results: a line for each, "SECTION CASE SUBJECT KEY=VALUE...", with integer values."""
-from statistics import median
+from statistics import median, quantiles
 
 Row = dict[str, int]
 
@@ -27,6 +27,14 @@ class Results:
 
     def one(self, section: str, case: str, subject: str = "ptpool") -> Row:
         return self.rows[section, case, subject][0]
+
+    def median(self, section: str, case: str, key: str) -> float:
+        return median(row[key] for row in self.all(section, case))
+
+    def ratios(self, case: str) -> list[float]:
+        """The three quartiles of ptpool's time over kmalloc's, each ratio being from one turn."""
+        return quantiles((row["ptpool"] / row["kmalloc"] for row in self.all("time", case)),
+                         method="inclusive")
 
     def fastest(self, section: str, case: str, subject: str = "ptpool",
                 key: str = "total") -> float:

@@ -3,7 +3,7 @@
 #ifndef BENCH_RING_H
 #define BENCH_RING_H
 
-#define RING_SLOTS 4096
+#define RING_SLOTS 1024
 /* Blocks that change hands at once, so that the ring itself costs little. */
 #define RING_BATCH 64
 
@@ -44,6 +44,20 @@ static __always_inline void ring_consume(struct subject *subject, enum subject_k
 					 struct bench_ring *ring)
 {
 	bench_free_all(subject, kind, &ring->blocks[ring->consumed % RING_SLOTS], RING_BATCH);
+	/* Pairs with ring_is_full(). */
+	smp_store_release(&ring->consumed, ring->consumed + RING_BATCH);
+}
+
+/* As ring_consume(), but each block is read before its free, as a real consumer would. */
+static __always_inline void ring_consume_reading(struct subject *subject, enum subject_kind kind,
+						 struct bench_ring *ring)
+{
+	struct bench_block *batch = &ring->blocks[ring->consumed % RING_SLOTS];
+
+	for (unsigned int i = 0; i < RING_BATCH; i++) {
+		READ_ONCE(*(char *)batch[i].ptr);
+		subject_free(subject, kind, batch[i].ptr, batch[i].size);
+	}
 	/* Pairs with ring_is_full(). */
 	smp_store_release(&ring->consumed, ring->consumed + RING_BATCH);
 }

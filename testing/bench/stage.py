@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """Packs the traces and cases of a run into a folder: NAME.calls to time, NAME.all to weigh."""
-import lzma
 import os
 import re
 import subprocess
@@ -9,7 +8,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cases import CASES, GROWTH, Case
-from plan import BUILD, LOADS, Load
+from host import make
+from plan import BUILD, LOADS, SWEEP_LOADS, SWEEP_SLOTS, Load
 
 
 @dataclass
@@ -17,16 +17,9 @@ class Stage:
     folder: Path
     seed: int
     loads: list[Load]
+    sweep: list[Load]
     traces: list[str]
     cases: list[Case]
-
-
-def read_workload(path: Path) -> bytes:
-    data = path.read_bytes()
-    try:
-        return lzma.decompress(data) if data.startswith(b"\xfd7zXZ") else data
-    except lzma.LZMAError as error:
-        raise OSError(f"{path}: {error}") from error
 
 
 def name_traces(paths: list[Path]) -> dict[str, Path]:
@@ -41,17 +34,27 @@ def name_traces(paths: list[Path]) -> dict[str, Path]:
     return names
 
 
-def prepare(folder: Path, seed: int, paths: list[Path], patterns: list[str], weigh: bool) -> Stage:
-    """Takes the loads, traces and cases whose names match one of the patterns."""
-    def wanted(name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in patterns)
+def pack(kind: str, workload: Path, packed: Path) -> None:
+    with workload.open("rb") as source, packed.open("wb") as target:
+        subprocess.run([BUILD / "bin/pack", kind, os.fspath(workload)], stdin=source,
+                       stdout=target, check=True)
 
-    traces = {name: path for name, path in name_traces(paths).items() if wanted(name)}
+
+def prepare(folder: Path, seed: int, paths: list[Path], patterns: list[str] | None,
+            weigh: bool) -> Stage:
+    """Takes the loads, traces and cases whose names match a pattern, or with None the traces."""
+    def wanted(name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in patterns or ())
+
+    traces = {name: path for name, path in name_traces(paths).items()
+              if patterns is None or wanted(name)}
+    if traces:
+        make("pack")
     for name, path in traces.items():
-        workload = read_workload(path)
+        if not path.is_file():
+            raise OSError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
         for kind in ("calls", "all")[:1 + weigh]:
-            (folder / f"{name}.{kind}").write_bytes(subprocess.check_output(
-                [BUILD / "bin/pack", kind, os.fspath(path)], input=workload))
+            pack(kind, path, folder / f"{name}.{kind}")
     cases = [case for case in CASES if weigh and wanted(case.name)]
     for case in cases:
         (folder / f"{case.name}.all").write_bytes(case.pack(seed))
@@ -59,8 +62,10 @@ def prepare(folder: Path, seed: int, paths: list[Path], patterns: list[str], wei
         # The last op, all zeros, frees the block.
         (folder / f"{case.name}.calls").write_bytes(case.pack(seed) + bytes(8))
 
-    stage = Stage(folder, seed, [load for load in LOADS if wanted(load.name)], list(traces),
+    sweep = [load.with_slots(slots) for load in SWEEP_LOADS for slots in SWEEP_SLOTS
+             if wanted(load.name) or wanted(load.with_slots(slots).name)]
+    stage = Stage(folder, seed, [load for load in LOADS if wanted(load.name)], sweep, list(traces),
                   cases + [Case(name, name) for name in traces])
-    if not stage.loads and not stage.cases:
-        raise OSError(f"no load, trace or case is called {' or '.join(patterns)}")
+    if not stage.loads and not stage.sweep and not stage.cases:
+        raise OSError(f"no load, trace or case is called {' or '.join(patterns or ())}")
     return stage

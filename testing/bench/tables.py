@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Markdown tables of results. One whose results are missing comes out empty."""
+from statistics import geometric_mean
+
 import plan
 from cases import CASES, GROWTH
 from plan import KIB, MIB
@@ -26,11 +28,63 @@ def table(heads: list[str], rows: list[list[Cell]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in zip(*columns))
 
 
+def nanoseconds(results: Results, section: str, case: str, *sides: str) -> list[Cell]:
+    return [f"{results.median(section, case, side) / 1000:,.1f}" for side in sides]
+
+
+def ratio_cells(results: Results, case: str) -> list[Cell]:
+    lower, middle, upper = results.ratios(case)
+    return [f"{middle:.2f}", f"{lower:.2f} - {upper:.2f}"]
+
+
+def clock(results: Results) -> str:
+    def row(case: str) -> list[Cell]:
+        return [case, *nanoseconds(results, "time", case, "ptpool", "kmalloc", "loop"),
+                *ratio_cells(results, case),
+                f"{results.median('time', case, 'peak_mapped') / MIB:,.1f}"]
+
+    variants = [load.name for load in plan.VARIANTS if load.name in results.cases("time")]
+    cases = [case for case in results.cases("time") if case not in variants]
+    rows = [*map(row, cases)]
+    if len(cases) > 1:
+        mean = geometric_mean(results.ratios(case)[1] for case in cases)
+        rows.append([f"Geometric mean of {len(cases)}", "", "", "", f"{mean:.2f}", "", ""])
+    return table(["", "ptpool", "kmalloc", "Loop", "Ratio", "Quartiles", "Pool MiB"],
+                 [*rows, *map(row, variants)])
+
+
+def cold(results: Results) -> str:
+    return table(["", "ptpool", "kmalloc", "Ratio", "Quartiles", "Areas mapped"], [
+        [case, *nanoseconds(results, "time", case, "ptpool", "kmalloc"),
+         *ratio_cells(results, case), results.median("time", case, "mappings")]
+        for case in results.cases("time")])
+
+
+def mapping(results: Results) -> str:
+    """In this load, vmalloc takes ptpool's side."""
+    return table(["Size", "vmalloc", "kmalloc"], [
+        [case, *(results.median("map", case, side) / 1000 for side in ("ptpool", "kmalloc"))]
+        for case in results.cases("map")])
+
+
+def sweep(results: Results) -> str:
+    def cell(case: str) -> str:
+        return "{} ({})".format(*ratio_cells(results, case)) if results.all("time", case) else ""
+
+    rows = {slots: [cell(load.with_slots(slots).name) for load in plan.SWEEP_LOADS]
+            for slots in plan.SWEEP_SLOTS}
+    return table(["Live blocks", *(load.name for load in plan.SWEEP_LOADS)],
+                 [[slots, *cells] for slots, cells in rows.items() if any(cells)])
+
+
+def checked(boots: dict[str, Results]) -> str:
+    return table(["", "Loads and traces"], [[title, len(results.cases("check"))]
+                                            for title, results in boots.items() if results.rows])
+
+
 def speeds(results: Results, counted: bool) -> str:
     """A count has the loop subtracted. A time has not, as the loop overlaps the calls."""
     subjects = results.subjects("load", "trace")
-    commits = [subject for subject in subjects if subject.startswith("@")]
-    has_kernel_peer = "kvmalloc" in subjects or "kmalloc" in subjects
     measure = results.mean if counted else results.typical
     rows: list[list[Cell]] = []
     for section, suffix, key in PASSES:
@@ -41,14 +95,9 @@ def speeds(results: Results, counted: bool) -> str:
             row: list[Cell] = [case + suffix]
             row += [f"{costs[subject]:,.{int(not counted)}f}" if subject in costs else ""
                     for subject in subjects + ["empty"] * (not counted)]
-            row += [f"{costs[commit] / costs['ptpool']:.2f}" for commit in commits]
-            if has_kernel_peer:
-                peer = costs.get("kmalloc", costs.get("kvmalloc"))
-                row.append(f"{costs['ptpool'] / peer:.2f}" if peer else "")
-            rows.append(row)
-    return table(["", *subjects, *["Empty loop"] * (not counted),
-                  *(f"Speed-up over {commit[1:]}" for commit in commits),
-                  *["Over kmalloc's"] * has_kernel_peer], rows)
+            peer = costs["kmalloc" if "kmalloc" in costs else "kvmalloc"]
+            rows.append([*row, f"{costs['ptpool'] / peer:.2f}"])
+    return table(["", *subjects, *["Empty loop"] * (not counted), "Over kmalloc's"], rows)
 
 
 def spread(results: Results) -> str:
@@ -64,14 +113,6 @@ def copying(results: Results) -> str:
     return table(["For each KiB", "memcpy", "memset"], [
         ["Cost", row["copy"] * KIB / row["bytes"], row["zero"] * KIB / row["bytes"]]
         for row in results.all("copy", "-")])
-
-
-def tenfold(results: Results) -> str:
-    rows: list[list[Cell]] = []
-    for case in results.cases("tenfold"):
-        usual, many = results.mean("load", case), results.mean("tenfold", case)
-        rows.append([case, usual, many, f"{many / usual:.2f}"])
-    return table(["Load", "Usual slots", "Ten times", "Ratio"], rows)
 
 
 def growth(plain: Results, zeroed: Results) -> str:
@@ -123,14 +164,9 @@ def idle(*boots: Results) -> str:
 
 
 def bound(results: Results) -> str:
-    patterns = [(plan.PATTERNS[case], results.one("bound", case))
-                for case in results.cases("bound")]
-    for case in results.cases("tries"):
-        size, arenas = map(int, case.split("x"))
-        patterns.append((f"Deepest tries of {size / MIB:g} MiB chunks, in {arenas} "
-                         f"arena{'s' * (arenas > 1)}", results.one("tries", case)))
-    return table(["Pattern", "Alloc", "Aligned alloc", "Free"],
-                 [[name, row["alloc"], row["aligned"], row["free"]] for name, row in patterns])
+    return table(["Pattern", "Alloc", "Aligned alloc", "Free"], [
+        [plan.PATTERNS[case], row["alloc"], row["aligned"], row["free"]]
+        for case in results.cases("bound") for row in results.all("bound", case)])
 
 
 def mistakes(results: Results) -> str:

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# The benchmark's userspace programs. TREE and BUILD make "speed" and "footprint" of another commit.
+# The benchmark's userspace programs.
 
 ROOT := ../../..
-TREE := $(ROOT)
 BUILD := $(ROOT)/build/bench/bin
 TOOL := $(ROOT)/userspace-tool
 CFLAGS := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
@@ -10,18 +9,17 @@ CFLAGS := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 # The compiler must not pair off a malloc with its free.
 no_builtins := $(addprefix -fno-builtin-,malloc calloc realloc free)
 
-headers := $(wildcard *.h) ../loops.h ../op.h ../ring.h Makefile
+headers := $(wildcard *.h) ../loops.h ../op.h Makefile
 parser := $(TOOL)/replay/blocks.c $(wildcard $(TOOL)/workload/*.c) \
 	$(patsubst %,$(TOOL)/support/%.c,memory message progress reader text)
 
-programs := device footprint pack span speed
+programs := device footprint pack span
 
 all: $(programs)
 
 NATIVE_BUILD := $(BUILD)/objects
-# As a distribution compiles its kernel: fixed addresses, stack canaries, and no vector code.
-NATIVE_FLAGS := -O2 -g -fno-pie -fstack-protector-strong -fno-tree-vectorize
-include $(TREE)/userspace-tool/simulator/native.mk
+NATIVE_FLAGS := -O2 -g
+include $(ROOT)/userspace-tool/simulator/native.mk
 
 $(programs): %: $(BUILD)/%
 
@@ -32,9 +30,8 @@ $(BUILD)/pack: pack.c $(parser) $(wildcard $(TOOL)/*/*.h) ../op.h | $(BUILD)
 $(BUILD)/device $(BUILD)/span: $(BUILD)/%: %.c $(headers) | $(BUILD)
 	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -o $@ $<
 
-$(BUILD)/footprint $(BUILD)/speed: $(BUILD)/%: %.c $(headers) $(NATIVE_OBJECTS)
-	$(CC) $(CFLAGS) $(no_builtins) $(NATIVE_CPPFLAGS) -fno-pie -no-pie -pthread -o $@ $< \
-		$(NATIVE_OBJECTS)
+$(BUILD)/footprint: footprint.c $(headers) $(NATIVE_OBJECTS)
+	$(CC) $(CFLAGS) $(NATIVE_CPPFLAGS) -pthread -o $@ $< $(NATIVE_OBJECTS)
 
 $(BUILD):
 	mkdir -p $@
