@@ -3,11 +3,11 @@
 #include <linux/cacheinfo.h>
 #include <linux/memblock.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "machine.h"
 #include "mapping.h"
-#include "pool/registry.h"
 
 /* All memory lies above 4 GiB, in ZONE_NORMAL. */
 #define RAM_START SZ_4G
@@ -73,22 +73,6 @@ static noinline void start_linux(unsigned long ram, bool zeroed)
 	}
 }
 
-static void ignore_pool(struct ptpool *pool)
-{
-}
-
-/* What module/main.c does, without debugfs and the device. */
-static noinline void start_ptpool(void)
-{
-	static const struct ptpool_observer nobody = { ignore_pool, ignore_pool };
-	int error;
-
-	ptpool_set_observer(&nobody);
-	error = ptpool_pools_init();
-	if (error)
-		host_die("cannot start ptpool: error %d", error);
-}
-
 /* The stack protector's canary is a per-CPU variable, and GS changes in here. */
 __no_stack_protector void clock_boot(const struct clock_job *job)
 {
@@ -101,5 +85,6 @@ __no_stack_protector void clock_boot(const struct clock_job *job)
 	cpus_init();
 	cpu_enter(0);
 	start_linux(ram, job->zeroed);
-	start_ptpool();
+	if (init_module())
+		host_die("cannot start ptpool");
 }

@@ -13,7 +13,9 @@
 #include <linux/slab.h>
 #include <asm/archrandom.h>
 
+#include "iface/debugfs.h"
 #include "machine.h"
+#include "pool/registry.h"
 
 #define DEFINE_SYMBOLS(section, body, names)                               \
 	asm(".pushsection " section "\n.irp name, " names "\n.balign 16\n" \
@@ -47,6 +49,9 @@ DOES_NOTHING(mem_cgroup_kmem_disabled, split_page_memcg, __init_waitqueue_head, 
 	     timer_init_key, get_state_synchronize_rcu, synchronize_rcu, free_percpu,
 	     __SCT__cond_resched, __SCT__might_resched);
 
+/* The module's interfaces to userspace are not linked. */
+DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
+
 ALL_ZEROS(jiffies, phys_base, sme_me_mask, _totalram_pages, tracepoint_srcu);
 
 /* Failures. */
@@ -58,8 +63,8 @@ NEVER_CALLED(__SCT__preempt_schedule, __SCT__preempt_schedule_notrace, delayed_w
 	     finish_wait, init_wait_entry, prepare_to_wait_event, schedule_timeout);
 
 /* The end of a pool or of the module. */
-NEVER_CALLED(__cpuhp_remove_state, __devm_add_action, cancel_delayed_work_sync, destroy_workqueue,
-	     rcu_barrier, shrinker_free);
+NEVER_CALLED(__cpuhp_remove_state, __devm_add_action, cancel_delayed_work_sync, cancel_work_sync,
+	     destroy_workqueue, rcu_barrier, shrinker_free);
 
 /* Pools that are charged to a cgroup, or that track their blocks. */
 NEVER_CALLED(get_mem_cgroup_from_mm, __list_lru_init, list_lru_add_obj, list_lru_del_obj,
@@ -84,6 +89,17 @@ asm(".pushsection .text\n"
 void clock_stop_at_call(const char *name)
 {
 	host_die("%s() was called, and %s has no code for it", name, __FILE__);
+}
+
+static void ignore_pool(struct ptpool *pool)
+{
+}
+
+void ptpool_debugfs_init(void)
+{
+	static const struct ptpool_observer nobody = { ignore_pool, ignore_pool };
+
+	ptpool_set_observer(&nobody);
 }
 
 struct shrinker *shrinker_alloc(unsigned int flags, const char *name, ...)
