@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What must hold of an undamaged pool, worked out from its chunks and not from its bins. */
-#include "pool/drain.h"
-#include "pool/heap.h"
-
 #include "model.h"
 
 /* The chunks of one arena. */
@@ -72,7 +69,7 @@ static void audit_accounts(struct model *model)
 		if (!block->data)
 			continue;
 		live += block->chunk_size;
-		EXPECT(pt_chunk_is(pool->space.tag_key, pt_block_chunk(block->data),
+		EXPECT(pt_chunk_is(arena->space->tag_key, pt_block_chunk(block->data),
 				   block->chunk_size, PT_LIVE));
 	}
 	EXPECT_EQ(survey_bytes(survey, STATE(PT_LIVE)), live);
@@ -81,11 +78,10 @@ static void audit_accounts(struct model *model)
 	EXPECT_EQ(stats.free, survey_bytes(survey, MERGEABLE | STATE(PT_FAST)));
 	EXPECT_EQ(stats.mapped, survey_bytes(survey, ~0U) + stats.heaps * PT_FENCE_SIZE);
 	EXPECT_EQ(stats.mapped, sim_counters.page_bytes);
-	EXPECT_EQ(stats.mapped, pool->charged);
-	EXPECT_LE(stats.mapped, pool->limit + model->excess);
-	model->excess = stats.mapped - min(stats.mapped, pool->limit);
+	EXPECT_LE(stats.mapped, rig.limit + model->excess);
+	model->excess = stats.mapped - min(stats.mapped, rig.limit);
 	if (!model->config.reconfigured)
-		EXPECT_LE(stats.peak_mapped, pool->limit);
+		EXPECT_LE(stats.peak_mapped, rig.limit);
 }
 
 static void audit_deferred_work(const struct model *model, struct section section)
@@ -127,18 +123,17 @@ void model_audit(struct model *model)
 {
 	struct section section = { .end = model->survey.chunks };
 	bool intruding = model->intruding;
-	struct ptpool_arena *each;
+	struct pt_arena *each;
 
 	model->audited = true;
 	model->intruding = true;
 	expect_sound();
 	survey_take(&model->survey);
-	ptpool_for_each_arena(each, pool) {
-		section = (struct section){ section.end,
-					    audit_heaps(model, &each->core, section.end) };
-		EXPECT_EQ(each->core.fast_chunks, count_in(section, STATE(PT_FAST)));
+	for_each_arena(each) {
+		section = (struct section){ section.end, audit_heaps(model, each, section.end) };
+		EXPECT_EQ(each->fast_chunks, count_in(section, STATE(PT_FAST)));
 		audit_deferred_work(model, section);
-		audit_largest_free(&each->core, section);
+		audit_largest_free(each, section);
 	}
 	EXPECT(section.end == model->survey.chunks + model->survey.count);
 	audit_accounts(model);
@@ -157,8 +152,8 @@ static u32 bytes_needed(const struct attempt *attempt, struct pt_chunk *chunk)
 }
 
 /*
- * A caller that sleeps reaches all before it fails. Before it grows the pool, it may leave out a
- * cache that has been drained lately, and all but some of the chunks that fit only where they lie.
+ * A caller that sleeps reaches all before it fails. Before it grows the pool, it may leave out the
+ * caches, and all but some of the chunks that fit only where they lie.
  */
 static void expect_nothing_could_serve(const struct model *model, const struct attempt *attempt,
 				       bool failed)
@@ -172,7 +167,7 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 	if (attempt->effort != PT_QUICK)
 		states |= STATE(PT_FAST);
 	if (sleeps)
-		states |= STATE(PT_ISOLATED) | (failed || !attempt->drains ? STATE(PT_CACHED) : 0);
+		states |= STATE(PT_ISOLATED) | (failed ? STATE(PT_CACHED) : 0);
 	while (survey_next_run(&model->survey, &index, states, &run)) {
 		u32 needed = bytes_needed(attempt, run.chunk);
 
@@ -180,7 +175,7 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 			needed += PT_MIN_CHUNK;
 		else if (!tries_all)
 			needed = pt_aligned_span(attempt->size, attempt->align);
-		if (run.size >= needed && run.heap->arena != &pool->reserve->core)
+		if (run.size >= needed && run.heap->arena != inside_reserve())
 			FAIL("%#x bytes at alignment %#x were not taken from %#x free ones",
 			     attempt->size, attempt->align, run.size);
 	}
@@ -218,7 +213,7 @@ static void audit_refusal(const struct model *model, const struct attempt *attem
 	u32 span = pt_aligned_span(attempt->size, attempt->align);
 
 	EXPECT(rig_reserve_is_whole() || !attempt->reserve_whole);
-	if (attempt->size + PT_FENCE_SIZE + pool->reserve_size > pool->limit)
+	if (attempt->size + PT_FENCE_SIZE + rig.reserve > rig.limit)
 		return;
 	EXPECT(rig_room_to_be_had() < span + PT_MIN_CHUNK + PT_FENCE_SIZE);
 	expect_nothing_could_serve(model, attempt, true);
@@ -230,8 +225,7 @@ void audit_placement(const struct model *model, const struct attempt *attempt, c
 	const struct pt_chunk *chunk = pt_block_chunk(block);
 	bool consolidated = arena->effects & PTPOOL_DID_CONSOLIDATE;
 	enum ptpool_step step = arena->step;
-	bool cached = pool->caching && attempt->effort != PT_QUICK && attempt->align == PT_ALIGN &&
-		      attempt->size < PT_MAX_CACHED_CHUNK;
+	bool cached = rig_has_caches() && attempt->effort != PT_QUICK && attempt->align == PT_ALIGN;
 	u32 most = attempt->size;
 
 	if (model->intrusions != attempt->intrusions)
@@ -240,14 +234,14 @@ void audit_placement(const struct model *model, const struct attempt *attempt, c
 		audit_refusal(model, attempt);
 		return;
 	}
-	if (ptpool_all_arenas(pool) > 1)
+	if (inside_arena(1))
 		return;
-	if (!block || pool->heap_maps != attempt->heap_maps) {
+	if (!block || rig_stats().heap_maps != attempt->heap_maps) {
 		expect_nothing_could_serve(model, attempt, !block);
 		return;
 	}
 	if (cached)
-		most = pt_class_size(pt_alloc_class(attempt->size));
+		most += attempt->size / 8;
 	EXPECT(pt_chunk_size(chunk) < most + PT_MIN_CHUNK);
 	/* The survey does not show what a drain, or the end of an isolation, has brought back. */
 	if (rig_stats().cached != survey_bytes(&model->survey, STATE(PT_CACHED)) ||

@@ -17,7 +17,7 @@ struct target {
 static struct target field_of(const struct pt_visit *visit, enum field field, bool second)
 {
 	struct pt_chunk *chunk = visit->chunk, *next = pt_chunk_at(chunk, visit->size);
-	bool stacked = visit->state == PT_FAST || visit->state == PT_CACHED;
+	bool stacked = visit->state == PT_FAST, cached = visit->state == PT_CACHED;
 	bool in_trie = visit->state == PT_BINNED && !pt_is_small(visit->size);
 	bool in_bin = pt_state_in_bin(visit->state);
 
@@ -33,6 +33,11 @@ static struct target field_of(const struct pt_visit *visit, enum field field, bo
 		return (struct target){ next, (u8 *)&next->head, PT_HEADER };
 	if (field == FIELD_FOOTER && in_bin)
 		return TARGET(next->prev_size);
+	/* Of a cached block, only the first word is sure to be guarded. */
+	if (field == FIELD_STACK_LINK && cached)
+		return TARGET(chunk->masked_next);
+	if (field == FIELD_OVERRUN && cached)
+		return (struct target){ chunk, (u8 *)&chunk->head, PT_HEADER + sizeof(long) };
 	if (field == FIELD_STACK_LINK && stacked)
 		return second ? TARGET(chunk->link_seal) : TARGET(chunk->masked_next);
 	if (field == FIELD_LIST_LINK && in_bin)
@@ -77,7 +82,7 @@ static bool outlasts(struct model *model, struct target target, enum field field
 static bool is_forgery(const struct model *model, struct pt_chunk *chunk,
 		       const struct pt_chunk *old)
 {
-	const struct pt_space *space = &pool->space;
+	const struct pt_space *space = arena->space;
 	u32 size = pt_chunk_size(chunk);
 	struct pt_chunk *next;
 
@@ -93,7 +98,7 @@ static bool overwrite(struct model *model, struct target target, const u8 *value
 	struct pt_chunk old = { .head = target.chunk->head, .tag = target.chunk->tag };
 	u8 saved[MAX_FIELD];
 
-	if (pt_heap_find(&pool->space, target.chunk))
+	if (pt_heap_find(arena->space, target.chunk))
 		old.masked_next = target.chunk->masked_next;
 	memcpy(saved, target.start, target.bytes);
 	memcpy(target.start, value, target.bytes);
@@ -162,23 +167,22 @@ bool model_damage(struct model *model, enum field field, enum harm harm)
 /* Allocate every free byte and free it again, so that the pool meets all of its metadata. */
 static void touch_everything(void)
 {
-	size_t limit = pool->limit;
 	void *blocks = NULL, *block;
 	struct ptpool_stats stats;
 
-	pool->limit = 0;
+	sim_fail_pages(0, ULONG_MAX);
 	for (size_t size = 1 << 20; size >= sizeof(block); size /= 2) {
 		while ((block = rig_alloc(size, 0, GFP_KERNEL | __GFP_NOWARN))) {
 			*(void **)block = blocks;
 			blocks = block;
 		}
 	}
-	pool->limit = limit;
+	sim_fail_pages(0, 0);
 	stats = rig_stats();
 	/* Only damage that no call has met can hide free memory. Top keeps a smallest chunk. */
 	if (!verdict_on_pool().problems)
 		EXPECT_LE(stats.free + stats.cached - stats.reserve_free,
-			  pool->nr_arenas * (2 * PT_MIN_CHUNK - PT_ALIGN));
+			  (rig.config.cpus ?: 1) * (2 * PT_MIN_CHUNK - PT_ALIGN));
 	while ((block = blocks)) {
 		blocks = *(void **)block;
 		ptpool_free(pool, block);
@@ -195,7 +199,7 @@ void model_recover(struct model *model)
 	model_free_all(model);
 	touch_everything();
 	/* One piece of damage can put another out of every call's way. */
-	if (model->damaged > 1 || pool->reserve_size)
+	if (model->damaged > 1 || rig.reserve)
 		rig_repair();
 	ptpool_trim(pool);
 	verdict = verdict_on_pool();

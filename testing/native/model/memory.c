@@ -9,7 +9,6 @@
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
-#include "pool/backing.h"
 #include "sim.h"
 
 #include "expect.h"
@@ -17,13 +16,6 @@
 
 #define REGION_HINT ((void *)(uintptr_t)(sizeof(long) == 8 ? 0x200000000000 : 0x60000000))
 #define REGION_PAGES 131072U
-/* Anything larger is left to the simulation. */
-#define LARGEST_HEAP SZ_128M
-
-/* The linker puts these in the way of the module's calls. */
-typeof(ptpool_backing_map) __real_ptpool_backing_map, __wrap_ptpool_backing_map;
-typeof(ptpool_backing_free) __real_ptpool_backing_free, __wrap_ptpool_backing_free;
-typeof(ptpool_backing_unmap) __real_ptpool_backing_unmap, __wrap_ptpool_backing_unmap;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static u8 *region;
@@ -73,33 +65,30 @@ static void *place(size_t bytes)
 	return memory;
 }
 
-void *__wrap_ptpool_backing_map(const struct ptpool_backing *backing,
-				const struct ptpool_mapping *mapping)
+void *recycled_memory_map(size_t bytes, gfp_t gfp, int node, const void *old, size_t reused)
 {
-	void *memory;
-
-	if (mapping->bytes > LARGEST_HEAP)
-		return __real_ptpool_backing_map(backing, mapping);
 	/* The simulation counts the request, and decides whether it fails. */
-	memory = sim_map_pages(PAGE_SIZE, mapping->gfp);
-	if (!memory)
-		return ERR_PTR(-ENOMEM);
-	sim_unmap_pages(memory, PAGE_SIZE);
-	__atomic_fetch_add(&sim_counters.page_bytes, mapping->bytes - mapping->reused,
-			   __ATOMIC_RELAXED);
+	void *memory = sim_map_pages(PAGE_SIZE, gfp);
 
-	memory = place(mapping->bytes);
-	heap_node[page_of(memory)] = mapping->node;
-	if (mapping->reused)
-		memcpy(memory, mapping->old, mapping->reused);
+	if (!memory)
+		return NULL;
+	sim_unmap_pages(memory, PAGE_SIZE);
+	__atomic_fetch_add(&sim_counters.page_bytes, bytes - reused, __ATOMIC_RELAXED);
+
+	memory = place(bytes);
+	heap_node[page_of(memory)] = node;
+	if (reused)
+		memcpy(memory, old, reused);
 	return memory;
 }
 
-void __wrap_ptpool_backing_free(const struct ptpool_backing *backing, void *memory, size_t from,
-				size_t to)
+bool recycled_memory_has(const void *memory)
 {
-	if (page_of(memory) >= REGION_PAGES)
-		return __real_ptpool_backing_free(backing, memory, from, to);
+	return page_of(memory) < REGION_PAGES;
+}
+
+void recycled_memory_free(void *memory, size_t from, size_t to)
+{
 	/* Pages that live on in another heap have taken their header with them. */
 	if (from)
 		memset(memory, 0, 16);
@@ -107,10 +96,8 @@ void __wrap_ptpool_backing_free(const struct ptpool_backing *backing, void *memo
 	__atomic_fetch_sub(&sim_counters.page_bytes, to - from, __ATOMIC_RELAXED);
 }
 
-void __wrap_ptpool_backing_unmap(void *memory)
+void recycled_memory_unmap(void *memory)
 {
-	if (page_of(memory) >= REGION_PAGES)
-		return __real_ptpool_backing_unmap(memory);
 	pthread_mutex_lock(&lock);
 	EXPECT(heap_pages[page_of(memory)]);
 	heap_pages[page_of(memory)] = 0;

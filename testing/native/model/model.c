@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pool/debug.h"
-
 #include "model.h"
 
 #define DEFAULT_LIMIT (64U << 20)
@@ -40,7 +38,7 @@ static void expect_intact(const struct block *block, const u8 *data, u32 bytes)
 static void expect_apart(const struct model *model, const struct block *new)
 {
 	const struct pt_chunk *chunk = pt_block_chunk(new->data);
-	const struct pt_heap *heap = pt_chunk_heap(&pool->space, chunk);
+	const struct pt_heap *heap = rig_heap_of(new->data);
 
 	EXPECT(heap && heap->arena && pt_heap_holds(heap, chunk, new->chunk_size));
 	for (const struct block *old = model->blocks; old < model->blocks + model->config.slots;
@@ -59,7 +57,7 @@ static void receive(struct model *model, struct block *block, u8 *data, u32 size
 	block->data = data;
 	block->size = size;
 	block->chunk_size = pt_chunk_size(chunk);
-	block->usable = ptpool_is_debugged(pool) ? size : pt_chunk_usable(chunk);
+	block->usable = rig_is_debugged() ? size : pt_chunk_usable(chunk);
 	block->serial = ++model->serials;
 	block->pattern = block->serial;
 	block->written = block->serial % 4 ? block->usable : 1;
@@ -85,18 +83,18 @@ static gfp_t gfp_of(enum pt_effort effort)
 	return (pt_effort_may_sleep(effort) ? GFP_KERNEL : GFP_ATOMIC) | __GFP_NOWARN;
 }
 
-/* Whether a call that sleeps would wait for the one that it has interrupted. */
-static bool would_deadlock(void)
-{
-	return lockdep_is_held(&pool->mutex) || pool->mapping;
-}
-
 static enum pt_effort effort_now(const struct model *model)
 {
 	/* The core's chunks have no guard. */
-	if (model->effort == PT_QUICK && ptpool_is_debugged(pool))
+	if (model->effort == PT_QUICK && rig_is_debugged())
 		return PT_BOUNDED;
-	return would_deadlock() ? min(model->effort, PT_BOUNDED) : model->effort;
+	return inside_would_deadlock() ? min(model->effort, PT_BOUNDED) : model->effort;
+}
+
+static void withhold_pages(const struct model *model, enum pt_effort effort)
+{
+	if (model->no_atomic_pages && !pt_effort_may_sleep(effort))
+		sim_fail_pages(0, ULONG_MAX);
 }
 
 static void *try_alloc(const struct attempt *attempt, u32 size)
@@ -113,19 +111,19 @@ static void *try_alloc(const struct attempt *attempt, u32 size)
 static void alloc_block(struct model *model, struct block *block, u32 size, u32 align)
 {
 	const struct attempt attempt = {
-		.size = ptpool_is_debugged(pool) ? ptpool_debug_chunk_size(pool, size) :
-						   pt_request_to_size(size),
+		.size = inside_chunk_size(size),
 		.align = align,
 		.effort = effort_now(model),
-		.heap_maps = pool->heap_maps,
+		.heap_maps = rig_stats().heap_maps,
 		.reserve_whole = model->audited && !model->intruding && rig_reserve_is_whole(),
-		.drains = pool->arenas[0]->drains,
 		.intrusions = model->intrusions,
 	};
 	u8 *data;
 
 	block->busy = true;
+	withhold_pages(model, attempt.effort);
 	data = try_alloc(&attempt, size);
+	sim_fail_pages(0, 0);
 	if (model->audited && !model->intruding)
 		audit_placement(model, &attempt, data);
 	EXPECT(IS_ALIGNED((uintptr_t)data, align));
@@ -151,7 +149,9 @@ static void realloc_block(struct model *model, struct block *block, u32 size)
 
 	expect_intact(block, block->data, block->written);
 	block->busy = true;
+	withhold_pages(model, effort_now(model));
 	data = ptpool_realloc(pool, block->data, size, gfp_of(effort_now(model)));
+	sim_fail_pages(0, 0);
 	if (size <= block->usable && !model->damaged)
 		EXPECT(data == block->data);
 	if (data) {
@@ -198,7 +198,7 @@ static void burst(struct model *model)
 
 static bool was_a_chunk(const struct model *model, const struct pt_chunk *chunk)
 {
-	return pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_MERGED);
+	return pt_chunk_is(arena->space->tag_key, chunk, pt_chunk_size(chunk), PT_MERGED);
 }
 
 /* Free an address in any chunk that is not a live block. It must be refused by name. */
@@ -235,13 +235,13 @@ static void free_bad_pointer(struct model *model)
 
 static void trim(struct model *model)
 {
-	if (would_deadlock())
+	if (inside_would_deadlock())
 		return;
 	ptpool_trim(pool);
 	if (!model->audited || model->intruding)
 		return;
 	model_audit(model);
-	if (model->config.intruders || model->config.interrupts || pool->reserve->core.nr_heaps)
+	if (model->config.intruders || model->config.interrupts || inside_reserve()->nr_heaps)
 		return;
 	EXPECT_EQ(survey_count(&model->survey, STATE(PT_CACHED) | STATE(PT_FAST)), 0);
 	for (unsigned int i = 0; i < model->survey.count; i++) {
@@ -256,29 +256,26 @@ static void pass_time(struct model *model)
 	if (model->config.worker_held)
 		return;
 	sim_advance(dice_one_in(&model->dice, 2) ? 0 : dice_below(&model->dice, 1500));
-	if (model->audited)
-		model_audit(model);
+	if (!model->audited)
+		return;
+	/* The audit does not look into the caches. */
+	EXPECT_EQ(ptpool_check(pool), 0);
+	model_audit(model);
 }
 
 static void change_limits(struct model *model)
 {
 	struct dice *dice = &model->dice;
-	size_t scale = 4UL << model->config.size_bits, mapped = pool->mapped;
+	size_t scale = 4UL << model->config.size_bits, mapped = rig_stats().mapped;
 	size_t reserve = dice_one_in(dice, 4) ? 0 : dice_below(dice, scale);
 	size_t limit = reserve + 1 + dice_below(dice, 8 * scale >> dice_below(dice, 6));
-	size_t old_reserve = pool->reserve_size, old_limit = pool->limit;
 	unsigned long intrusions = model->intrusions;
+	int err = rig_set_limits(reserve, limit);
 
-	if (ptpool_set_limits(pool, reserve, limit)) {
-		EXPECT_EQ(pool->reserve_size, old_reserve);
-		EXPECT_EQ(pool->limit, old_limit);
-	} else {
-		EXPECT_EQ(pool->limit, round_down(limit, PAGE_SIZE));
-		EXPECT_EQ(pool->reserve_size, min(PAGE_ALIGN(reserve), pool->limit));
-	}
+	EXPECT(!err || err == -ENOMEM || (err == -EINVAL && limit < PAGE_SIZE));
 	if (model->intrusions == intrusions)
-		EXPECT_LE(pool->mapped, max(pool->limit, mapped));
-	model->excess = pool->mapped - min(pool->mapped, pool->limit);
+		EXPECT_LE(rig_stats().mapped, max(rig.limit, mapped));
+	model->excess = rig_stats().mapped - min(rig_stats().mapped, rig.limit);
 }
 
 static void reset(struct model *model)
@@ -339,6 +336,7 @@ void model_step(struct model *model)
 		burst(model);
 	} else if (choice < 250) {
 		model->effort = PT_THOROUGH - max(dice_below(dice, 5), 2U) + 2;
+		model->no_atomic_pages = choice != 249;
 	} else if (choice == 250 && model->config.reconfigured) {
 		reconfigure(model);
 	} else if (model->audited && model->survey.count) {
@@ -413,7 +411,8 @@ void model_end(struct model *model)
 {
 	model_free_all(model);
 	if (!model->damaged) {
-		EXPECT_EQ(pool->mapped, pool->pinned ? pt_heap_bytes(pool->pinned) : 0);
+		EXPECT_EQ(rig_stats().heaps, !!rig.reserve);
+		EXPECT_EQ(rig_stats().free, rig_stats().reserve_free);
 		EXPECT_EQ(sim_counters.grace_period_waits, 0);
 		model_audit(model);
 	}

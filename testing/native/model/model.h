@@ -37,6 +37,7 @@ struct model {
 	struct block blocks[MODEL_SLOTS];
 	u64 serials;
 	enum pt_effort effort; /* PT_THOROUGH and PT_BOUNDED stand for GFP_KERNEL and GFP_ATOMIC */
+	bool no_atomic_pages; /* the page allocator fails the callers that cannot sleep */
 	bool audited; /* set by model_audit(); the survey is then current between calls */
 	unsigned int damaged; /* times; findings and refusals are then no longer failures */
 	bool intruding;
@@ -54,7 +55,6 @@ struct attempt {
 	enum pt_effort effort;
 	u64 heap_maps;
 	bool reserve_whole;
-	unsigned int drains; /* that have put off growth lately */
 	unsigned long intrusions;
 };
 

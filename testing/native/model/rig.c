@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/repair.h"
-#include "pool/cache.h"
-#include "pool/drain.h"
-#include "pool/heap.h"
-#include "pool/report.h"
 
 #include "memory.h"
 #include "rig.h"
 
-/* The linker puts these in the way of the module's calls. */
-typeof(ptpool_report_fault) __real_ptpool_report_fault, __wrap_ptpool_report_fault;
+/* The linker puts this in the way of the module's calls. */
 typeof(spin_unlock) __real_spin_unlock, __wrap_spin_unlock;
 
 struct rig rig;
@@ -17,15 +12,7 @@ struct ptpool *pool;
 struct pt_arena *arena;
 
 static bool booted;
-static void (*module_relax)(struct pt_arena *core, bool may_sleep);
-
-void __wrap_ptpool_report_fault(struct ptpool *faulty, struct pt_finding finding,
-				unsigned long caller)
-{
-	rig.findings++;
-	rig.finding = finding;
-	__real_ptpool_report_fault(faulty, finding, caller);
-}
+static relax_fn *module_relax;
 
 /* Run @hook as another task, which is not interrupted in its turn. */
 static void run_other_task(void (*hook)(void))
@@ -47,6 +34,7 @@ static void run_other_task(void (*hook)(void))
 void __wrap_spin_unlock(spinlock_t *lock)
 {
 	__real_spin_unlock(lock);
+	rig.unlocks++;
 	if (rig.after_unlock && !(sim_context.preempt_count % SOFTIRQ_OFFSET) &&
 	    sim_context.preempt_count < HARDIRQ_OFFSET && !sim_context.rcu_depth)
 		run_other_task(rig.after_unlock);
@@ -54,15 +42,13 @@ void __wrap_spin_unlock(spinlock_t *lock)
 
 static void relax(struct pt_arena *core, bool may_sleep)
 {
-	struct ptpool_arena *paused = container_of(core, struct ptpool_arena, core);
-
 	EXPECT(!pt_arena_damaged(core));
 	module_relax(core, may_sleep);
 	if (!rig.in_pause)
 		return;
-	ptpool_arena_unlock(paused, 0);
+	inside_unlock(core);
 	run_other_task(rig.in_pause);
-	ptpool_arena_lock(paused);
+	inside_lock(core);
 }
 
 /* The last pool goes, with whatever it holds, and must leave nothing behind. */
@@ -72,7 +58,7 @@ void rig_end(void)
 		return;
 	rig = (struct rig){};
 	if (pool)
-		ptpool_discard(pool);
+		inside_discard();
 	pool = NULL;
 	sim_stop();
 	booted = false;
@@ -96,6 +82,12 @@ void rig_boot(const struct rig_config *config)
 	booted = true;
 }
 
+static void note_limits(size_t reserve, size_t limit)
+{
+	rig.limit = limit ? round_down(limit, PAGE_SIZE) : SIZE_MAX;
+	rig.reserve = min(PAGE_ALIGN(reserve), rig.limit);
+}
+
 /* Return: 0 or -errno. */
 int rig_create_pool(const struct rig_config *config)
 {
@@ -114,14 +106,12 @@ int rig_create_pool(const struct rig_config *config)
 	if (IS_ERR(created))
 		return PTR_ERR(created);
 	pool = created;
-	arena = &pool->arenas[0]->core;
-	module_relax = arena->config.relax;
-	pool->caching &= !config->no_cache;
-	ptpool_update_gate(pool);
-	for (unsigned int i = 0; i <= pool->nr_arenas; i++) {
-		pool->arenas[i]->caching &= pool->caching;
-		pool->arenas[i]->core.config.relax = relax;
-	}
+	arena = inside_arena(0);
+	rig.config = *config;
+	note_limits(config->reserve, config->limit);
+	module_relax = inside_replace_relax(relax);
+	if (config->no_cache)
+		inside_disable_caches();
 	return 0;
 }
 
@@ -134,13 +124,13 @@ void rig_begin(const struct rig_config *config)
 /* These two go around a call of the core on the first arena. */
 struct pt_arena *rig_lock(void)
 {
-	ptpool_arena_lock(pool->arenas[0]);
+	inside_lock(arena);
 	return arena;
 }
 
 void rig_unlock(void)
 {
-	ptpool_arena_unlock(pool->arenas[0], 0);
+	inside_unlock(arena);
 }
 
 struct pt_chunk *rig_core_alloc(u32 size, u32 align, enum pt_effort effort)
@@ -153,53 +143,73 @@ struct pt_chunk *rig_core_alloc(u32 size, u32 align, enum pt_effort effort)
 	return chunk;
 }
 
-/* Empty the caches and the depots. */
-void rig_drain(void)
-{
-	mutex_lock(&pool->mutex);
-	ptpool_drain_all(pool, 0);
-	mutex_unlock(&pool->mutex);
-}
-
 /* Sweep every arena, though no call has met damage. */
 void rig_repair(void)
 {
-	struct ptpool_arena *each;
+	struct pt_arena *each;
 
-	ptpool_for_each_arena(each, pool) {
-		ptpool_arena_lock(each);
-		if (each->core.nr_heaps)
-			pt_repair_begin(&each->core);
-		while (pt_is_repairing(&each->core))
-			pt_repair_continue(&each->core, PT_REPAIR_PIECE);
-		ptpool_arena_unlock(each, 0);
+	for_each_arena(each) {
+		inside_lock(each);
+		if (each->nr_heaps)
+			pt_repair_begin(each);
+		while (pt_is_repairing(each))
+			pt_repair_continue(each, PT_REPAIR_PIECE);
+		inside_unlock(each);
 	}
 }
 
+int rig_set_limits(size_t reserve, size_t limit)
+{
+	int err = ptpool_set_limits(pool, reserve, limit);
+
+	if (!err)
+		note_limits(reserve, limit);
+	return err;
+}
+
+struct pt_heap *rig_heap_of(const void *block)
+{
+	return pt_chunk_heap(arena->space, pt_block_chunk(block));
+}
+
+bool rig_is_debugged(void)
+{
+	return rig.config.poison || rig.config.red_zone;
+}
+
+bool rig_has_caches(void)
+{
+	return !rig.config.classic && !rig.config.no_cache && !rig_is_debugged();
+}
+
+/* Nobody interrupts this, so looking changes nothing. */
 struct ptpool_stats rig_stats(void)
 {
+	void (*after_unlock)(void) = rig.after_unlock;
 	struct ptpool_stats stats;
 
+	rig.after_unlock = NULL;
 	ptpool_get_stats(pool, &stats);
+	rig.after_unlock = after_unlock;
 	return stats;
 }
 
 /* Whether one free chunk has three quarters of it. */
 bool rig_reserve_is_whole(void)
 {
-	return pt_arena_largest_free(&pool->reserve->core, NULL) >= pool->reserve_size / 4 * 3;
+	return pt_arena_largest_free(inside_reserve(), NULL) >= rig.reserve / 4 * 3;
 }
 
 /* What the limit would leave, if every heap that holds nothing went back but the reserve's own. */
 s64 rig_room_to_be_had(void)
 {
-	s64 room = ptpool_room(pool);
-	const struct ptpool_arena *each;
+	s64 room = min_t(u64, rig.limit, 1ULL << 62) - rig_stats().mapped;
+	const struct pt_arena *each;
 	const struct pt_heap *heap;
 
-	ptpool_for_each_arena(each, pool)
-		list_for_each_entry(heap, &each->core.heaps, link)
-			if (heap != pool->pinned && pt_arena_heap_is_empty(&each->core, heap))
+	for_each_arena(each)
+		list_for_each_entry(heap, &each->heaps, link)
+			if (heap->state != PT_HEAP_PINNED && pt_arena_heap_is_empty(each, heap))
 				room += pt_heap_bytes(heap);
 	return room;
 }
@@ -213,5 +223,16 @@ void *rig_alloc(size_t size, size_t align, gfp_t gfp)
 	block = align > PT_ALIGN ? ptpool_alloc_aligned(pool, size, align, gfp) :
 				   ptpool_alloc(pool, size, gfp);
 	sim_set_atomic(false);
+	return block;
+}
+
+/* An atomic call that gets nothing from the page allocator. */
+void *rig_alloc_without_pages(size_t size)
+{
+	void *block;
+
+	sim_fail_pages(0, ULONG_MAX);
+	block = rig_alloc(size, 0, GFP_ATOMIC | __GFP_NOWARN);
+	sim_fail_pages(0, 0);
 	return block;
 }

@@ -3,11 +3,13 @@
 #ifndef PTPOOL_NATIVE_RIG_H
 #define PTPOOL_NATIVE_RIG_H
 
-#include "pool/arena.h"
+#include <linux/mm.h>
+
 #include "sim.h"
 
 #include "dice.h"
 #include "expect.h"
+#include "inside.h"
 
 /* Zeroed, it describes a default pool on one CPU. */
 struct rig_config {
@@ -29,6 +31,10 @@ struct rig_config {
 };
 
 extern struct rig {
+	struct rig_config config; /* as the pool was made */
+	size_t reserve; /* in force now, in whole pages */
+	size_t limit; /* likewise; SIZE_MAX for none */
+	unsigned long unlocks; /* of any spinlock */
 	unsigned long findings;
 	struct pt_finding finding; /* the latest */
 	/* Stands for the others who get the arena while a long call pauses. */
@@ -48,12 +54,16 @@ void rig_end(void);
 struct pt_arena *rig_lock(void);
 void rig_unlock(void);
 struct pt_chunk *rig_core_alloc(u32 size, u32 align, enum pt_effort effort);
-void rig_drain(void);
 void rig_repair(void);
+int rig_set_limits(size_t reserve, size_t limit);
+struct pt_heap *rig_heap_of(const void *block);
+bool rig_is_debugged(void);
+bool rig_has_caches(void);
 struct ptpool_stats rig_stats(void);
 bool rig_reserve_is_whole(void);
 s64 rig_room_to_be_had(void);
 
 void *rig_alloc(size_t size, size_t align, gfp_t gfp);
+void *rig_alloc_without_pages(size_t size);
 
 #endif

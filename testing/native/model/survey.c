@@ -3,16 +3,16 @@
 
 void survey_take(struct survey *survey)
 {
-	struct ptpool_arena *each;
+	struct pt_arena *each;
 
 	survey->count = 0;
-	ptpool_for_each_arena(each, pool) {
+	for_each_arena(each) {
 		struct pt_cursor cursor = {};
 		enum pt_walk_result result;
 
 		do {
 			EXPECT(survey->count < SURVEY_CHUNKS);
-			result = pt_walk_next(&each->core, &cursor, &survey->chunks[survey->count]);
+			result = pt_walk_next(each, &cursor, &survey->chunks[survey->count]);
 			survey->count += result == PT_WALK_CHUNK;
 		} while (result != PT_WALK_END);
 	}
@@ -75,50 +75,23 @@ static void note(struct pt_check *check, const char *what, const struct pt_place
 	}
 }
 
-static void check_magazine(struct verdict *verdict, const struct pt_magazine *magazine)
-{
-	struct pt_magazine_view view = {};
-
-	if (!magazine->top && !pt_magazine_bytes(magazine))
-		return;
-	pt_magazine_view(&pool->space, magazine, &view);
-	if (view.finding.fault)
-		note(&verdict->check, pt_fault_name(view.finding.fault), &view.finding.place);
-}
-
-static void check_arena(struct verdict *verdict, struct ptpool_arena *checked)
-{
-	const struct pt_depot *depot = checked->depot;
-
-	verdict->check = verdict_begin().check;
-	while (pt_check_batch(&checked->core, &verdict->check))
-		;
-	EXPECT(!pt_arena_damaged(&checked->core));
-	for (unsigned int slot = 1; depot && slot <= depot->slots_used; slot++) {
-		struct pt_magazine magazine = pt_depot_magazine(&depot->slots[slot]);
-
-		check_magazine(verdict, &magazine);
-	}
-}
-
 struct verdict verdict_begin(void)
 {
 	return (struct verdict){ .check.problem = note };
 }
 
-/* This also finishes a repair that is under way. */
+/* On the arenas, without the caches. This also finishes a repair that is under way. */
 struct verdict verdict_on_pool(void)
 {
 	struct verdict verdict = verdict_begin();
-	struct ptpool_arena *each;
-	unsigned int cpu;
+	struct pt_arena *each;
 
-	ptpool_for_each_arena(each, pool)
-		check_arena(&verdict, each);
-	for_each_possible_cpu(cpu)
-		for (size_t bin = PT_FIRST_CLASS; pool->caching && bin < PT_NR_CLASSES; bin++)
-			check_magazine(&verdict,
-				       &per_cpu_ptr(pool->cpus, cpu)->cache.magazines[bin]);
+	for_each_arena(each) {
+		verdict.check = verdict_begin().check;
+		while (pt_check_batch(each, &verdict.check))
+			;
+		EXPECT(!pt_arena_damaged(each));
+	}
 	return verdict;
 }
 

@@ -1,267 +1,244 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Size classes, and one CPU's magazines. */
+/* What the CPUs' caches give a driver, and that they hide no bug and keep no memory. */
 #include "tests.h"
 
-#define LARGEST_SERVED (PT_MAX_CACHED_CHUNK - PT_ALIGN)
+/* A cache may wait for this many rounds of a load before it serves it. */
+#define WARM_UP 32
+#define BATCH 1024
 
-static struct pt_cache *cache(void)
-{
-	return &this_cpu_ptr(pool->cpus)->cache;
-}
+static const u32 sizes[] = { 64, 256, 1056, 4608, 12304 };
 
-static unsigned int cached_count(u32 size)
-{
-	struct pt_magazine_view view = {};
-
-	pt_magazine_view(&pool->space, &cache()->magazines[pt_free_class(size)], &view);
-	EXPECT_EQ(view.finding.fault, PT_FAULT_NONE);
-	return view.count;
-}
-
-static void leave_depot_no_room(u32 size)
-{
-	pool->arenas[0]->depot->classes[pt_free_class(size)].room = 0;
-}
-
-TEST(each_size_has_the_smallest_class_that_serves_it)
-{
-	EXPECT_EQ(pt_request_to_size(PT_MAX_CACHED_REQUEST), LARGEST_SERVED);
-	EXPECT_EQ(pt_alloc_class(LARGEST_SERVED), PT_NR_CLASSES - 1);
-	/* The fast path does not round a tiny request up to the smallest chunk. */
-	EXPECT_EQ(pt_alloc_class(PT_ALIGN), PT_FIRST_CLASS);
-	for (u32 size = PT_MIN_CHUNK; size <= LARGEST_SERVED; size += PT_ALIGN) {
-		size_t index = pt_alloc_class(size);
-
-		EXPECT_LE(size, pt_class_size(index));
-		EXPECT(pt_class_size(index - 1) < size);
-		EXPECT_LE(pt_class_size(index) - size, pt_class_is_small(index) ? 0 : size / 8);
-	}
-}
-
-TEST(each_chunk_joins_a_class_that_can_hand_it_out)
-{
-	for (u32 size = PT_MIN_CHUNK; size <= PT_MAX_CACHED_CHUNK; size += PT_ALIGN) {
-		size_t index = pt_free_class(size);
-
-		/* It serves the smallest request of the class, and wastes little on the largest. */
-		EXPECT(index >= PT_FIRST_CLASS && index < PT_NR_CLASSES);
-		EXPECT(size > pt_class_size(index - 1));
-		EXPECT_LE(size, pt_class_size(index) + (pt_class_is_small(index) ? 0 : PT_ALIGN));
-	}
-}
-
-TEST(freed_block_serves_the_same_request_again)
+TEST(block_that_comes_and_goes_takes_no_lock)
 {
 	begin((struct rig_config){ .heap_size = 4 << 20 });
-	for (size_t size = 1; size <= PT_MAX_CACHED_REQUEST; size += 8 - (size == 1)) {
-		void *block = ptpool_alloc(pool, size, GFP_KERNEL);
-		unsigned long locks;
+	for (size_t size = 1; size <= 60000; size += max_t(size_t, 7, size / 50)) {
+		unsigned long unlocks;
+		void *block;
 
+		for (int round = 0; round < WARM_UP; round++)
+			ptpool_free(pool, block = rig_alloc(size, 0, SLEEPING));
+		unlocks = rig.unlocks;
+		EXPECT(rig_alloc(size, 0, SLEEPING) == block);
 		ptpool_free(pool, block);
-		locks = pool->arenas[0]->changes;
-		EXPECT(ptpool_alloc(pool, size, GFP_KERNEL) == block);
-		EXPECT_EQ(pool->arenas[0]->changes, locks);
-		EXPECT_LE(size, ptpool_usable_size(pool, block));
-		ptpool_free(pool, block);
-		rig_drain();
+		EXPECT_EQ(rig.unlocks, unlocks);
+		inside_drain_caches();
 	}
 }
 
-TEST(newest_comes_back_first)
-{
-	for (u32 size = PT_MAX_SMALL_CLASS_SIZE; size < 32 << 10; size *= 3) {
-		struct pt_chunk *older, *newer;
+static struct pt_chunk *batch[BATCH];
 
-		begin((struct rig_config){});
-		older = take(size);
-		newer = take(size);
-		give(older);
-		give(newer);
-		EXPECT_EQ(state_of(older), PT_CACHED);
-		EXPECT(take(size) == newer);
-		EXPECT(take(size) == older);
+/* CPU 0 allocates a batch, and @consumer frees it. Return: the locks that this took. */
+static unsigned long pass_batch(u32 size, unsigned int consumer)
+{
+	unsigned long unlocks = rig.unlocks;
+
+	sim_set_cpu(0);
+	for (size_t i = 0; i < BATCH; i++)
+		batch[i] = take(size);
+	sim_set_cpu(consumer);
+	for (size_t i = 0; i < BATCH; i++)
+		give(batch[i]);
+	return rig.unlocks - unlocks;
+}
+
+static void begin_warm(unsigned int consumer)
+{
+	begin((struct rig_config){ .cpus = 2 });
+	for (int round = 0; round < WARM_UP; round++)
+		pass_batch(128, consumer);
+	EXPECT(rig_stats().cached);
+}
+
+TEST(repeated_bursts_take_few_locks_on_one_cpu_or_two)
+{
+	for (unsigned int consumer = 0; consumer < 2; consumer++) {
+		begin_warm(consumer);
+		EXPECT_LE(pass_batch(128, consumer), 2 * BATCH / 16);
+		EXPECT_EQ(rig_stats().in_use, 0);
+		EXPECT_EQ(ptpool_check(pool), 0);
 	}
 }
 
-TEST(full_magazine_flushes_a_batch)
+TEST(trim_pressure_and_time_each_empty_the_caches)
 {
-	for (u32 size = PT_MIN_CHUNK; size <= PT_MAX_SMALL_CLASS_SIZE; size += PT_ALIGN) {
-		struct pt_chunk *chunks[PT_MAGAZINE_MAX_CHUNKS + 1];
-		unsigned int depth = 0;
+	for (unsigned int consumer = 0; consumer < 2; consumer++) {
+		begin_warm(consumer);
+		ptpool_trim(pool);
+		EXPECT_EQ(rig_stats().mapped, 0);
 
-		begin((struct rig_config){});
-		for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
-			chunks[i] = take(size);
-		rig_drain();
-		leave_depot_no_room(size);
-		for (; cached_count(size) == depth; depth++) {
-			EXPECT(depth < ARRAY_SIZE(chunks));
-			EXPECT_EQ(rig_stats().cached, depth * size);
-			give(chunks[depth]);
-		}
-		EXPECT_LE(8, depth - 1);
-		EXPECT_EQ(cached_count(size), depth - PT_FLUSH_CHUNKS);
-		expect_sound();
+		begin_warm(consumer);
+		sim_shrink();
+		EXPECT_EQ(rig_stats().mapped, 0);
+
+		begin_warm(consumer);
+		sim_advance(4 * TICK_MS);
+		EXPECT_EQ(rig_stats().mapped, 0);
 	}
 }
 
-TEST(only_repeated_misses_fetch_ahead)
+TEST(idle_caches_are_emptied_in_a_pool_that_is_mostly_live)
 {
-	struct pt_chunk *first;
-	unsigned int most = 0;
-
-	begin((struct rig_config){});
-	first = take(256);
-	EXPECT_EQ(pt_cache_bytes(cache()), 0);
-	for (unsigned int i = 1; i < 500; i++) {
-		EXPECT(take(256) == pt_chunk_at(first, i * 256));
-		most = max(most, cached_count(256));
-	}
-	EXPECT_EQ(most, cache()->magazines[pt_free_class(256)].limit / 256 / 2);
+	begin_warm(1);
+	take(700000);
+	expect_to_fall_idle();
+	EXPECT_EQ(rig_stats().in_use, 700000);
 }
 
-TEST(every_small_class_fetches_ahead_from_a_hole)
+TEST(cpu_that_goes_offline_leaves_nothing_cached)
 {
-	for (u32 size = PT_MIN_CHUNK; size <= PT_MAX_SMALL_CLASS_SIZE; size += PT_ALIGN) {
-		struct pt_chunk *hole;
-		unsigned int most = 0;
-
-		begin((struct rig_config){});
-		hole = take(80 << 10);
-		take(PT_MAX_SMALL_CLASS_SIZE * 2);
-		give(hole);
-		for (unsigned int i = 0; i < 40; i++) {
-			EXPECT(take(size) == pt_chunk_at(hole, i * size));
-			most = max(most, cached_count(size));
-		}
-		EXPECT_LE(4, most);
-		expect_sound();
-	}
+	begin_warm(0);
+	sim_set_cpu(1);
+	EXPECT(!sim_set_online(0, false));
+	EXPECT_EQ(rig_stats().cached, 0);
+	EXPECT_EQ(rig_stats().in_use, 0);
 }
 
-TEST(overflow_ends_fetching_ahead)
+TEST(classic_pool_has_none)
 {
-	struct pt_chunk *chunks[200];
-
-	begin((struct rig_config){});
-	for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
-		chunks[i] = take(64);
-	leave_depot_no_room(64);
-	for (unsigned int i = 0; i < ARRAY_SIZE(chunks); i++)
-		give(chunks[i]);
-	for (unsigned int left = cached_count(64); left; left--)
-		take(64);
-	take(64);
-	EXPECT_EQ(pt_cache_bytes(cache()), 0);
+	begin((struct rig_config){ .classic = true });
+	for (int round = 0; round < WARM_UP; round++)
+		cycle(64, 10);
+	EXPECT_EQ(rig_stats().cached, 0);
 }
 
-TEST(medium_class_rounds_only_once_it_has_met_two_sizes)
+TEST(size_classes_round_by_an_eighth_at_most)
 {
-	struct pt_chunk *chunk;
+	struct dice dice = next_dice();
+	void *blocks[64] = {};
 
-	begin((struct rig_config){});
-	chunk = take(4160);
-	EXPECT_EQ(pt_chunk_size(chunk), 4160);
-	give(chunk);
-	chunk = take(4208);
-	EXPECT_EQ(pt_chunk_size(chunk), pt_class_size(pt_alloc_class(4208)));
-	/* The chunk that was in the way has gone back. */
-	EXPECT_EQ(pt_cache_bytes(cache()), 0);
-	EXPECT_EQ(ptpool_usable_size(pool, pt_chunk_block(chunk)), pt_chunk_usable(chunk));
-}
+	begin((struct rig_config){ .heap_size = 16 << 20 });
+	for (int call = 0; call < 20000; call++) {
+		void **block = &blocks[dice_below(&dice, ARRAY_SIZE(blocks))];
+		size_t size = random_size(&dice, 1, 100000), needed = pt_request_to_size(size);
 
-TEST(rounding_never_costs_a_heap)
-{
-	begin((struct rig_config){ .heap_size = 128 << 10 });
-	give(take(4160));
-	take(4208);
-	EXPECT(rig_core_alloc(pt_chunk_size(arena->top) - 4208 - PT_MIN_CHUNK, 0, PT_THOROUGH));
-	EXPECT_EQ(pt_chunk_size(take(4208)), 4208);
-	EXPECT_EQ(pool->heap_maps, 1);
-}
-
-TEST(medium_magazines_hold_a_sixteenth_of_the_arena)
-{
-	begin((struct rig_config){});
-	for (size_t index = PT_FIRST_MEDIUM_CLASS; index < PT_NR_CLASSES; index++) {
-		cycle(pt_class_size(index), 8);
-		EXPECT_LE(pt_cache_bytes(cache()), arena->capacity / 16);
-	}
-	EXPECT_LE(arena->capacity / 32, pt_cache_bytes(cache()));
-	expect_sound();
-}
-
-/* An uninitialised block would otherwise give the secret away. */
-TEST(links_are_masked_and_then_wiped)
-{
-	for (int no_cache = 0; no_cache < 2; no_cache++) {
-		struct pt_chunk *older, *newer;
-
-		begin((struct rig_config){ .no_cache = no_cache });
-		older = take(64);
-		newer = take(64);
-		give(older);
-		give(newer);
-		EXPECT(older->masked_next && newer->masked_next != (uintptr_t)older);
-		EXPECT(take(64) == newer);
-		EXPECT(!newer->masked_next && !newer->link_seal);
+		ptpool_free(pool, *block);
+		*block = rig_alloc(size, 0, SLEEPING);
+		EXPECT_LE(size, ptpool_usable_size(pool, *block));
+		EXPECT_LE(ptpool_usable_size(pool, *block), needed + needed / 8 + PT_ALIGN);
 	}
 }
 
-static const u32 damaged_sizes[] = { 256, 1056, 4608, 12304 };
-
+/* Three chunks of @size are freed into CPU 0's cache, in order. */
 static void begin_with_cached(struct pt_chunk *chunks[3], u32 size)
 {
-	begin((struct rig_config){});
+	begin((struct rig_config){ .cpus = 2 });
+	for (int round = 0; round < WARM_UP; round++) {
+		for (int i = 0; i < 3; i++)
+			chunks[i] = take(size);
+		for (int i = 0; i < 3; i++)
+			give(chunks[i]);
+	}
 	for (int i = 0; i < 3; i++)
-		chunks[i] = take(size);
-	rig_drain();
-	for (int i = 0; i < 3; i++)
-		give(chunks[i]);
-	EXPECT_EQ(cached_count(size), 3);
+		EXPECT_EQ(state_of(chunks[i]), PT_CACHED);
 }
 
-TEST(cached_block_cannot_be_freed_again)
+TEST(cached_block_cannot_be_freed_again_on_any_cpu)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(damaged_sizes); i++) {
+	for (size_t i = 0; i < 6 * ARRAY_SIZE(sizes); i++) {
 		struct pt_chunk *chunks[3];
+		u64 cached;
 
-		begin_with_cached(chunks, damaged_sizes[i]);
-		give(chunks[1]);
-		expect_finding(PT_FAULT_DOUBLE_FREE, chunks[1]);
-		EXPECT_EQ(cached_count(damaged_sizes[i]), 3);
+		begin_with_cached(chunks, sizes[i / 6]);
+		cached = rig_stats().cached;
+		sim_set_cpu(i % 2);
+		give(chunks[i % 3]);
+		expect_finding(PT_FAULT_DOUBLE_FREE, chunks[i % 3]);
+		EXPECT_EQ(rig_stats().cached, cached);
+		EXPECT_EQ(ptpool_check(pool), 0);
 	}
+}
+
+TEST(no_block_on_its_way_between_cpus_can_be_freed_again)
+{
+	begin_warm(1);
+	for (size_t i = 0; i < BATCH; i++)
+		give(batch[i]);
+	EXPECT_EQ(rig_stats().fault_double_free, BATCH);
+	EXPECT_EQ(ptpool_check(pool), 0);
+}
+
+TEST(check_sees_a_write_to_any_block_on_its_way_between_cpus)
+{
+	unsigned int tried = 0;
+
+	begin_warm(1);
+	for (size_t i = 0; i < BATCH; i += 37) {
+		u8 *first = pt_chunk_block(batch[i]);
+
+		if (state_of(batch[i]) != PT_CACHED)
+			continue;
+		tried++;
+		*first ^= 0x40;
+		EXPECT_EQ(ptpool_check(pool), -EUCLEAN);
+		*first ^= 0x40;
+	}
+	EXPECT(tried);
+}
+
+/* The check sees @victim's damage. An allocation or a trim reports it, and it is never served. */
+static void expect_damage_met(struct pt_chunk *victim, u32 size, enum pt_fault fault, bool by_trim)
+{
+	EXPECT_EQ(ptpool_check(pool), -EUCLEAN);
+	if (by_trim)
+		ptpool_trim(pool);
+	for (int i = 0; i < 20; i++)
+		EXPECT(take(size) != victim);
+	expect_finding(fault, victim);
+	sim_advance(0);
+	EXPECT_LE(size, rig_stats().set_aside);
 }
 
 TEST(damaged_header_costs_one_chunk)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(damaged_sizes); i++) {
-		u32 size = damaged_sizes[i];
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
 		struct pt_chunk *chunks[3];
 
-		begin_with_cached(chunks, size);
+		begin_with_cached(chunks, sizes[i / 2]);
 		chunks[2]->tag++;
-		EXPECT(take(size) > chunks[2]);
-		expect_finding(PT_FAULT_HEADER, chunks[2]);
-		sim_advance(0);
-		EXPECT_EQ(arena->set_aside, size);
-		EXPECT_EQ(rig_stats().set_aside, size);
-		EXPECT(take(size) == chunks[1]);
+		expect_damage_met(chunks[2], sizes[i / 2], PT_FAULT_HEADER, i % 2);
+		EXPECT_EQ(rig_stats().set_aside, pt_chunk_size(chunks[2]));
 	}
 }
 
-TEST(damaged_link_costs_the_rest_of_the_magazine)
+TEST(write_to_the_first_bytes_is_reported_and_not_followed)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(damaged_sizes); i++) {
-		u32 size = damaged_sizes[i];
+	for (size_t i = 0; i < 6 * ARRAY_SIZE(sizes); i++) {
 		struct pt_chunk *chunks[3];
+		u8 decoy[256] = {}, zeroes[256] = {};
+		void *values[] = { NULL, decoy + 64, NULL };
 
-		begin_with_cached(chunks, size);
-		chunks[2]->masked_next ^= (uintptr_t)chunks[1] ^ (uintptr_t)chunks[0];
-		EXPECT(take(size) > chunks[2]);
-		expect_finding(PT_FAULT_LINK, chunks[2]);
-		EXPECT_EQ(arena->set_aside, size);
-		EXPECT_EQ(rig_stats().set_aside, 3 * size);
-		EXPECT_EQ(rig_stats().cached, 0);
+		begin_with_cached(chunks, sizes[i / 6]);
+		values[2] = chunks[0];
+		*(void **)pt_chunk_block(chunks[2]) = values[i % 3];
+		expect_damage_met(chunks[2], sizes[i / 6], PT_FAULT_LINK, i % 2);
+		EXPECT(!memcmp(decoy, zeroes, sizeof(decoy)));
 	}
+}
+
+TEST(overflow_from_a_cached_block_is_met_when_it_is_drained)
+{
+	struct pt_chunk *chunk, *next;
+
+	begin((struct rig_config){});
+	chunk = take(2048);
+	next = take(70000);
+	EXPECT(next == pt_chunk_at(chunk, pt_chunk_size(chunk)));
+	memset(pt_chunk_block(chunk), 'A', pt_chunk_size(chunk));
+	give(chunk);
+	ptpool_trim(pool);
+	expect_finding(PT_FAULT_HEADER, next);
+}
+
+/* An uninitialised block would otherwise give the pool's secret away. */
+TEST(next_owner_does_not_see_what_guarded_the_block)
+{
+	struct pt_chunk *chunks[3];
+	unsigned long *words, guard[2];
+
+	begin_with_cached(chunks, 64);
+	words = pt_chunk_block(chunks[2]);
+	memcpy(guard, words, sizeof(guard));
+	EXPECT(guard[0]);
+	EXPECT(take(64) == chunks[2]);
+	EXPECT(words[0] != guard[0] && (!guard[1] || words[1] != guard[1]));
 }

@@ -44,12 +44,12 @@ static bool survive(unsigned int trial, enum field field, enum harm harm)
 	for (unsigned int tries = 0; tries < 20 && !damaged; tries++)
 		damaged = model_damage(model, field, harm);
 	if (damaged) {
-		if (!verdict_on_pool().problems)
+		if (!ptpool_check(pool))
 			FAIL("the checker has missed harm %d in trial %u", harm, trial);
 		expect_service(model);
 		/* Without a finding, the damage must have been overwritten before it mattered. */
 		if (!rig.findings)
-			EXPECT_EQ(pool->mapped, 0);
+			EXPECT_EQ(rig_stats().mapped, 0);
 	}
 	model_end(model);
 	return damaged;

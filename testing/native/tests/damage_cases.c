@@ -221,8 +221,8 @@ TEST(link_into_another_arena_is_not_followed)
 	begin((struct rig_config){ .classic = true });
 	victim = take_pinned(512);
 	stranger = take(2 << 20);
-	pt_arena_init(&other, &pool->space, &arena->config);
-	pt_heap_find(&pool->space, stranger)->arena = &other;
+	pt_arena_init(&other, arena->space, &arena->config);
+	pt_heap_find(arena->space, stranger)->arena = &other;
 	give(victim);
 	victim->link.next = &stranger->link;
 	stranger->link.prev = &victim->link;

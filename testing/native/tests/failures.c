@@ -19,8 +19,7 @@ static void fail_each_point(void (*scenario)(injector_fn *inject, unsigned long 
 			failed = sim_counters.injected_failures;
 			injectors[i / 2](0, 0);
 			if (pool) {
-				EXPECT_EQ(pool->charged, pool->mapped);
-				EXPECT_EQ(sim_counters.page_bytes, pool->mapped);
+				EXPECT_EQ(sim_counters.page_bytes, rig_stats().mapped);
 				expect_to_fall_idle();
 				EXPECT(rig_reserve_is_whole());
 				EXPECT_EQ(ptpool_check(pool), 0);
@@ -96,8 +95,9 @@ TEST(of_a_growing_block)
 static void work(injector_fn *inject, unsigned long skip, unsigned long count)
 {
 	begin((struct rig_config){ .cpus = 2, .reserve = 256 << 10 });
-	EXPECT(rig_alloc(128 << 10, 0, ATOMIC));
-	EXPECT(!rig_alloc(3 << 20, 0, ATOMIC));
+	EXPECT(rig_alloc_without_pages(128 << 10));
+	EXPECT(!rig_alloc_without_pages(3 << 20));
+	sim_counters.injected_failures = 0;
 	inject(skip, count);
 	sim_advance(3 * TICK_MS);
 }
@@ -113,10 +113,11 @@ static void set_limits(injector_fn *inject, unsigned long skip, unsigned long co
 
 	begin((struct rig_config){ .reserve = 64 << 10, .limit = 4 << 20 });
 	inject(skip, count);
-	err = ptpool_set_limits(pool, 1 << 20, 8 << 20);
+	err = rig_set_limits(1 << 20, 8 << 20);
 	EXPECT_EQ(err, sim_counters.injected_failures ? -ENOMEM : 0);
-	EXPECT_EQ(pool->reserve_size, err ? 64 << 10 : 1 << 20);
-	EXPECT_EQ(pool->limit, err ? 4 << 20 : 8 << 20);
+	inject(0, 0);
+	EXPECT_EQ(rig_stats().mapped, err ? 64 << 10 : 1 << 20);
+	EXPECT_EQ(!rig_alloc(5 << 20, 0, SLEEPING), !!err);
 }
 
 TEST(of_new_limits)

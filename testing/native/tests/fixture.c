@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/bins.h"
-#include "pool/debug.h"
 #include "tests.h"
 
 /* The last pool goes, with whatever it holds. Heaps are of 1 MiB unless @config says otherwise. */
@@ -13,7 +12,7 @@ void begin(struct rig_config config)
 
 struct pt_chunk *take(u32 size)
 {
-	size_t guard = ptpool_is_debugged(pool) ? ptpool_debug_chunk_size(pool, 1024) - 1040 : 0;
+	size_t guard = inside_chunk_size(1024) - 1040;
 	void *block = ptpool_alloc(pool, size - PT_HEADER - guard, GFP_KERNEL);
 
 	EXPECT(block);
@@ -48,19 +47,54 @@ void consolidate(void)
 
 enum pt_state state_of(const struct pt_chunk *chunk)
 {
-	return pt_chunk_state(pool->space.tag_key, chunk, pt_chunk_size(chunk));
+	return pt_chunk_state(arena->space->tag_key, chunk, pt_chunk_size(chunk));
 }
 
 /* There has been just this finding since the last one that was expected. */
 void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk)
 {
-	const struct pt_heap *heap = list_first_entry(&arena->heaps, struct pt_heap, link);
+	const struct pt_heap *heap = pt_heap_around(arena->space, chunk);
 
 	EXPECT_EQ(rig.findings, 1);
 	EXPECT_EQ(rig.finding.fault, fault);
 	EXPECT_EQ(rig.finding.place.heap, heap->id);
 	EXPECT_EQ(rig.finding.place.offset, pt_heap_offset(heap, chunk));
 	rig.findings = 0;
+}
+
+/* A stack of blocks. What is left on it belongs to an earlier pool. */
+static void *held[1 << 16];
+static unsigned int nr_held;
+
+/* Allocate up to @count blocks for free_held(). Return: how many came before the first failure. */
+unsigned int hold(unsigned int count, size_t size, gfp_t gfp)
+{
+	for (unsigned int served = 0; served < count; served++) {
+		EXPECT(nr_held < ARRAY_SIZE(held));
+		held[nr_held] = rig_alloc(size, 0, gfp);
+		if (!held[nr_held])
+			return served;
+		nr_held++;
+	}
+	return count;
+}
+
+unsigned int hold_all(size_t size, gfp_t gfp)
+{
+	return hold(UINT_MAX, size, gfp);
+}
+
+/* Free the latest @count of them, of which there must be some. */
+void free_held(unsigned int count)
+{
+	EXPECT(count && count <= nr_held);
+	while (count--)
+		ptpool_free(pool, held[--nr_held]);
+}
+
+bool is_filled(const u8 *block, u8 byte, size_t size)
+{
+	return *block == byte && !memcmp(block, block + 1, size - 1);
 }
 
 /* Allocate @count chunks of @size, and then free them. */

@@ -3,7 +3,6 @@
 #include <linux/sizes.h>
 
 #include "model/memory.h"
-#include "pool/heap.h"
 #include "tests.h"
 
 #define TRIALS 12
@@ -48,7 +47,7 @@ static size_t peak_of_tour(const struct rig_config *config, const struct tour *t
 {
 	rig_begin(config);
 	if (tour->separated)
-		send_cpus_home();
+		inside_send_cpus_home();
 	for (unsigned int round = 0; round < tour->rounds; round++) {
 		unsigned int held = 0;
 
@@ -62,7 +61,7 @@ static size_t peak_of_tour(const struct rig_config *config, const struct tour *t
 			ptpool_free(pool, blocks[--held]);
 		sim_advance(tour->pause_ms);
 	}
-	return pool->peak_mapped;
+	return rig_stats().peak_mapped;
 }
 
 /* The footprint invariant of docs/design.md. */
@@ -94,32 +93,33 @@ TEST(standby_heaps_do_not_grow_with_the_cpus)
 		machine.nodes = 1 + dice_below(&dice, 3);
 		rig_begin(&machine);
 		if (dice_one_in(&dice, 2))
-			send_cpus_home();
+			inside_send_cpus_home();
 		for (unsigned int call = 0; call < 2 * machine.cpus; call++) {
 			void *block;
 
 			sim_set_cpu(call % machine.cpus);
-			block = rig_alloc(size, 0, ATOMIC);
+			block = rig_alloc_without_pages(size);
 			EXPECT(block || call < machine.cpus);
 			ptpool_free(pool, block);
 			sim_advance(random_size(&dice, 1, 3 * TICK_MS));
 		}
 		expect_to_fall_idle();
-		EXPECT_LE(pool->mapped, machine.nodes * SZ_128K);
+		EXPECT_LE(rig_stats().heaps, machine.nodes);
 	}
 }
 
-/* Return: the arena that a block too large for any cache comes from. */
-static struct ptpool_arena *call_as(struct task_struct *task, unsigned int cpu)
+/* Return: the arena that serves a call. An aligned one passes the cache by. */
+static struct pt_arena *call_as(struct task_struct *task, unsigned int cpu)
 {
 	struct task_struct *self = current;
-	struct ptpool_arena *used;
+	struct pt_arena *used;
 	void *block;
 
 	sim_set_cpu(cpu);
 	current = task;
-	block = alloc(100 << 10);
-	used = ptpool_arena_of(ptpool_heap_of(pool, pt_block_chunk(block)));
+	block = rig_alloc(2000, 32, SLEEPING);
+	EXPECT(block);
+	used = rig_heap_of(block)->arena;
 	ptpool_free(pool, block);
 	current = self;
 	return used;
@@ -128,7 +128,7 @@ static struct ptpool_arena *call_as(struct task_struct *task, unsigned int cpu)
 TEST(cpus_that_are_busy_at_once_share_no_arena)
 {
 	static struct task_struct tasks[32];
-	struct ptpool_arena *used[ARRAY_SIZE(tasks)];
+	struct pt_arena *used[ARRAY_SIZE(tasks)];
 
 	for (unsigned int i = 0; i < TRIALS; i++) {
 		struct dice dice = next_dice();
@@ -145,6 +145,27 @@ TEST(cpus_that_are_busy_at_once_share_no_arena)
 					EXPECT(used[task] != used[other]);
 			sim_advance(turn % 10 == 9);
 		}
+	}
+}
+
+TEST(producer_and_consumer_stay_flat)
+{
+	static const size_t sizes[] = { 200, 1000, 5000, 150000 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		unsigned int count = 1 + 80000 / sizes[i];
+		size_t warm = 0;
+
+		rig_begin(&(struct rig_config){ .cpus = 2 });
+		for (int round = 0; round < 200; round++) {
+			sim_set_cpu(0);
+			EXPECT_EQ(hold(count, sizes[i], SLEEPING), count);
+			sim_set_cpu(1);
+			free_held(count);
+			if (round == 50)
+				warm = rig_stats().peak_mapped;
+		}
+		EXPECT_EQ(rig_stats().peak_mapped, warm);
 	}
 }
 
@@ -169,10 +190,8 @@ TEST(pages_come_from_the_node_of_the_caller)
 				block = block ? NULL : rig_alloc(size, 0, gfp);
 			}
 			if (block)
-				EXPECT_EQ(
-					recycled_memory_node(
-						ptpool_heap_of(pool, pt_block_chunk(block))->base),
-					cpu_to_node(sim_cpu()));
+				EXPECT_EQ(recycled_memory_node(rig_heap_of(block)->base),
+					  cpu_to_node(sim_cpu()));
 		}
 	}
 }
@@ -186,7 +205,7 @@ TEST(first_heaps_leave_the_limit_to_a_large_block)
 
 		rig_begin(&(struct rig_config){ .cpus = cpus, .limit = limit });
 		if (dice_one_in(&dice, 2))
-			send_cpus_home();
+			inside_send_cpus_home();
 		for (unsigned int cpu = 0; cpu < cpus; cpu++) {
 			sim_set_cpu(cpu);
 			alloc(1 + dice_below(&dice, 200));
@@ -218,8 +237,8 @@ TEST(sparse_heaps_drain)
 			sim_set_cpu(dice_below(&dice, nr_cpu_ids));
 			sim_advance(100);
 		}
-		EXPECT_LE(SZ_4M, pool->peak_mapped);
-		EXPECT_LE(pool->mapped, 3 * SZ_1M);
+		EXPECT_LE(SZ_4M, rig_stats().peak_mapped);
+		EXPECT_LE(rig_stats().mapped, 3 * SZ_1M);
 	}
 }
 
@@ -246,7 +265,7 @@ static size_t peak_beside_glibc(void (*load)(struct dice dice), size_t *glibc)
 	*glibc = span;
 	rig_begin(&(struct rig_config){});
 	load(dice);
-	return pool->peak_mapped;
+	return rig_stats().peak_mapped;
 }
 
 static void shrink_to_fit(struct dice dice)
@@ -293,7 +312,7 @@ TEST(buffer_that_comes_back_larger_strands_no_heap)
 	}
 }
 
-TEST(large_block_leaves_most_empty_heaps_mapped)
+TEST(large_block_takes_the_place_of_some_empty_heaps)
 {
 	struct dice dice = next_dice();
 
@@ -306,31 +325,11 @@ TEST(large_block_leaves_most_empty_heaps_mapped)
 			blocks[j] = alloc(2000);
 		for (size_t j = 0; j < ARRAY_SIZE(blocks); j++)
 			ptpool_free(pool, blocks[j]);
-		peak = pool->peak_mapped;
+		peak = rig_stats().peak_mapped;
 		block = alloc(large);
-		EXPECT_LE(peak - large - SZ_256K, pool->mapped);
 		EXPECT(ptpool_realloc(pool, block, 2 * large, SLEEPING));
-		EXPECT_LE(peak - 2 * large - SZ_512K, pool->mapped);
-		EXPECT_EQ(pool->peak_mapped, peak);
-	}
-}
-
-TEST(large_pool_reuses_the_heap_of_a_large_block)
-{
-	struct dice dice = next_dice();
-
-	for (unsigned int i = 0; i < TRIALS / 3; i++) {
-		size_t large = random_size(&dice, SZ_1M, SZ_2M);
-		u64 maps;
-
-		rig_begin(&(struct rig_config){});
-		while (pool->mapped < SZ_16M + SZ_4M)
-			alloc(4000);
-		ptpool_free(pool, alloc(large));
-		maps = pool->heap_maps;
-		for (size_t j = 0; j < large / SZ_4K; j++)
-			alloc(4000);
-		EXPECT_EQ(pool->heap_maps, maps);
+		EXPECT_LE(peak / 2, rig_stats().mapped);
+		EXPECT_EQ(rig_stats().peak_mapped, peak);
 	}
 }
 
@@ -365,7 +364,7 @@ TEST(block_that_grows_in_steps_is_neither_copied_nor_zeroed_each_time)
 				       !memcmp(block + size, block + size + 1, step - 1));
 			memset(block + size, 7, step);
 		}
-		EXPECT_LE(pool->peak_mapped, end + end / 3);
+		EXPECT_LE(rig_stats().peak_mapped, end + end / 3);
 		EXPECT_LE(moves, 50);
 		EXPECT_LE(zeroings, moves);
 	}

@@ -2,7 +2,6 @@
 /* Repairs of arenas that are too large for one piece, with the pool in use between the pieces. */
 #include "core/repair.h"
 #include "model/damage.h"
-#include "pool/grow.h"
 #include "tests.h"
 
 static const struct rig_config pools[] = {
@@ -45,8 +44,7 @@ static bool next_piece(struct model *model)
 	/* A caller that sleeps would finish the repair before it added a heap. */
 	model->effort = dice_one_in(dice, 16) ? PT_THOROUGH : PT_BOUNDED;
 	if (dice_one_in(dice, 30))
-		EXPECT(!ptpool_grow_by(pool->arenas[0], PAGE_SIZE,
-				       PAGE_SIZE << dice_below(dice, 5)));
+		EXPECT(!inside_add_heap(PAGE_SIZE << dice_below(dice, 5)));
 	for (unsigned int calls = dice_below(dice, 8); calls && pt_is_repairing(arena); calls--) {
 		model_step(model);
 		calls_in_repair++;
@@ -95,7 +93,8 @@ static void expect_exact_counters(struct model *model)
 	survey_take(&model->survey);
 	EXPECT_EQ(survey_bytes(&model->survey, STATE(PT_LIVE)), live);
 	EXPECT_EQ(stats.free, survey_bytes(&model->survey, MERGEABLE | STATE(PT_FAST)));
-	if (!atomic_long_read(&pool->lost))
+	/* A damaged link in a cache may cut off chunks that no counter can tell apart. */
+	if (!rig_has_caches() || !stats.fault_link)
 		EXPECT_EQ(stats.in_use, live);
 }
 
@@ -108,7 +107,7 @@ static void damage_anything(struct model *model)
 /* A sweep that begins after the last damage must deal with all of it. */
 static void sweep_and_count(struct model *model)
 {
-	rig_drain();
+	inside_drain_caches();
 	start_sweep();
 	finish_sweep(model);
 	expect_exact_counters(model);
@@ -233,11 +232,6 @@ TEST(long_damage_is_scanned_in_pieces)
 	expect_set_aside(2000 * 256, (ROW - 2001) * 256);
 }
 
-static bool is_filled(const u8 *block, u8 byte, size_t size)
-{
-	return *block == byte && !memcmp(block, block + 1, size - 1);
-}
-
 /* The first fault starts a sweep, which pauses in a live block. Each further one restarts it. */
 TEST(second_fault_leaves_a_live_block_alone)
 {
@@ -327,7 +321,7 @@ TEST(sleeping_caller_finishes_the_sweep_before_it_grows)
 	take(pt_chunk_size(arena->top) - PT_MIN_CHUNK);
 	give(ahead);
 	EXPECT(take(256) == ahead);
-	EXPECT_EQ(pool->heap_maps, 1);
+	EXPECT_EQ(rig_stats().heap_maps, 1);
 }
 
 TEST(block_with_its_own_heap_grows_ahead_of_the_sweep)
@@ -340,7 +334,7 @@ TEST(block_with_its_own_heap_grows_ahead_of_the_sweep)
 	EXPECT(pt_heap_awaits_repair(arena, pt_arena_heap(arena, pt_block_chunk(block))));
 	block = ptpool_realloc(pool, block, 4 << 20, GFP_KERNEL);
 	EXPECT(block);
-	EXPECT_EQ(pool->peak_mapped, (6 << 20) + PAGE_SIZE);
+	EXPECT_EQ(rig_stats().peak_mapped, (6 << 20) + PAGE_SIZE);
 	expect_set_aside(0, ROW * 256 + pt_chunk_size(pt_block_chunk(block)));
 }
 
@@ -351,5 +345,5 @@ TEST(reset_ends_a_sweep)
 	EXPECT(!pt_is_repairing(arena));
 	expect_sound();
 	expect_to_fall_idle();
-	EXPECT_EQ(pool->mapped, 0);
+	EXPECT_EQ(rig_stats().mapped, 0);
 }

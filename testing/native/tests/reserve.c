@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The reserve's promise, with the worker running and time passing. */
-#include <linux/shrinker.h>
-
-#include "pool/heap.h"
 #include "tests.h"
 
 #define SHAPES 60
@@ -66,8 +63,8 @@ static void begin_cut_up(struct dice *dice, size_t reserve, size_t limit)
 
 	begin((struct rig_config){ .cpus = 4, .reserve = reserve, .limit = limit });
 	for (int i = 0; i < 2; i++) {
-		large[i] = rig_alloc(reserve / 3 - dice_below(dice, reserve / 16), 0, ATOMIC);
-		EXPECT(large[i] && rig_alloc(1 + dice_below(dice, 200), 0, ATOMIC));
+		large[i] = rig_alloc_without_pages(reserve / 3 - dice_below(dice, reserve / 16));
+		EXPECT(large[i] && rig_alloc_without_pages(1 + dice_below(dice, 200)));
 	}
 	sim_advance(dice_one_in(dice, 2) ? 0 : 300);
 	ptpool_free(pool, large[0]);
@@ -100,7 +97,7 @@ TEST(request_that_can_never_fit_changes_nothing)
 		struct model *model = model_begin(&config, dice);
 		gfp_t gfp = dice_one_in(&dice, 2) ? SLEEPING : ATOMIC;
 		struct ptpool_stats before, after;
-		size_t size = gfp == ATOMIC ? pool->limit : pool->limit - pool->reserve_size;
+		size_t size = gfp == ATOMIC ? rig.limit : rig.limit - rig.reserve;
 		bool idle = dice_one_in(&dice, 2);
 
 		traffic(model);
@@ -115,8 +112,8 @@ TEST(request_that_can_never_fit_changes_nothing)
 		EXPECT_EQ(after.reserve_free, before.reserve_free);
 		expect_to_fall_idle();
 		if (idle) {
-			EXPECT_EQ(pool->mapped, before.mapped);
-			EXPECT_EQ(pool->heap_maps, before.heap_maps);
+			EXPECT_EQ(rig_stats().mapped, before.mapped);
+			EXPECT_EQ(rig_stats().heap_maps, before.heap_maps);
 		}
 		model_end(model);
 	}
@@ -150,7 +147,7 @@ TEST(only_atomic_callers_use_it)
 
 	begin((struct rig_config){ .reserve = 256 << 10, .limit = 256 << 10 });
 	EXPECT(!rig_alloc(1, 0, SLEEPING));
-	block = rig_alloc(100, 0, ATOMIC);
+	block = rig_alloc_without_pages(100);
 	EXPECT(block && !ptpool_realloc(pool, block, 1000, SLEEPING));
 	EXPECT(ptpool_realloc(pool, block, 1000, ATOMIC) == block);
 }
@@ -158,7 +155,7 @@ TEST(only_atomic_callers_use_it)
 TEST(top_up_is_tried_again_after_memory_was_short)
 {
 	begin((struct rig_config){ .reserve = 256 << 10 });
-	EXPECT(rig_alloc(128 << 10, 0, ATOMIC));
+	EXPECT(rig_alloc_without_pages(128 << 10));
 	sim_fail_pages(0, ULONG_MAX);
 	sim_advance(20 * TICK_MS);
 	EXPECT(!rig_reserve_is_whole());
@@ -176,10 +173,10 @@ TEST(comes_before_a_standby_heap)
 	void *first;
 
 	begin((struct rig_config){ .reserve = 256 << 10, .limit = 576 << 10 });
-	EXPECT(!rig_alloc(300 << 10, 0, ATOMIC));
+	EXPECT(!rig_alloc_without_pages(300 << 10));
 	expect_to_fall_idle();
-	first = rig_alloc(300 << 10, 0, ATOMIC);
-	EXPECT(first && rig_alloc(160 << 10, 0, ATOMIC));
+	first = rig_alloc_without_pages(300 << 10);
+	EXPECT(first && rig_alloc_without_pages(160 << 10));
 	ptpool_free(pool, first);
 	expect_to_fall_idle();
 	expect_promise_kept(&dice);
@@ -198,9 +195,9 @@ TEST(top_up_does_not_wait_behind_a_size_that_cannot_be_had)
 					   .heap_size = PAGE_SIZE,
 					   .limit = 8 * reserve });
 		EXPECT(rig_alloc(3 * reserve, 0, SLEEPING));
-		EXPECT(!rig_alloc(5 * reserve, 0, ATOMIC));
+		EXPECT(!rig_alloc_without_pages(5 * reserve));
 		sim_advance(dice_below(&dice, TICK_MS));
-		EXPECT(rig_alloc(reserve / 2, 0, ATOMIC));
+		EXPECT(rig_alloc_without_pages(reserve / 2));
 		sim_advance(0);
 		EXPECT(rig_reserve_is_whole());
 	}
@@ -213,7 +210,7 @@ TEST(pool_that_is_all_reserve_wakes_no_worker_for_each_call)
 		void *block;
 
 		sim_set_cpu(call % 8);
-		block = rig_alloc(1500, 0, ATOMIC);
+		block = rig_alloc_without_pages(1500);
 		EXPECT(block);
 		sim_advance(1);
 		ptpool_free(pool, block);
@@ -232,37 +229,142 @@ TEST(heap_of_a_reserve_that_was_cut_is_replaced_once_empty)
 		void *block;
 
 		begin((struct rig_config){ .cpus = 4, .reserve = old, .limit = old });
-		block = rig_alloc(1 + dice_below(&dice, old / 4), 0, ATOMIC);
-		EXPECT(block && !ptpool_set_limits(pool, reserve, old));
+		block = rig_alloc_without_pages(1 + dice_below(&dice, old / 4));
+		EXPECT(block && !rig_set_limits(reserve, old));
 		expect_to_fall_idle();
-		EXPECT_EQ(pool->mapped, old);
+		EXPECT_EQ(rig_stats().mapped, old);
 		ptpool_free(pool, block);
 		expect_to_fall_idle();
-		EXPECT_EQ(pool->mapped, reserve);
+		EXPECT_EQ(rig_stats().mapped, reserve);
 		expect_promise_kept(&dice);
 		EXPECT(rig_alloc(old - reserve - PAGE_SIZE, 0, SLEEPING));
 	}
 }
 
-static unsigned long shrinker_count(void)
+TEST(fresh_one_keeps_its_promise_on_any_cpu)
 {
-	return pool->shrinker->count_objects(pool->shrinker, &(struct shrink_control){});
+	static const struct rig_config configs[] = {
+		{ .reserve = 4096 },
+		{ .reserve = 5000, .limit = 8000 + 4096 },
+		{ .reserve = 100000, .limit = 100000 },
+		{ .reserve = 256 << 10, .limit = 256 << 10, .heap_size = 256 << 10 },
+		{ .reserve = (1 << 20) + 1, .heap_size = 32 << 10 },
+		{ .reserve = 4 << 20 },
+	};
+	struct dice dice = next_dice();
+
+	for (size_t i = 0; i < ARRAY_SIZE(configs); i++) {
+		struct rig_config config = configs[i];
+		size_t left = round_down(config.reserve / 4 * 3, PT_ALIGN);
+
+		config.cpus = 4;
+		rig_begin(&config);
+		sim_fail_pages(0, ULONG_MAX);
+		for (unsigned int cpu = config.cpus; cpu--;) {
+			sim_set_cpu(cpu);
+			free_held(hold(1, config.reserve / 2, ATOMIC));
+		}
+		while (left >= PT_MIN_CHUNK) {
+			size_t size = min(left,
+					  round_up(random_size(&dice, 32, 32 << 10), PT_ALIGN));
+
+			sim_set_cpu(dice_below(&dice, config.cpus));
+			EXPECT(rig_alloc(size - PT_HEADER, 0, ATOMIC));
+			left -= size;
+		}
+		sim_fail_pages(0, 0);
+	}
 }
 
-TEST(is_not_offered_to_the_shrinker)
+TEST(sleeping_callers_stop_short_of_it)
 {
-	void *block;
+	u64 reserve_free;
 
-	begin((struct rig_config){ .reserve = 1 << 20, .heap_size = 256 << 10 });
-	block = rig_alloc(252 << 10, 0, SLEEPING);
-	EXPECT(block);
-	/* A new heap is listed as empty until the worker has looked at it. */
+	rig_begin(&(struct rig_config){ .reserve = 256 << 10, .limit = 512 << 10 });
+	reserve_free = rig_stats().reserve_free;
+	hold_all(3000, SLEEPING);
+	hold_all(24, SLEEPING);
+	EXPECT_LE(rig_stats().in_use, 256 << 10);
+	EXPECT_EQ(rig_stats().reserve_lowest, reserve_free);
+	EXPECT(rig_alloc_without_pages(128 << 10));
+}
+
+TEST(own_arena_is_tried_first)
+{
+	u64 reserve_free;
+
+	begin((struct rig_config){ .reserve = 64 << 10 });
+	reserve_free = rig_stats().reserve_free;
+	take(64);
+	for (int i = 0; i < 10; i++)
+		EXPECT(rig_alloc_without_pages(3000));
+	EXPECT_EQ(rig_stats().reserve_lowest, reserve_free);
+}
+
+static void use_three_quarters(void)
+{
+	for (int i = 0; i < 3; i++)
+		EXPECT(rig_alloc_without_pages(rig.reserve / 4 - PT_HEADER));
+}
+
+TEST(top_up_outlasts_a_trim_pressure_and_refused_requests)
+{
+	for (size_t reserve = 16 << 10; reserve <= 1 << 20; reserve *= 4) {
+		rig_begin(&(struct rig_config){ .reserve = reserve, .limit = 8 << 20 });
+		EXPECT(rig_alloc(4 << 20, 0, SLEEPING));
+		use_three_quarters();
+		EXPECT_EQ(rig_stats().reserve_lowest, reserve / 4 - PT_FENCE_SIZE);
+		sim_advance(0);
+
+		/* From here on, nothing that is released could come back. */
+		sim_fail_pages(0, ULONG_MAX);
+		ptpool_trim(pool);
+		sim_shrink();
+		EXPECT(!rig_alloc(4 << 20, 0, SLEEPING) && !rig_alloc(4 << 20, 0, ATOMIC));
+		sim_advance(4 * TICK_MS);
+		use_three_quarters();
+	}
+}
+
+TEST(top_up_goes_as_far_as_the_limit)
+{
+	for (size_t reserve = 16 << 10; reserve <= 4 << 20; reserve *= 4) {
+		rig_begin(&(struct rig_config){ .reserve = reserve, .limit = reserve + 8192 });
+		use_three_quarters();
+		sim_advance(0);
+		EXPECT_LE(reserve / 4 + 4096, rig_stats().reserve_free);
+	}
+}
+
+TEST(top_up_resumes_when_the_limit_allows)
+{
+	unsigned int count;
+
+	rig_begin(&(struct rig_config){ .reserve = 256 << 10, .limit = 1 << 20 });
+	count = hold_all(4000, SLEEPING);
+	use_three_quarters();
 	expect_to_fall_idle();
-	EXPECT_EQ(shrinker_count(), 0);
-	/* With something cached, it counts what is unused instead of what is empty. */
-	cycle(64, 1);
-	EXPECT_EQ(shrinker_count(), 0);
-	ptpool_free(pool, block);
-	EXPECT(shrinker_count());
-	EXPECT_EQ(sim_shrink(), (256 << 10) / PAGE_SIZE);
+	free_held(count);
+	expect_to_fall_idle();
+	use_three_quarters();
+}
+
+TEST(pool_near_its_limit_maps_nothing_once_it_is_idle)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int i = 0; i < SHAPES; i++) {
+		size_t reserve = PAGE_ALIGN(random_size(&dice, 64 << 10, 2 << 20));
+		u64 maps;
+
+		begin_cut_up(&dice, reserve, reserve + dice_below(&dice, reserve));
+		expect_to_fall_idle();
+		maps = rig_stats().heap_maps;
+		for (int round = 0; round < 3; round++) {
+			sim_shrink();
+			ptpool_trim(pool);
+			sim_advance(2 * TICK_MS);
+		}
+		EXPECT_EQ(rig_stats().heap_maps, maps);
+	}
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pool/heap.h"
 #include "tests.h"
 
 /* Each power of two is about as likely as the next. */
@@ -31,15 +30,6 @@ struct model_config random_shape(struct dice *dice)
 	return config;
 }
 
-/* As they stand long after a time when all of them were busy at once. */
-void send_cpus_home(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(pool->cpus, cpu)->arena = per_cpu_ptr(pool->cpus, cpu)->home;
-}
-
 /* Some calls, most of them atomic, and then a run of the worker. Nothing comes after that. */
 void traffic(struct model *model)
 {
@@ -47,12 +37,13 @@ void traffic(struct model *model)
 
 	model->intruding = false;
 	model->effort = dice_one_in(dice, 3) ? PT_THOROUGH : PT_BOUNDED;
+	model->no_atomic_pages = !dice_one_in(dice, 4);
 	model_run(model, 1 + dice_below(dice, 150));
 	sim_advance(0);
 	model->intruding = true;
 }
 
-/* No time passes, so no worker helps. */
+/* No time passes, so no worker helps. Nor does the page allocator. */
 static void expect_blocks_served(struct dice *dice, size_t bytes, size_t largest)
 {
 	void *blocks = NULL, *block;
@@ -62,10 +53,10 @@ static void expect_blocks_served(struct dice *dice, size_t bytes, size_t largest
 		u32 size = round_down(random_size(dice, most / 64 + 1, most), PT_ALIGN);
 
 		size = max(size, PT_MIN_CHUNK);
-		block = rig_alloc(size - PT_HEADER, 0, ATOMIC);
+		block = rig_alloc_without_pages(size - PT_HEADER);
 		if (!block)
 			FAIL("a reserve of %#zx has refused %#x bytes, with %#zx still promised",
-			     pool->reserve_size, size, bytes);
+			     rig.reserve, size, bytes);
 		*(void **)block = blocks;
 		blocks = block;
 		bytes -= size;
@@ -79,21 +70,21 @@ static void expect_blocks_served(struct dice *dice, size_t bytes, size_t largest
 /* The reserve serves what a fresh one would, unless the limit leaves no room for that. */
 void expect_promise_kept(struct dice *dice)
 {
-	size_t reserve = pool->reserve_size, promised = reserve / 4 * 3;
+	size_t reserve = rig.reserve, promised = reserve / 4 * 3;
 	u32 half = pt_request_to_size(reserve / 2);
-	u32 largest = pt_arena_largest_free(&pool->reserve->core, NULL);
+	u32 largest = pt_arena_largest_free(inside_reserve(), NULL);
 	s64 room = rig_room_to_be_had();
 
 	if (!reserve)
 		return;
-	if ((largest < promised && room >= (s64)ptpool_heap_to_hold(promised)) ||
-	    (largest < half && room >= (s64)ptpool_heap_to_hold(half)))
-		FAIL("a reserve of %#zx has a chunk of %#x, with room for %#llx (%#llx unmapped)",
-		     reserve, largest, room, ptpool_room(pool));
+	if ((largest < promised && room >= (s64)pt_heap_to_hold(promised, PAGE_SIZE)) ||
+	    (largest < half && room >= (s64)pt_heap_to_hold(half, PAGE_SIZE)))
+		FAIL("a reserve of %#zx has a chunk of %#x, with room for %#llx", reserve, largest,
+		     room);
 	if (largest >= promised && dice_one_in(dice, 2)) {
 		expect_blocks_served(dice, promised, reserve / 2);
 	} else if (largest >= half) {
-		void *block = rig_alloc(reserve / 2, 0, ATOMIC);
+		void *block = rig_alloc_without_pages(reserve / 2);
 
 		EXPECT(block);
 		ptpool_free(pool, block);
@@ -111,5 +102,4 @@ void expect_to_fall_idle(void)
 	EXPECT_LE(sim_counters.page_maps - before.page_maps, 1);
 	EXPECT(sim_is_idle());
 	EXPECT_EQ(rig_stats().cached, 0);
-	EXPECT(!pool->shortage);
 }

@@ -31,6 +31,10 @@ void begin(struct rig_config config);
 struct pt_chunk *take(u32 size);
 struct pt_chunk *take_pinned(u32 size);
 void give(struct pt_chunk *chunk);
+unsigned int hold(unsigned int count, size_t size, gfp_t gfp);
+unsigned int hold_all(size_t size, gfp_t gfp);
+void free_held(unsigned int count);
+bool is_filled(const u8 *block, u8 byte, size_t size);
 void cycle(u32 size, unsigned int count);
 void sort_unsorted(void);
 void consolidate(void);
@@ -44,7 +48,6 @@ void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk);
 
 size_t random_size(struct dice *dice, size_t least, size_t most);
 struct model_config random_shape(struct dice *dice);
-void send_cpus_home(void);
 void traffic(struct model *model);
 void expect_promise_kept(struct dice *dice);
 void expect_to_fall_idle(void);

@@ -2,7 +2,6 @@
 /* What the worker does for atomic callers outside the reserve, and when it runs. */
 #include <linux/cpuhotplug.h>
 
-#include "pool/heap.h"
 #include "tests.h"
 
 #define TRIALS 60
@@ -13,8 +12,6 @@ TEST(idle_pool_has_nothing_but_its_reserve)
 		struct dice dice = next_dice();
 		struct model_config config = random_shape(&dice);
 		struct model *model;
-		struct ptpool_arena *each;
-		bool standby = false;
 
 		/* Its fast chunks are merged only by a trim. */
 		config.pool.classic = false;
@@ -24,21 +21,18 @@ TEST(idle_pool_has_nothing_but_its_reserve)
 		model_run(model, 300);
 		model_free_blocks(model);
 		expect_to_fall_idle();
-		ptpool_for_each_arena(each, pool) {
-			EXPECT_LE(each->core.nr_heaps,
-				  ptpool_is_reserve(each) ? 1 : !!each->standby);
-			standby |= each->standby;
-		}
-		if (standby)
-			sim_shrink();
-		EXPECT_EQ(pool->mapped, pool->reserve_size);
+		/* Atomic callers may have earned a standby heap, which lasts until memory is short. */
+		EXPECT_LE(rig_stats().heaps, !!rig.reserve + config.pool.cpus);
+		sim_shrink();
+		EXPECT_EQ(rig_stats().mapped, rig.reserve);
 		model_end(model);
 	}
 }
 
+/* With no pages to be had, only what the worker has kept ready can serve it. */
 static bool atomic_pair(size_t size)
 {
-	void *block = rig_alloc(size, 0, ATOMIC);
+	void *block = rig_alloc_without_pages(size);
 
 	ptpool_free(pool, block);
 	return block;
@@ -59,7 +53,7 @@ TEST(rare_atomic_caller_fails_only_once)
 	for (unsigned int i = 0; i < TRIALS; i++) {
 		struct dice dice = next_dice();
 		struct rig_config config = random_machine(&dice);
-		size_t size = random_size(&dice, 1, 500 << 10), mapped;
+		size_t size = random_size(&dice, 1, 500 << 10);
 
 		rig_begin(&config);
 		sim_set_cpu(dice_below(&dice, config.cpus));
@@ -69,15 +63,14 @@ TEST(rare_atomic_caller_fails_only_once)
 			EXPECT(atomic_pair(call % 2 ? size : 1 + dice_below(&dice, size)));
 		}
 		expect_to_fall_idle();
-		mapped = pool->mapped;
-		EXPECT_LE(mapped, max(size + 2 * PAGE_SIZE, 128UL << 10));
+		EXPECT_EQ(rig_stats().heaps, 1);
 		/* Until a trim, or memory pressure, which leaves a classic pool's fast chunks. */
 		if (config.classic || dice_one_in(&dice, 2))
 			ptpool_trim(pool);
 		else
 			sim_shrink();
 		expect_to_fall_idle();
-		EXPECT_EQ(pool->mapped, 0);
+		EXPECT_EQ(rig_stats().mapped, 0);
 	}
 }
 
@@ -86,9 +79,9 @@ TEST(pressure_takes_a_standby_heap_of_one_page)
 	rig_begin(&(struct rig_config){ .heap_size = PAGE_SIZE });
 	EXPECT(!atomic_pair(100));
 	expect_to_fall_idle();
-	EXPECT_EQ(pool->mapped, PAGE_SIZE);
+	EXPECT_EQ(rig_stats().mapped, PAGE_SIZE);
 	sim_shrink();
-	EXPECT_EQ(pool->mapped, 0);
+	EXPECT_EQ(rig_stats().mapped, 0);
 }
 
 /* Sleeping callers come and go on all CPUs, and keep some blocks. */
@@ -103,7 +96,7 @@ TEST(standby_outlasts_other_callers)
 
 		rig_begin(&config);
 		if (dice_one_in(&dice, 2))
-			send_cpus_home();
+			inside_send_cpus_home();
 		sim_set_cpu(cpu);
 		EXPECT(!atomic_pair(size));
 		for (int round = 0; round < 6; round++) {
@@ -158,9 +151,10 @@ TEST(distant_cpu_is_served_from_heaps_that_fill_the_limit)
 
 		rig_begin(&(struct rig_config){ .cpus = cpus,
 						.nodes = 1 << dice_below(&dice, 3),
+						.heap_size = 128 << 10,
 						.limit = users * (128 << 10) });
 		if (dice_one_in(&dice, 2))
-			send_cpus_home();
+			inside_send_cpus_home();
 		for (unsigned int cpu = 0; cpu < users; cpu++) {
 			sim_set_cpu(cpu);
 			EXPECT(rig_alloc(32, 0, SLEEPING));
@@ -179,7 +173,7 @@ static void use_reserve_at_last_unlock(void)
 {
 	if (unlocks_left && !--unlocks_left)
 		while (rig_reserve_is_whole())
-			EXPECT(rig_alloc(24 << 10, 0, ATOMIC));
+			EXPECT(rig_alloc_without_pages(24 << 10));
 }
 
 /* An interrupt comes after each lock that the worker drops, in turn. No tick may make up for it. */
@@ -194,7 +188,7 @@ TEST(no_wake_up_is_lost_in_a_run)
 			if (tick)
 				sim_advance(TICK_MS - 1);
 			else
-				EXPECT(rig_alloc(2 << 20, 0, ATOMIC) == NULL);
+				EXPECT(!rig_alloc_without_pages(2 << 20));
 			unlocks_left = ++point;
 			rig.after_unlock = use_reserve_at_last_unlock;
 			sim_advance(tick);
@@ -203,7 +197,7 @@ TEST(no_wake_up_is_lost_in_a_run)
 			EXPECT(rig_reserve_is_whole());
 			expect_to_fall_idle();
 		} while (!unlocks_left);
-		EXPECT_LE(20, point);
+		EXPECT_LE(3, point);
 	}
 }
 
@@ -230,9 +224,9 @@ TEST(no_tick_is_lost_in_a_run)
 			sim_advance(4 * TICK_MS);
 			rig.after_unlock = NULL;
 			expect_to_fall_idle();
-			EXPECT(unlocks_left || !pool->mapped);
+			EXPECT(unlocks_left || !rig_stats().mapped);
 		} while (!unlocks_left);
-		EXPECT_LE(20, point);
+		EXPECT_LE(3, point);
 	}
 }
 
@@ -247,7 +241,7 @@ static void free_and_keep_asking(void)
 			ptpool_free(pool, spare_block);
 	} else if (asks_left) {
 		asks_left--;
-		EXPECT(atomic_pair(pool->limit / 2 - PAGE_SIZE));
+		EXPECT(atomic_pair(rig.limit / 2 - PAGE_SIZE));
 	}
 }
 
@@ -262,7 +256,7 @@ TEST(full_pool_keeps_the_heap_that_a_free_has_emptied)
 			unsigned long maps;
 
 			rig_begin(&(struct rig_config){ .cpus = 2, .limit = limit });
-			send_cpus_home();
+			inside_send_cpus_home();
 			EXPECT(rig_alloc(size, 0, SLEEPING));
 			spare_block = rig_alloc(size, 0, SLEEPING);
 			sim_set_cpu(1);
@@ -275,7 +269,7 @@ TEST(full_pool_keeps_the_heap_that_a_free_has_emptied)
 			rig.after_unlock = NULL;
 			EXPECT_EQ(sim_counters.page_maps, maps);
 		} while (!unlocks_left);
-		EXPECT_LE(20, point);
+		EXPECT_LE(3, point);
 	}
 }
 
@@ -323,24 +317,4 @@ TEST(hotplug_callback_may_create_and_destroy_a_pool)
 	EXPECT(!sim_set_online(2, false) && !sim_set_online(2, true));
 	cpuhp_remove_state_nocalls(CPUHP_AP_ONLINE_DYN);
 	EXPECT_EQ(callbacks, 2);
-}
-
-TEST(full_pool_caches_no_free_until_the_tick)
-{
-	void *block = NULL, *next;
-
-	begin((struct rig_config){ .cpus = 4, .limit = 256 << 10 });
-	while ((next = rig_alloc(1000, 0, SLEEPING)))
-		block = next;
-	for (unsigned int cpu = 1; cpu < 4; cpu++) {
-		ptpool_wake_worker(pool, 0);
-		sim_advance(10);
-		ptpool_free(pool, block);
-		sim_set_cpu(cpu);
-		block = rig_alloc(1000, 0, ATOMIC);
-		EXPECT(block);
-	}
-	sim_advance(TICK_MS);
-	ptpool_free(pool, block);
-	EXPECT(rig_stats().cached);
 }

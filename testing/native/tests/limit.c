@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The limit is never passed, and no memory is stranded below it. */
+#include <linux/sizes.h>
+
+#include "tests.h"
+
+#define CPUS 4
+
+static const size_t sizes[] = { 100, 1032, 4000, 50000, 200000 };
+
+TEST(cpus_take_turns_and_each_leaves_a_pin)
+{
+	static const struct turn {
+		size_t limit, bytes, size;
+		bool pin_first;
+	} turns[] = {
+		{ 6 * SZ_1M, 4000000, 1000 },	     { 6 * SZ_1M, SZ_4M, SZ_4K, true },
+		{ 6 * SZ_1M, SZ_4M, SZ_64K },	     { 6 * SZ_1M, SZ_4M, SZ_1M },
+		{ 6 * SZ_1M, SZ_4M, SZ_4M },	     { 3 * SZ_512K, SZ_1M, 30000 },
+		{ 3 * SZ_128K, SZ_256K, 200, true },
+	};
+
+	for (const struct turn *turn = turns; turn < turns + ARRAY_SIZE(turns); turn++) {
+		unsigned int count = turn->bytes / turn->size;
+
+		rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = turn->limit });
+		for (unsigned int round = 0; round <= CPUS; round++) {
+			sim_set_cpu(round % CPUS);
+			EXPECT(!turn->pin_first || rig_alloc(64, 0, SLEEPING));
+			EXPECT_EQ(hold(count, turn->size, SLEEPING), count);
+			EXPECT(turn->pin_first || rig_alloc(64, 0, SLEEPING));
+			free_held(count);
+		}
+		EXPECT_LE(rig_stats().peak_mapped, turn->limit);
+	}
+}
+
+/* An atomic caller cannot reach another CPU's cache, so it may need the worker once. */
+TEST(full_pool_hands_a_freed_block_to_another_cpu)
+{
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		size_t size = sizes[i / 2];
+		gfp_t gfp = i % 2 ? ATOMIC : SLEEPING;
+
+		rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = SZ_512K });
+		hold_all(size, SLEEPING);
+		for (unsigned int round = 1; round <= 2 * CPUS; round++) {
+			sim_advance(round % 2 * 2 * TICK_MS);
+			free_held(1);
+			sim_set_cpu(round % CPUS);
+			if (hold(1, size, gfp))
+				continue;
+			EXPECT(gfp == ATOMIC);
+			sim_advance(0);
+			EXPECT(hold(1, size, gfp));
+		}
+	}
+}
+
+TEST(failure_leaves_no_room_for_another_block)
+{
+	const size_t limit = SZ_1M + SZ_32K;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = limit });
+		for (unsigned int cpu = 0; cpu < CPUS; cpu++) {
+			sim_set_cpu(cpu);
+			EXPECT(hold(1, sizes[i], SLEEPING));
+		}
+		hold_all(sizes[i], SLEEPING);
+		EXPECT_LE(rig_stats().peak_mapped, limit);
+		EXPECT(limit - rig_stats().mapped < sizes[i] + PAGE_SIZE);
+		for (unsigned int cpu = 0; cpu < CPUS; cpu++) {
+			sim_set_cpu(cpu);
+			EXPECT(!hold(1, sizes[i], SLEEPING));
+		}
+	}
+}
+
+static void fill_every_cache(void)
+{
+	for (unsigned int round = 0; round < 8 * CPUS; round++) {
+		sim_set_cpu(round % CPUS);
+		free_held(hold(80, 400, SLEEPING) + hold(20, 3000, SLEEPING));
+	}
+}
+
+TEST(caches_and_empty_heaps_give_way_to_one_large_block)
+{
+	for (int kind = 0; kind < 6; kind++) {
+		rig_begin(&(struct rig_config){ .cpus = CPUS,
+						.limit = SZ_1M,
+						.heap_size = kind % 2 * SZ_1M,
+						.classic = kind / 2 == 1,
+						.poison = kind / 2 == 2 });
+		fill_every_cache();
+		EXPECT(rig_alloc(SZ_1M - 128, 0, SLEEPING));
+	}
+}
+
+TEST(caches_give_way_to_an_atomic_caller_once_the_worker_has_run)
+{
+	rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = SZ_1M, .heap_size = SZ_1M });
+	EXPECT(rig_alloc(24, 0, SLEEPING));
+	inside_drain_caches();
+	fill_every_cache();
+	EXPECT(!rig_alloc(SZ_1M - 128, 0, ATOMIC));
+	sim_advance(0);
+	EXPECT(rig_alloc(SZ_1M - 128, 0, ATOMIC));
+}
+
+TEST(failed_growth_keeps_no_part_of_it)
+{
+	rig_begin(&(struct rig_config){ .limit = SZ_1M });
+	sim_fail_pages(0, ULONG_MAX);
+	for (unsigned int call = 0; call < 300; call++) {
+		EXPECT(!rig_alloc(100 << call % 13, 0, call % 3 ? SLEEPING : ATOMIC));
+		sim_advance(0);
+	}
+	EXPECT_LE(sim_counters.injected_failures, 4 * 300);
+	EXPECT_EQ(rig_stats().peak_mapped, 0);
+	sim_fail_pages(0, 0);
+	EXPECT(rig_alloc(SZ_1M - 128, 0, SLEEPING));
+}
+
+TEST(realloc_grows_to_it_and_shrinks_again)
+{
+	static const struct growth {
+		struct rig_config config;
+		size_t step, least;
+	} growths[] = {
+		{ { .limit = SZ_1M }, SZ_32K, SZ_1M - SZ_32K },
+		{ { .limit = SZ_256K, .heap_size = SZ_32K }, 1000, SZ_256K / 3 },
+		{ { .limit = SZ_256K, .heap_size = SZ_256K }, 1000, SZ_256K / 3 },
+		{ { .limit = SZ_512K, .classic = true }, 30000, SZ_512K / 3 },
+		{ { .limit = SZ_256K, .poison = true, .red_zone = true }, 10000, SZ_256K / 3 },
+	};
+
+	for (const struct growth *at = growths; at < growths + ARRAY_SIZE(growths); at++) {
+		u8 *block = NULL, *grown;
+		size_t size = 0;
+
+		rig_begin(&at->config);
+		for (; (grown = ptpool_realloc(pool, block, size + at->step, SLEEPING));
+		     size += at->step) {
+			block = grown;
+			memset(block + size, 7, at->step);
+		}
+		EXPECT_LE(at->least, size);
+		EXPECT_EQ(rig_stats().failed_limit, 1);
+		hold_all(1000, SLEEPING);
+		ptpool_fail_nth(pool, 1);
+		for (; size; size = size * 2 / 3) {
+			EXPECT(ptpool_realloc(pool, block, size, size % 2 ? SLEEPING : ATOMIC) ==
+			       block);
+			EXPECT(is_filled(block, 7, size));
+		}
+	}
+}

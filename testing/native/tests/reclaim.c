@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Empty heaps go back after a delay, on a trim and under pressure, but not too eagerly. */
+#include <linux/sizes.h>
+
+#include "tests.h"
+
+#define CPUS 4
+
+/* Leave heaps on every CPU that only free and cached chunks occupy. Return: what may go. */
+static size_t begin_used_and_freed(bool classic)
+{
+	unsigned int count = 0;
+
+	rig_begin(&(struct rig_config){ .cpus = CPUS, .reserve = SZ_64K, .classic = classic });
+	inside_send_cpus_home();
+	for (unsigned int cpu = 0; cpu < CPUS; cpu++) {
+		sim_set_cpu(cpu);
+		count += hold(32, 200, SLEEPING) + hold(32, 6000, SLEEPING);
+	}
+	free_held(count);
+	EXPECT_LE(SZ_512K, rig_stats().mapped);
+	return rig_stats().mapped - SZ_64K;
+}
+
+TEST(trim_returns_what_it_gave_back)
+{
+	for (int classic = 0; classic < 2; classic++) {
+		size_t unused = begin_used_and_freed(classic);
+
+		EXPECT_EQ(ptpool_trim(pool), unused);
+		EXPECT_EQ(sim_counters.page_bytes, SZ_64K);
+		EXPECT_EQ(ptpool_trim(pool), 0);
+	}
+}
+
+TEST(pressure_takes_all_but_the_reserve)
+{
+	size_t unused = begin_used_and_freed(false), pages = 0;
+
+	/* Reclaim asks for a part of what there is, and comes again. */
+	for (int round = 0; round < 10; round++)
+		pages += sim_shrink();
+	EXPECT_EQ(pages, unused / PAGE_SIZE);
+	EXPECT_EQ(sim_counters.page_bytes, SZ_64K);
+}
+
+TEST(time_takes_all_but_the_reserve)
+{
+	for (int classic = 0; classic < 2; classic++) {
+		begin_used_and_freed(classic);
+		sim_advance(4 * TICK_MS);
+		EXPECT_EQ(sim_counters.page_bytes, SZ_64K);
+	}
+}
+
+TEST(last_block_is_freed_when_the_pool_is_idle)
+{
+	struct pt_chunk *last;
+
+	begin((struct rig_config){});
+	last = take(64);
+	give(take(64));
+	expect_to_fall_idle();
+	give(last);
+	sim_advance(4 * TICK_MS);
+	EXPECT_EQ(sim_counters.page_bytes, 0);
+}
+
+TEST(block_that_comes_and_goes_is_mapped_once)
+{
+	static const size_t sizes[] = { 100, SZ_128K - 24, SZ_128K, SZ_1M, 3 * SZ_1M + 1 };
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		rig_begin(&(struct rig_config){ .classic = i % 2 });
+		for (int round = 0; round < 30; round++) {
+			free_held(hold(1, sizes[i / 2], SLEEPING));
+			sim_advance(TICK_MS / 3);
+		}
+		EXPECT_EQ(rig_stats().heap_maps, 1);
+	}
+}
+
+TEST(empty_heaps_go_before_a_larger_one_comes)
+{
+	rig_begin(&(struct rig_config){});
+	for (size_t size = SZ_2M; size <= SZ_8M; size += SZ_2M)
+		free_held(hold(1, size, SLEEPING));
+	EXPECT_LE(rig_stats().peak_mapped, SZ_8M + SZ_1M);
+}
+
+/* Heaps come and go at random, and every address must still lead to its own. */
+TEST(live_blocks_keep_just_their_heaps_in_a_long_chain)
+{
+	static u8 *blocks[3000];
+	struct dice dice = next_dice();
+	unsigned int live = 0;
+
+	begin((struct rig_config){ .heap_size = PAGE_SIZE });
+	for (unsigned int round = 0; round < 6; round++) {
+		for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+			if (dice_one_in(&dice, 4))
+				continue;
+			live += blocks[i] ? -1 : 1;
+			ptpool_free(pool, blocks[i]);
+			blocks[i] = blocks[i] ? NULL : rig_alloc(3000 << i % 5, 0, SLEEPING);
+		}
+		ptpool_trim(pool);
+		EXPECT_LE(rig_stats().heaps, live);
+		for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+			size_t size = 3000 << i % 5;
+
+			if (!blocks[i])
+				continue;
+			EXPECT_LE(size, ptpool_usable_size(pool, blocks[i]));
+			EXPECT(ptpool_of(blocks[i] + size - 1) == pool);
+		}
+	}
+	EXPECT_EQ(rig.findings, 0);
+}
