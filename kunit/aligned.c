@@ -89,9 +89,8 @@ static void churn_between_pinned_blocks_does_not_grow(struct kunit *test)
 	struct blocks *big = blocks_create(rig, churn->count);
 	size_t mapped;
 
-	/* Once an atomic call has taken the last free chunk, the worker maps a heap for the next. */
-	if (churn->gfp == GFP_ATOMIC)
-		rig_hold_worker(rig);
+	/* It would map a heap ahead for the atomic calls. */
+	inside_stop_worker(rig->pool);
 	for (unsigned int i = 0; i < churn->count; i++) {
 		add_aligned(big, churn->size, churn->align, GFP_KERNEL);
 		rig_alloc(rig, 24 + rig_random(rig, 200));

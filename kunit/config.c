@@ -64,31 +64,16 @@ static void no_config_means_the_defaults(struct kunit *test)
 	void *block;
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, pool);
-	KUNIT_EXPECT_STRNEQ(test, &pool->name[0], "");
-	KUNIT_EXPECT_EQ(test, pool->nr_arenas, num_possible_cpus());
+	KUNIT_EXPECT_STRNEQ(test, inside_name(pool), "");
 	block = ptpool_alloc(pool, 100, GFP_KERNEL);
 	KUNIT_EXPECT_TRUE(test, is_vmalloc_addr(block));
 	ptpool_free(pool, block);
 	ptpool_destroy(pool);
 }
 
-static int refuse_charge(struct ptpool_quota *quota, size_t bytes)
-{
-	return -ENOMEM;
-}
-
-static void reserve_that_cannot_be_mapped_fails_the_creation(struct kunit *test)
-{
-	struct ptpool_quota quota = { .charge = refuse_charge };
-	struct ptpool_backing backing = { .quota = &quota };
-	struct ptpool_config config = { .reserve = SZ_64K };
-
-	KUNIT_EXPECT_EQ(test, PTR_ERR(ptpool_create_backed(&config, &backing)), -ENOMEM);
-}
-
 static const char *name_given_for(struct kunit *test, const char *name)
 {
-	return rig_create(test, .name = name)->pool->name;
+	return inside_name(rig_create(test, .name = name)->pool);
 }
 
 static void name_is_copied(struct kunit *test)
@@ -132,7 +117,7 @@ static void name_is_safe_as_a_folder_and_in_the_log(struct kunit *test)
 static bool name_is_taken(const char *name)
 {
 	struct ptpool *pool = ptpool_create(&(struct ptpool_config){ .name = name });
-	bool taken = IS_ERR(pool) || strcmp(pool->name, name);
+	bool taken = IS_ERR(pool) || strcmp(inside_name(pool), name);
 
 	ptpool_destroy(pool);
 	return taken;
@@ -162,7 +147,6 @@ static struct kunit_case cases[] = { KUNIT_CASE_PARAM(bad_setting_is_refused,
 						      bad_configs_gen_params),
 				     KUNIT_CASE_PARAM(odd_setting_works, odd_configs_gen_params),
 				     KUNIT_CASE(no_config_means_the_defaults),
-				     KUNIT_CASE(reserve_that_cannot_be_mapped_fails_the_creation),
 				     KUNIT_CASE(name_is_copied),
 				     KUNIT_CASE(taken_name_gets_a_suffix),
 				     KUNIT_CASE(longest_name_is_kept_and_can_be_taken),

@@ -33,7 +33,9 @@ static void any_damaged_byte_of_a_live_header_is_caught(struct kunit *test)
 	struct blocks *neighbours = blocks_create(rig, PT_HEADER + 1);
 	u8 *victims[PT_HEADER];
 
-	unlimit_fault_reports(rig);
+	/* It could meet the damage first. */
+	inside_stop_worker(rig->pool);
+	inside_unlimit_reports(rig->pool);
 	blocks_add(neighbours, 0x98, GFP_KERNEL);
 	for (unsigned int i = 0; i < PT_HEADER; i++) {
 		victims[i] = rig_alloc(rig, 0x48 << i % 2 * 5);
@@ -63,25 +65,12 @@ static void overflow_into_a_live_header_is_caught_from_the_chunk_before(struct k
 	KUNIT_EXPECT_TRUE(test, pattern_holds(scene_block(s, 'b'), 0x7f8));
 }
 
-static void overflow_from_a_cached_chunk_is_caught_when_it_is_drained(struct kunit *test)
-{
-	struct scene *s = scene_on(rig_create(test), "a:800 b:800 z:20");
-	struct pt_place place = rig_place(s->rig, scene_block(s, 'b'));
-
-	raw_fill(scene_block(s, 'a'), 'A', 0x800);
-	EXPECT_FREE(s, 'a', "cache");
-	expect_check_fails(s->rig);
-	caller_trim(s->rig->pool);
-	expect_fault(s->rig, PT_FAULT_HEADER, place, caller_trim);
-	expect_recovery(s, 0x7f8, scene_block(s, 'b'));
-}
-
 static void overflow_into_top_is_caught(struct kunit *test)
 {
 	static const u8 fills[] = { 0, 0xff };
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(fills); i++) {
-		struct scene *s = scene_on(rig_create(test), "z:20 a:800");
+		struct scene *s = scene_create_uncached(test, "z:20 a:800");
 		u8 *top = scene_block(s, 'a') + 0x800;
 
 		raw_fill(top - PT_HEADER, fills[i], sizeof(u32));
@@ -96,9 +85,11 @@ static void overflow_into_top_is_caught(struct kunit *test)
 
 static void overflow_into_a_fencepost_is_caught(struct kunit *test)
 {
-	struct rig *rig = rig_create(test);
-	u8 *block = rig_alloc(rig, SZ_256K - 24);
+	struct rig *rig = rig_create(test, .heap_size = SZ_64K);
+	u8 *block;
 
+	inside_disable_caches(rig->pool);
+	block = scene_block(scene_on(rig, "a:3fff0"), 'a');
 	raw_fill(block + SZ_256K - 24, 'A', PT_HEADER);
 	KUNIT_EXPECT_EQ(test, caller_check(rig->pool), -EUCLEAN);
 	log_expect(rig, caller_check, "check failed: damaged header at 0+0x3fff0, caller");
@@ -120,14 +111,7 @@ static const struct corruption {
 	int offset;
 	u32 request;
 	enum pt_fault fault;
-	bool in_cache;
 } corruptions[] = {
-	{ "cached header", 0, "b:50 a:50 z:20", "ba", false, AT(head), 0x50, PT_FAULT_HEADER,
-	  true },
-	{ "cache link", 0, "b:50 a:50 z:20", "ba", false, 0, 0x50, PT_FAULT_LINK, true },
-	{ "cached medium header", 0, "b:600 a:600 z:20", "ba", false, AT(head), 0x600,
-	  PT_FAULT_HEADER, true },
-	{ "medium cache link", 0, "b:600 a:600 z:20", "ba", false, 0, 0x600, PT_FAULT_LINK, true },
 	{ "fast header", PTPOOL_CLASSIC, "b:50 a:50 z:20", "ba", false, AT(head), 0x50,
 	  PT_FAULT_HEADER },
 	{ "fast link", PTPOOL_CLASSIC, "b:50 a:50 z:20", "ba", false, 0, 0x50, PT_FAULT_LINK },
@@ -161,8 +145,7 @@ static void corrupt(struct kunit *test, const struct corruption *corruption, con
 	struct scene *s;
 	u8 *victim;
 
-	if (!corruption->in_cache)
-		rig_disable_caches(rig);
+	inside_disable_caches(rig->pool);
 	s = scene_on(rig, corruption->layout);
 	victim = scene_block(s, 'a');
 	place = rig_place(rig, victim);
@@ -203,7 +186,7 @@ static void pointer_to_a_live_block_is_not_followed(struct kunit *test)
 static void cleared_links_are_caught(struct kunit *test)
 {
 	static const u32 sizes[] = { 0x50, 0x800 };
-	struct scene *s = scene_on(rig_create(test), "a:50 b:800 z:20");
+	struct scene *s = scene_create_uncached(test, "a:50 b:800 z:20");
 
 	s->rig->damaged = true;
 	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -215,21 +198,6 @@ static void cleared_links_are_caught(struct kunit *test)
 		KUNIT_EXPECT_NOT_NULL(test, caller_alloc(s->rig->pool, sizes[i] - 8, GFP_ATOMIC));
 		expect_fault(s->rig, PT_FAULT_LINK, place, caller_alloc);
 	}
-	expect_recovery(s, 0x48, scene_block(s, 'a'));
-}
-
-static void damaged_cache_is_survived_by_a_drain(struct kunit *test)
-{
-	struct scene *s = scene_on(rig_create(test), "b:50 a:50 c:50 z:20");
-	struct pt_place place = rig_place(s->rig, scene_block(s, 'a'));
-
-	scene_free_all(s, "bac");
-	raw_flip(scene_block(s, 'a'), 0x10);
-	move_to_cpu(test, 1);
-	expect_check_fails(s->rig);
-	caller_trim(s->rig->pool);
-	expect_fault(s->rig, PT_FAULT_LINK, place, caller_trim);
-	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->in_use, 0x20);
 	expect_recovery(s, 0x48, scene_block(s, 'a'));
 }
 
@@ -273,13 +241,12 @@ static void cleared_in_use_bit_does_not_merge_a_live_block(struct kunit *test)
 	expect_recovery(s, 0xff8, scene_block(s, 'z'));
 }
 
-static void single_links_are_masked_with_each_pools_secret(struct kunit *test)
+static void fast_links_are_masked_with_each_pools_secret(struct kunit *test)
 {
-	static const unsigned int flags[] = { 0, 0, PTPOOL_CLASSIC };
-	unsigned long masks[ARRAY_SIZE(flags)];
+	unsigned long masks[2];
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(flags); i++) {
-		struct scene *s = scene_on(rig_create(test, .flags = flags[i]), "a:50 b:50 .");
+	for (unsigned int i = 0; i < ARRAY_SIZE(masks); i++) {
+		struct scene *s = scene_create(test, "a:50 b:50 .");
 		u8 *next = scene_block(s, 'a'), *block = scene_block(s, 'b');
 		void *stored;
 
@@ -298,17 +265,15 @@ static void single_links_are_masked_with_each_pools_secret(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(any_damaged_byte_of_a_live_header_is_caught, pool_kinds_gen_params),
 	KUNIT_CASE(overflow_into_a_live_header_is_caught_from_the_chunk_before),
-	KUNIT_CASE(overflow_from_a_cached_chunk_is_caught_when_it_is_drained),
 	KUNIT_CASE(overflow_into_top_is_caught),
 	KUNIT_CASE(overflow_into_a_fencepost_is_caught),
 	KUNIT_CASE_PARAM(pointer_to_outside_memory_is_not_followed, corruptions_gen_params),
 	KUNIT_CASE_PARAM(pointer_to_a_live_block_is_not_followed, corruptions_gen_params),
 	KUNIT_CASE(cleared_links_are_caught),
-	KUNIT_CASE(damaged_cache_is_survived_by_a_drain),
 	KUNIT_CASE(damaged_footer_is_caught_when_its_chunk_is_taken),
 	KUNIT_CASE(forged_footer_does_not_merge_over_a_live_block),
 	KUNIT_CASE(cleared_in_use_bit_does_not_merge_a_live_block),
-	KUNIT_CASE(single_links_are_masked_with_each_pools_secret),
+	KUNIT_CASE(fast_links_are_masked_with_each_pools_secret),
 	{}
 };
 

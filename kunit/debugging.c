@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Red zones, poison, allocating stacks, and the blocks that outlive their pool. */
-#include "../module/pool/debug.h"
+#include <linux/poison.h>
+
 #include "support/blocks.h"
 #include "support/faults.h"
 #include "support/raw.h"
@@ -11,7 +12,7 @@ static void red_zone_catches_an_overflow_of_any_size_by_one_byte(struct kunit *t
 	struct rig *rig = rig_create(test, .flags = PTPOOL_RED_ZONE);
 	u8 *block;
 
-	unlimit_fault_reports(rig);
+	inside_unlimit_reports(rig->pool);
 	rig->damaged = true;
 	for (size_t size = 1; size <= 200000; size = size < 17 ? size + 1 : size * 22) {
 		struct pt_place place;
@@ -140,7 +141,7 @@ static const unsigned int debug_flags[] = {
 	PTPOOL_RED_ZONE,
 	PTPOOL_POISON,
 	PTPOOL_TRACK,
-	PTPOOL_DEBUG_FLAGS | PTPOOL_CLASSIC,
+	DEBUG_FLAGS | PTPOOL_CLASSIC,
 };
 
 DEFINE_PARAMS(debug_flags, "flags %#x", *p);
@@ -172,12 +173,8 @@ static void honest_traffic_raises_no_alarm(struct kunit *test)
 
 static depot_stack_handle_t stack_of(struct rig *rig, void *block)
 {
-	struct ptpool_record record = {};
-
 	KUNIT_ASSERT_NOT_NULL(rig->test, block);
-	KUNIT_EXPECT_TRUE(rig->test,
-			  ptpool_debug_record(rig->pool, pt_block_chunk(block), &record));
-	return record.stack;
+	return inside_stack(rig->pool, block);
 }
 
 static void one_call_site_has_one_stack_whichever_step_serves_it(struct kunit *test)
@@ -207,17 +204,20 @@ static void destroy_is_silent_about_free_and_cached_chunks(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .flags = pool_kind(test), .reserve = SZ_64K);
 
+	for (size_t size = 72; size < SZ_8K; size *= 4)
+		ptpool_free(rig->pool, rig_alloc(rig, size));
 	/* This leaves work pending too. */
-	ptpool_free(rig->pool, ptpool_alloc(rig->pool, 60000, GFP_ATOMIC));
-	scene_free_all(scene_on(rig, "a:50 b:800 c:50"), "abc");
+	rig->only_worker_maps = true;
+	ptpool_free(rig->pool, ptpool_alloc(rig->pool, 60000, GFP_QUIET_ATOMIC));
 	destroy(rig);
 	log_expect_end(rig);
 }
 
 static void destroy_reports_and_frees_live_blocks(struct kunit *test)
 {
-	struct rig *rig = rig_create(test);
+	struct rig *rig = rig_create(test, .heap_size = SZ_128K);
 
+	inside_disable_caches(rig->pool);
 	scene_free_all(scene_on(rig, "a:50 b:800 c:30 d:1000"), "bc");
 	move_to_cpu(test, 1);
 	rig_alloc(rig, SZ_256K - 24);
@@ -231,7 +231,7 @@ static void destroy_reports_and_frees_live_blocks(struct kunit *test)
 
 static void destroy_counts_many_live_blocks_without_a_flood(struct kunit *test)
 {
-	struct rig *rig = rig_create(test);
+	struct rig *rig = rig_create(test, .heap_size = SZ_128K);
 
 	blocks_add_many(blocks_create(rig, 1000), 1000, 24, GFP_KERNEL);
 	destroy(rig);

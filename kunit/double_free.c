@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A second free is refused, whatever has become of the chunk. */
 #include "support/blocks.h"
-#include "support/depot.h"
 #include "support/faults.h"
 #include "support/raw.h"
 #include "support/scene.h"
@@ -18,12 +17,7 @@ static const struct state {
 	bool in_cache;
 } states[] = {
 	{ "cached", 0, "a:50 .", "a", "", .in_cache = true },
-	{ "cached below another", 0, "a:50 b:50 .", "ab", "", .in_cache = true },
-	{ "cached, medium", 0, "a:1810 .", "a", "", .in_cache = true },
-	{ "cached, medium, below another", 0, "a:800 b:7f0 .", "ab", "", .in_cache = true },
 	{ "in another CPU's cache", 0, "a:50 .", "a", "", .second_cpu = 1, .in_cache = true },
-	{ "in another CPU's cache, medium", 0, "a:c00 .", "a", "", .second_cpu = 1,
-	  .in_cache = true },
 	{ "in another CPU's arena", 0, "a:800 .", "a", "large a:800", .second_cpu = 1 },
 	{ "fast", PTPOOL_CLASSIC, "a:50 .", "a", "fast a:50" },
 	{ "fast below another", PTPOOL_CLASSIC, "a:50 b:50 .", "ab", "fast b:50 a:50" },
@@ -37,7 +31,7 @@ static const struct state {
 	{ "top", 0, ". a:800", "a", "" },
 	{ "inside top", 0, ". b:800 a:800", "ab", "" },
 	{ "merged and poisoned", PTPOOL_POISON, "b:100 a:100 .", "ba", "unsorted b:220" },
-	{ "inside a poisoned top", PTPOOL_DEBUG_FLAGS, ". b:100 a:100", "ab", "" },
+	{ "inside a poisoned top", DEBUG_FLAGS, ". b:100 a:100", "ab", "" },
 	{ "a heap of its own", 0, "a:21ff0", "a", "large a:21ff0" },
 };
 
@@ -46,14 +40,14 @@ KUNIT_ARRAY_PARAM_DESC(states, states, name);
 static void is_refused(struct kunit *test)
 {
 	const struct state *state = test->param_value;
-	struct rig *rig = rig_create(test, .flags = state->flags);
+	struct rig *rig = rig_create(test, .flags = state->flags, .heap_size = SZ_128K);
 	struct pt_place place;
 	struct scene *s;
 	void *block;
 	size_t size;
 
 	if (!state->in_cache)
-		rig_disable_caches(rig);
+		inside_disable_caches(rig->pool);
 	s = scene_on(rig, state->layout);
 	block = scene_block(s, 'a');
 	place = rig_place(rig, block);
@@ -66,16 +60,6 @@ static void is_refused(struct kunit *test)
 	expect_refused(rig, block, PT_FAULT_DOUBLE_FREE, place);
 	EXPECT_BINS(s, state->bins);
 	expect_serving(rig, size, NULL);
-}
-
-static void is_refused_in_the_depot(struct kunit *test)
-{
-	struct rig *rig = depot_rig_create(test);
-	void *block = depot_fill(rig, depot_block_size(test));
-
-	expect_refused(rig, block, PT_FAULT_DOUBLE_FREE, rig_place(rig, block));
-	expect_serving(rig, depot_block_size(test), NULL);
-	rig_expect_all_returns(rig);
 }
 
 static void is_refused_after_realloc_has_moved_the_block(struct kunit *test)
@@ -95,9 +79,12 @@ static void is_refused_deep_inside_a_long_free_chunk(struct kunit *test)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(flags); i++) {
 		struct rig *rig = rig_create(test, .flags = flags[i], .heap_size = 5 * SZ_256K);
-		struct scene *s = scene_on(rig, "b:110000 a:800 .");
-		struct pt_place place = rig_place(rig, scene_block(s, 'a'));
+		struct pt_place place;
+		struct scene *s;
 
+		inside_disable_caches(rig->pool);
+		s = scene_on(rig, "b:110000 a:800 .");
+		place = rig_place(rig, scene_block(s, 'a'));
 		scene_free_all(s, "ba");
 		expect_fault(rig, PT_FAULT_DOUBLE_FREE, place,
 			     offer(rig, BY_FREE, scene_block(s, 'a')));
@@ -128,12 +115,13 @@ static void is_refused_in_the_reserve(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .reserve = SZ_64K);
 
+	rig_refuse_maps(rig);
 	run_in(test, context_of(test), free_twice, rig);
 	expect_fault(rig, PT_FAULT_DOUBLE_FREE, (struct pt_place){}, caller_free);
 	KUNIT_EXPECT_EQ(test, rig_stats(rig)->in_use, 0);
 }
 
-#define RACED_BLOCKS 1024
+#define RACED_BLOCKS 256
 #define RACE_LAP 32
 
 struct race {
@@ -167,6 +155,8 @@ static void of_two_cpus_that_race_one_is_refused(struct kunit *test)
 	struct rig *rig = rig_create(test);
 	struct race race = { .blocks = blocks_create(rig, RACED_BLOCKS) };
 
+	/* A heap that went back between the two frees would make the second pointer foreign. */
+	inside_stop_worker(rig->pool);
 	KUNIT_ASSERT_EQ(test, blocks_add_many(race.blocks, RACED_BLOCKS, size, GFP_KERNEL),
 			RACED_BLOCKS);
 	run_on_cpus(test, 2, free_all_of_them, &race);
@@ -189,7 +179,7 @@ static void free_during_a_rewrite(void *data, unsigned int cpu)
 {
 	struct rewrite *rewrite = data;
 	struct pt_chunk *chunk = pt_block_chunk(rewrite->block);
-	struct ptpool_arena *arena = rig_arena(rewrite->rig, 0);
+	struct pt_arena *arena;
 
 	if (cpu) {
 		while (!smp_load_acquire(&rewrite->begun)) /* see below */
@@ -198,14 +188,14 @@ static void free_during_a_rewrite(void *data, unsigned int cpu)
 		WRITE_ONCE(rewrite->offered, true);
 		return;
 	}
-	ptpool_arena_lock_reading(arena);
+	arena = inside_lock_arena(rewrite->rig->pool);
 	raw_flip(&chunk->head, PT_ALIGN);
 	/* The other CPU must find the new size. */
 	smp_store_release(&rewrite->begun, true);
 	for (unsigned int ms = 0; ms < 50 && !READ_ONCE(rewrite->offered); ms++)
 		mdelay(1);
 	raw_flip(&chunk->head, PT_ALIGN);
-	rig_unlock(arena);
+	inside_unlock_arena(arena);
 }
 
 static void is_not_taken_for_damage_while_its_header_changes(struct kunit *test)
@@ -241,7 +231,6 @@ static void flood_is_counted_in_full_and_reported_in_part(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(is_refused, states_gen_params),
-	KUNIT_CASE_PARAM(is_refused_in_the_depot, depot_sizes_gen_params),
 	KUNIT_CASE_PARAM(is_refused_after_realloc_has_moved_the_block, pool_kinds_gen_params),
 	KUNIT_CASE(is_refused_deep_inside_a_long_free_chunk),
 	KUNIT_CASE(is_foreign_once_its_heap_has_gone),

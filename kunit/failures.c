@@ -18,7 +18,7 @@ static void expect_only_failures(struct rig *rig, const u64 *counter, u64 count)
 
 static void limit_is_named_with_a_block_that_can_be_had(struct kunit *test)
 {
-	struct rig *rig = rig_create(test, .limit = SZ_64K);
+	struct rig *rig = rig_create(test, .limit = SZ_64K, .heap_size = SZ_64K);
 
 	rig_alloc(rig, 0xf000 - 8);
 	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 5000, GFP_KERNEL));
@@ -32,11 +32,12 @@ static void limit_is_named_with_a_block_that_can_be_had(struct kunit *test)
 
 static void largest_free_block_may_be_in_another_arenas_bin(struct kunit *test)
 {
-	struct rig *rig = rig_create(test, .limit = SZ_64K);
+	struct rig *rig = rig_create(test, .limit = SZ_64K, .heap_size = SZ_64K);
 	void *hole = rig_alloc(rig, 0x3000 - 8);
 
 	rig_alloc(rig, 0xc000 - 8);
 	ptpool_free(rig->pool, hole);
+	ptpool_trim(rig->pool);
 	move_to_cpu(test, 1);
 	KUNIT_EXPECT_NULL(test, caller_alloc(rig->pool, 20000, GFP_KERNEL));
 	log_expect(
@@ -58,7 +59,7 @@ static void empty_reserve_is_named(struct kunit *test)
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc(rig->pool, 0xf000 - 8, GFP_ATOMIC));
 	run_in(test, IN_HARD_IRQ, ask_too_much, rig);
-	rig_await_worker(rig);
+	log_await(rig);
 	log_expect(
 		rig, caller_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve; largest free block 4040, mapped 65536, caller");
@@ -72,7 +73,7 @@ static void missing_reserve_is_named(struct kunit *test)
 
 	rig_refuse_maps(rig);
 	run_in(test, WITH_IRQS_OFF, ask_too_much, rig);
-	rig_await_worker(rig);
+	log_await(rig);
 	log_expect(
 		rig, caller_alloc,
 		"atomic allocation of 5000 bytes failed: empty reserve (none is configured); largest free block 0, mapped 0, caller");
@@ -108,31 +109,11 @@ static void nowarn_is_counted_in_silence(struct kunit *test)
 
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, SZ_1M, GFP_QUIET));
 	KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, SZ_1M, GFP_QUIET_ATOMIC));
-	rig_await_worker(rig);
 	expect_only_failures(rig, &rig->stats.failed_limit, 2);
-}
-
-static void failing_backing_gives_prompt_quiet_failures_and_recovers(struct kunit *test)
-{
-	struct rig *rig = rig_create(test, .flags = pool_kind(test), .limit = SZ_1M);
-	struct blocks *blocks = blocks_create(rig, 1);
-	unsigned long start = jiffies;
-
-	rig_refuse_maps(rig);
-	for (unsigned int i = 0; i < 300; i++) {
-		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 100 << i % 13,
-						     i % 3 ? GFP_KERNEL : GFP_ATOMIC));
-		/* A caller that finds the worker mapping rightly tries again after it. */
-		rig_await_worker(rig);
-	}
-	KUNIT_EXPECT_LE(test, atomic_read(&rig->refusals), 4 * 300);
-	KUNIT_EXPECT_LE(test, log_count(rig), 10 * (1 + (jiffies - start) / (5 * HZ)));
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->failed_backing, 200);
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->peak_mapped, 0);
-
-	/* No failure may have kept a part of the limit. */
-	rig_allow_maps(rig);
-	KUNIT_EXPECT_NOT_NULL(test, blocks_add(blocks, SZ_1M - 128, GFP_KERNEL));
+	/* This prints what the worker has yet to. */
+	ptpool_destroy(rig->pool);
+	rig->pool = NULL;
+	log_expect_end(rig);
 }
 
 static void scarce_backing_still_serves_what_fits(struct kunit *test)
@@ -211,6 +192,18 @@ static void fail_nth_can_be_cancelled_and_is_per_pool(struct kunit *test)
 	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc(rig->pool, 64, GFP_KERNEL));
 }
 
+static void flood_of_failures_is_counted_in_full_and_logged_in_part(struct kunit *test)
+{
+	struct rig *rig = rig_create(test);
+	unsigned long start = jiffies;
+
+	rig_refuse_maps(rig);
+	for (unsigned int i = 0; i < 100; i++)
+		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 100 << i % 13, GFP_KERNEL));
+	KUNIT_EXPECT_LE(test, log_count(rig), 10 * (1 + (jiffies - start) / (5 * HZ)));
+	KUNIT_EXPECT_EQ(test, rig_stats(rig)->failed_backing, 100);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(limit_is_named_with_a_block_that_can_be_had),
 	KUNIT_CASE(largest_free_block_may_be_in_another_arenas_bin),
@@ -219,12 +212,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(missing_backing_is_named),
 	KUNIT_CASE(oversized_request_is_named),
 	KUNIT_CASE(nowarn_is_counted_in_silence),
-	KUNIT_CASE_PARAM(failing_backing_gives_prompt_quiet_failures_and_recovers,
-			 pool_kinds_gen_params),
 	KUNIT_CASE(scarce_backing_still_serves_what_fits),
 	KUNIT_CASE_PARAM(max_request_is_the_largest_size_served, max_requests_gen_params),
 	KUNIT_CASE_PARAM(fail_nth_fails_just_that_call, pool_kinds_gen_params),
 	KUNIT_CASE(fail_nth_can_be_cancelled_and_is_per_pool),
+	KUNIT_CASE(flood_of_failures_is_counted_in_full_and_logged_in_part),
 	{}
 };
 

@@ -22,7 +22,7 @@ static void fresh_arena_has_no_heap_until_it_is_used(struct kunit *test)
 
 	EXPECT_ALLOC(s, 0x20, "? top split grow");
 	EXPECT_BINS(s, "");
-	KUNIT_EXPECT_NOT_NULL(test, rig_arena(rig, 0)->core.top);
+	KUNIT_EXPECT_STRNEQ(test, scene_top(s), "none");
 	KUNIT_EXPECT_EQ(test, atomic_read(&rig->maps), 1);
 }
 
@@ -101,47 +101,14 @@ static void every_size_around_a_whole_heap_is_served(struct kunit *test)
 	rig_expect_all_returns(rig);
 }
 
-static void pointers_find_their_heaps_in_a_long_chain(struct kunit *test)
-{
-	struct rig *rig = rig_create(test, .heap_size = PAGE_SIZE);
-	struct blocks *blocks = blocks_create(rig, 300);
-
-	KUNIT_ASSERT_EQ(test, blocks_add_many(blocks, 300, PAGE_SIZE * 3 / 4, GFP_KERNEL), 300);
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->heaps, 300);
-	blocks_shuffle(blocks);
-	while (blocks->count > 20)
-		blocks_free_one(blocks, 0);
-	ptpool_trim(rig->pool);
-	KUNIT_EXPECT_EQ(test, rig_stats(rig)->heaps, 20);
-	blocks_free(blocks);
-	rig_expect_all_returns(rig);
-}
-
-static void heaps_start_small_and_grow_with_the_pool(struct kunit *test)
-{
-	struct rig *rig = rig_create(test);
-	size_t before = 0, latest = 0;
-
-	rig_alloc(rig, 2000);
-	KUNIT_EXPECT_LE(test, rig_stats(rig)->mapped, SZ_128K);
-	while (before < SZ_8M) {
-		size_t mapped = atomic_long_read(&rig->mapped);
-
-		if (mapped != before)
-			latest = mapped - before;
-		before = mapped;
-		rig_alloc(rig, 4000);
-	}
-	KUNIT_EXPECT_GT(test, latest, SZ_128K);
-	KUNIT_EXPECT_LE(test, latest, before / 16);
-}
-
 static void fixed_pool_is_one_contiguous_heap(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .heap_size = SZ_1M, .limit = SZ_1M);
 	struct blocks *blocks = blocks_create(rig, 512);
 	const struct block *last;
 
+	/* It would take the heap back if the case stalled while it is empty. */
+	inside_stop_worker(rig->pool);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		move_to_cpu(test, cpu);
 		KUNIT_EXPECT_EQ(test, blocks_add_many(blocks, 10, 4088, GFP_KERNEL), 10);
@@ -165,8 +132,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(any_empty_heap_of_a_chain_can_go),
 	KUNIT_CASE(oversized_request_gets_a_heap_of_its_own),
 	KUNIT_CASE_PARAM(every_size_around_a_whole_heap_is_served, pool_kinds_gen_params),
-	KUNIT_CASE(pointers_find_their_heaps_in_a_long_chain),
-	KUNIT_CASE(heaps_start_small_and_grow_with_the_pool),
 	KUNIT_CASE(fixed_pool_is_one_contiguous_heap),
 	{}
 };

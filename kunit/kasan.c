@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* KASAN reports a driver's bad access where it happens. */
-#include "support/depot.h"
+#include <linux/vmalloc.h>
+
 #include "support/log.h"
 
 static noinline void touch_byte(u8 *byte)
@@ -23,8 +24,13 @@ static void need_kasan(struct kunit *test)
 
 static struct rig *create_if_kasan(struct kunit *test, unsigned int flags)
 {
+	struct rig *rig;
+
 	need_kasan(test);
-	return rig_create(test, .flags = flags);
+	rig = rig_create(test, .flags = flags, .heap_size = SZ_128K);
+	/* A report can take seconds, in which a tick would drain the cache and free the heap. */
+	inside_stop_worker(rig->pool);
+	return rig;
 }
 
 static bool logged(struct rig *rig, const char *text)
@@ -67,11 +73,9 @@ static const struct target {
 	size_t size;
 	unsigned int flags;
 } targets[] = {
-	{ "small, odd size", 13 },
-	{ "fills its chunk", 2040 },
-	{ "heap of its own", 200001 },
-	{ "fast", 64, PTPOOL_CLASSIC },
-	{ "debugged", 100, PTPOOL_DEBUG_FLAGS },
+	{ "small, odd size", 13 },	  { "fills its chunk", 2040 },
+	{ "heap of its own", 200001 },	  { "fast", 64, PTPOOL_CLASSIC },
+	{ "debugged", 100, DEBUG_FLAGS },
 };
 
 KUNIT_ARRAY_PARAM_DESC(targets, targets, name);
@@ -106,8 +110,6 @@ static void cached_medium_block_is_freed_and_gets_new_bounds(struct kunit *test)
 	struct rig *rig = create_if_kasan(test, 0);
 	u8 *block = rig_alloc(rig, 6100);
 
-	/* A report can take longer than the tick, which would drain the block. */
-	rig_hold_tick(rig);
 	ptpool_free(rig->pool, block);
 	KUNIT_ASSERT_GT(test, rig_stats(rig)->cached, 6100);
 	expect_report(rig, "use-after-free", block + 3000);
@@ -115,16 +117,6 @@ static void cached_medium_block_is_freed_and_gets_new_bounds(struct kunit *test)
 	KUNIT_ASSERT_PTR_EQ(test, rig_alloc(rig, 5803), (void *)block);
 	touch_byte(block + 5802);
 	expect_report(rig, "vmalloc-out-of-bounds", block + 5803);
-}
-
-static void use_after_free_in_the_depot(struct kunit *test)
-{
-	size_t size = depot_block_size(test);
-	struct rig *rig;
-
-	need_kasan(test);
-	rig = depot_rig_create(test);
-	expect_report(rig, "use-after-free", depot_fill(rig, size) + size / 2);
 }
 
 static void growth_by_remapping_moves_the_bounds(struct kunit *test)
@@ -197,7 +189,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
 	KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
 	KUNIT_CASE(cached_medium_block_is_freed_and_gets_new_bounds),
-	KUNIT_CASE_PARAM(use_after_free_in_the_depot, depot_sizes_gen_params),
 	KUNIT_CASE(growth_by_remapping_moves_the_bounds),
 	KUNIT_CASE(underflow_by_one_byte),
 	KUNIT_CASE(report_on_the_first_block_finds_its_shadow),

@@ -6,13 +6,18 @@
 
 #include "support/blocks.h"
 
+static struct page *page_of(const void *address)
+{
+	return is_vmalloc_addr(address) ? vmalloc_to_page(address) : virt_to_page(address);
+}
+
 static void expect_local(struct kunit *test, const u8 *block, size_t size, unsigned int cpu)
 {
 	unsigned int remote = 0;
 
 	KUNIT_ASSERT_NOT_NULL(test, block);
 	for (size_t offset = 0; offset < size; offset += PAGE_SIZE)
-		remote += page_to_nid(vmalloc_to_page(block + offset)) != cpu_to_node(cpu);
+		remote += page_to_nid(page_of(block + offset)) != cpu_to_node(cpu);
 	KUNIT_EXPECT_EQ_MSG(test, remote, 0, "%zu bytes on CPU %u", size, cpu);
 }
 
@@ -44,16 +49,18 @@ static void heaps_come_from_the_node_of_the_cpu(struct kunit *test)
 	}
 }
 
-static void worker_grows_an_arena_on_its_node(struct kunit *test)
+static void heaps_for_atomic_callers_come_from_their_node(struct kunit *test)
 {
 	need_two_nodes(test);
 	for (unsigned int cpu = 0; cpu < TEST_CPUS; cpu++) {
 		struct rig *rig = rig_create(test);
+		u8 *block;
 
 		move_to_cpu(test, cpu);
-		KUNIT_EXPECT_NULL(test, ptpool_alloc(rig->pool, 200000, GFP_QUIET_ATOMIC));
-		rig_await_worker(rig);
-		expect_local(test, ptpool_alloc(rig->pool, 200000, GFP_ATOMIC), 200000, cpu);
+		rig->only_worker_maps = cpu % 2;
+		EXPECT_EVENTUALLY(test,
+				  (block = ptpool_alloc(rig->pool, 200000, GFP_QUIET_ATOMIC)));
+		expect_local(test, block, 200000, cpu);
 	}
 }
 
@@ -106,7 +113,7 @@ static void heaps_ignore_the_memory_policy_of_the_task(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(heaps_come_from_the_node_of_the_cpu),
-				     KUNIT_CASE(worker_grows_an_arena_on_its_node),
+				     KUNIT_CASE(heaps_for_atomic_callers_come_from_their_node),
 				     KUNIT_CASE(heaps_ignore_the_memory_policy_of_the_task),
 				     {} };
 

@@ -20,8 +20,8 @@ static struct owner *create_full(struct kunit *test, oom_fn *oom)
 
 	KUNIT_ASSERT_NOT_NULL(test, owner);
 	init_completion(&owner->met);
-	owner->rig = rig_create(test, .limit = SZ_64K, .max_request = SZ_1M, .oom = oom,
-				.oom_data = owner);
+	owner->rig = rig_create(test, .limit = SZ_64K, .heap_size = SZ_64K, .max_request = SZ_1M,
+				.oom = oom, .oom_data = owner);
 	owner->held = blocks_create(owner->rig, 15);
 	KUNIT_ASSERT_EQ(test, blocks_add_many(owner->held, 15, 4088, GFP_KERNEL), 15);
 	KUNIT_EXPECT_EQ(test, atomic_read(&owner->calls), 0);
@@ -82,6 +82,8 @@ static void runs_when_the_backing_fails(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, owner);
 	owner->rig = rig_create(test, .oom = free_one, .oom_data = owner);
+	/* It would give back the heap that the callback empties. */
+	inside_stop_worker(owner->rig->pool);
 	owner->held = blocks_create(owner->rig, 1);
 	blocks_add(owner->held, 100000, GFP_KERNEL);
 	rig_refuse_maps(owner->rig);
@@ -98,7 +100,6 @@ static void never_runs_for_atomic_callers_or_hopeless_requests(struct kunit *tes
 		KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, context, 1, SZ_8K), 0);
 	KUNIT_EXPECT_NULL(test, blocks_add(blocks, SZ_8K, GFP_NOWAIT | __GFP_NOWARN));
 	KUNIT_EXPECT_NULL(test, blocks_add(blocks, SZ_1M + 1, GFP_QUIET));
-	rig_await_worker(owner->rig);
 	KUNIT_EXPECT_EQ(test, atomic_read(&owner->calls), 0);
 }
 

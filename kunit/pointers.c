@@ -93,7 +93,7 @@ static void interior_pointer_is_refused(struct kunit *test)
 
 static void interior_pointer_is_refused_far_into_a_heap_and_at_its_end(struct kunit *test)
 {
-	struct rig *rig = rig_create(test);
+	struct rig *rig = rig_create(test, .heap_size = SZ_64K);
 	u8 *block = rig_alloc(rig, 5 * SZ_256K - 24);
 
 	expect_refused_inside(rig, block, SZ_1M + SZ_4K, PT_FAULT_INTERIOR);
@@ -147,7 +147,8 @@ static void another_pools_pointer_is_refused_and_stays_live(struct kunit *test)
 	rig_alloc(rig, 0x48);
 	for (enum taker taker = 0; taker < NR_TAKERS; taker++)
 		log_expect(rig, offer(rig, taker, block),
-			   "another pool's pointer at 0+0x20 of owner, caller");
+			   "another pool's pointer at 0+0x%x of owner, caller",
+			   rig_place(owner, block).offset);
 	expect_counted(rig, PT_FAULT_WRONG_POOL, NR_TAKERS);
 	expect_serving(rig, 0x48, block);
 	expect_serving(owner, 0x48, block);

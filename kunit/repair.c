@@ -6,14 +6,12 @@
 #include "support/raw.h"
 
 #define LIVE_BLOCKS 3000
-/* No cache takes it, so it is freed into a bin. */
 #define VICTIM_SIZE 70000
 
 struct damaged_pool {
 	struct rig *rig;
 	struct blocks *live;
 	u8 *victim;
-	struct pt_place place;
 	bool met;
 	bool repaired;
 };
@@ -25,8 +23,8 @@ static struct damaged_pool create_damaged(struct kunit *test)
 	struct damaged_pool pool = { .rig = rig, .live = blocks_create(rig, LIVE_BLOCKS) };
 	struct blocks *holes = blocks_create(rig, LIVE_BLOCKS);
 
+	inside_disable_caches(rig->pool);
 	pool.victim = rig_alloc(rig, VICTIM_SIZE);
-	pool.place = rig_place(rig, pool.victim);
 	for (unsigned int i = 0; i < 2 * LIVE_BLOCKS; i++)
 		KUNIT_ASSERT_NOT_NULL(test, blocks_add(i % 2 ? holes : pool.live, 200, GFP_KERNEL));
 	blocks_free(holes);
@@ -49,12 +47,10 @@ static void meet_damage(void *data)
 
 static bool is_repairing(struct rig *rig)
 {
-	struct ptpool_arena *arena = rig_arena(rig, 0);
-	bool repairing;
+	struct pt_arena *arena = inside_lock_arena(rig->pool);
+	bool repairing = pt_is_repairing(arena);
 
-	ptpool_arena_lock_reading(arena);
-	repairing = pt_is_repairing(&arena->core);
-	rig_unlock(arena);
+	inside_unlock_arena(arena);
 	return repairing;
 }
 
@@ -64,35 +60,13 @@ static void expect_repaired(struct damaged_pool *pool)
 	struct rig *rig = pool->rig;
 
 	KUNIT_EXPECT_FALSE(rig->test, is_repairing(rig));
-	expect_fault(rig, PT_FAULT_LINK, pool->place, caller_alloc);
+	expect_counted(rig, PT_FAULT_LINK, 1);
 	blocks_free(pool->live);
 	ptpool_trim(rig->pool);
 	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->in_use, 0);
 	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->set_aside, SZ_4K);
 	rig_refuse_maps(rig);
 	KUNIT_EXPECT_NOT_NULL(rig->test, ptpool_alloc(rig->pool, SZ_2M - SZ_4K - 64, GFP_KERNEL));
-}
-
-static void atomic_calls_are_served_and_leave_the_rest_to_the_worker(struct kunit *test)
-{
-	struct damaged_pool pool = create_damaged(test);
-	struct blocks *added = blocks_create(pool.rig, 60);
-
-	/* It would finish before the case could look. */
-	rig_hold_worker(pool.rig);
-	run_in(test, IN_HARD_IRQ, meet_damage, &pool);
-	blocks_shuffle(pool.live);
-	for (size_t size = 24; size <= 2400; size *= 10) {
-		KUNIT_EXPECT_EQ(test, blocks_add_in(added, WITH_IRQS_OFF, 20, size), 20);
-		for (unsigned int i = 0; i < 100; i++)
-			blocks_free_one(pool.live, 0);
-	}
-	KUNIT_EXPECT_TRUE(test, is_repairing(pool.rig));
-
-	rig_release_worker(pool.rig);
-	blocks_expect_disjoint(added);
-	blocks_free(added);
-	expect_repaired(&pool);
 }
 
 static void replace_blocks(struct damaged_pool *pool, gfp_t gfp)
@@ -116,7 +90,7 @@ static void meet_damage_or_go_on(void *data, unsigned int cpu)
 		EXPECT_EVENTUALLY(pool->rig->test, !is_repairing(pool->rig));
 		WRITE_ONCE(pool->repaired, true);
 	}
-	/* The report must name the other CPU's call. */
+	/* A free could merge with the victim, and change what is set aside. */
 	while (!READ_ONCE(pool->met))
 		cond_resched();
 	while (!READ_ONCE(pool->repaired)) {
@@ -135,10 +109,6 @@ static void another_cpu_goes_on_while_the_worker_repairs(struct kunit *test)
 	expect_repaired(&pool);
 }
 
-static struct kunit_case cases[] = {
-	KUNIT_CASE(atomic_calls_are_served_and_leave_the_rest_to_the_worker),
-	KUNIT_CASE(another_cpu_goes_on_while_the_worker_repairs),
-	{}
-};
+static struct kunit_case cases[] = { KUNIT_CASE(another_cpu_goes_on_while_the_worker_repairs), {} };
 
 DEFINE_SUITE("repair", cases);

@@ -92,14 +92,21 @@ static void a_new_reserve_keeps_its_promise_at_once(struct kunit *test)
 static void a_smaller_reserve_keeps_blocks_and_gives_memory_back(struct kunit *test)
 {
 	static const size_t reserves[] = { SZ_64K, 0 };
+	struct ptpool *pools[ARRAY_SIZE(reserves)];
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(reserves); i++) {
-		struct ptpool *pool = pool_create(test, .reserve = SZ_2M);
+		struct ptpool *pool = pool_create(test, .reserve = SZ_2M, .limit = SZ_2M);
 		LLIST_HEAD(blocks);
 
+		pools[i] = pool;
 		KUNIT_EXPECT_GE(test, fill(pool, &blocks, SZ_256K, GFP_ATOMIC), SZ_256K);
 		KUNIT_ASSERT_EQ(test, ptpool_set_limits(pool, reserves[i], 0), 0);
 		verify_and_free(test, pool, &blocks);
+	}
+	/* The pools wait at once, which costs one delay. */
+	for (unsigned int i = 0; i < ARRAY_SIZE(reserves); i++) {
+		struct ptpool *pool = pools[i];
+
 		KUNIT_EXPECT_TRUE_MSG(test, eventually(stats_of(pool).mapped <= 2 * reserves[i]),
 				      "%llu bytes for a reserve of %zu", stats_of(pool).mapped,
 				      reserves[i]);

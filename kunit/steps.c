@@ -239,16 +239,19 @@ static void sizes_at_the_edges_find_their_bins(struct kunit *test)
 		{ 0x7fff0, 125 }, { 0x80000, 126 }, { 0xc0000, 126 },
 	};
 	struct rig *rig = rig_create(test, .flags = PTPOOL_CLASSIC, .heap_size = SZ_2M);
-	const struct pt_arena *arena = &rig_arena(rig, 0)->core;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(edges); i++) {
 		void *block = rig_alloc(rig, edges[i].size - PT_HEADER);
 		void *guard = rig_alloc(rig, 0x100), *sorter;
+		struct pt_arena *arena;
+		u32 count;
 
 		ptpool_free(rig->pool, block);
 		sorter = rig_alloc(rig, edges[i].size);
-		KUNIT_EXPECT_EQ_MSG(test, pt_bin_count(arena, PT_BIN_REGULAR, edges[i].bin), 1,
-				    "size %#x", edges[i].size);
+		arena = inside_lock_arena(rig->pool);
+		count = pt_bin_count(arena, PT_BIN_REGULAR, edges[i].bin);
+		inside_unlock_arena(arena);
+		KUNIT_EXPECT_EQ_MSG(test, count, 1, "size %#x", edges[i].size);
 		ptpool_free(rig->pool, sorter);
 		ptpool_free(rig->pool, guard);
 	}

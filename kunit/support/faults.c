@@ -19,12 +19,6 @@ static const struct {
 	[PT_FAULT_POISON] = KIND("write after free", fault_poison),
 };
 
-/* For a case that expects more reports than one burst allows. */
-void unlimit_fault_reports(struct rig *rig)
-{
-	rig->pool->fault_limit.interval = 0;
-}
-
 /* Pass a pointer that must be refused. Return: the function that passed it. */
 const void *offer(struct rig *rig, enum taker taker, void *pointer)
 {
@@ -74,7 +68,7 @@ void expect_refused(struct rig *rig, void *pointer, enum pt_fault fault, struct 
 {
 	u64 in_use = rig_stats(rig)->in_use;
 
-	unlimit_fault_reports(rig);
+	inside_unlimit_reports(rig->pool);
 	for (enum taker taker = 0; taker < NR_TAKERS; taker++)
 		expect_fault(rig, fault, place, offer(rig, taker, pointer));
 	KUNIT_EXPECT_EQ(rig->test, rig_stats(rig)->in_use, in_use);

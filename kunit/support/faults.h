@@ -15,7 +15,6 @@ enum taker {
 	NR_TAKERS
 };
 
-void unlimit_fault_reports(struct rig *rig);
 const void *offer(struct rig *rig, enum taker taker, void *pointer);
 void expect_counted(struct rig *rig, enum pt_fault fault, u64 count);
 void expect_fault(struct rig *rig, enum pt_fault fault, struct pt_place place, const void *caller);

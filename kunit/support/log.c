@@ -14,7 +14,8 @@ const char *log_next(struct rig *rig)
 	char prefix[PTPOOL_NAME_MAX + 16];
 	size_t length;
 
-	snprintf(prefix, sizeof(prefix), "ptpool: %s: ", rig->pool ? rig->pool->name : "kunit");
+	snprintf(prefix, sizeof(prefix),
+		 "ptpool: %s: ", rig->pool ? inside_name(rig->pool) : "kunit");
 	while (kmsg_dump_get_line(&rig->log, false, rig->line, sizeof(rig->line) - 1, &length)) {
 		char *start;
 
@@ -24,6 +25,15 @@ const char *log_next(struct rig *rig)
 			return strim(start + strlen(prefix));
 	}
 	return NULL;
+}
+
+/* Wait until there is a next line, as for one that the worker prints. */
+void log_await(struct rig *rig)
+{
+	struct kmsg_dump_iter start = rig->log;
+
+	EXPECT_EVENTUALLY(rig->test, log_next(rig));
+	rig->log = start;
 }
 
 unsigned int log_count(struct rig *rig)

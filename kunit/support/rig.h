@@ -2,7 +2,7 @@
 /*
  * A pool under test, with a quota that counts its heaps and can refuse them.
  *
- * When the case ends, the rig expects a sound pool whose counters match its chunks,
+ * When the case ends, the rig expects a sound pool that counts the pages it has,
  * no fault but those that the case has expected, a limit that was never passed, and
  * every heap back once the pool is gone. Blocks may be left live.
  */
@@ -12,10 +12,11 @@
 #include <kunit/test.h>
 #include <linux/delay.h>
 #include <linux/kmsg_dump.h>
+#include <linux/mm.h>
 #include <linux/prandom.h>
 #include <linux/sizes.h>
 
-#include "../../module/pool/arena.h"
+#include "inside.h"
 
 /* For requests that are meant to fail. */
 #define GFP_QUIET (GFP_KERNEL | __GFP_NOWARN)
@@ -26,14 +27,15 @@ struct rig {
 	struct ptpool *pool;
 	u64 expected_faults;
 	u64 expected_of_kind[PT_NR_FAULTS];
-	bool tick_held;
-	bool worker_held;
 	bool damaged; /* on purpose, so the final check must fail */
 
-	struct ptpool_quota quota;
+	size_t reserve;
 	size_t limit;
 	size_t largest_map; /* the quota refuses more */
+	bool only_worker_maps; /* and it refuses everybody else */
+	/* These two are called only where sleeping is allowed. */
 	void (*before_map)(struct rig *rig);
+	void (*after_unmap)(struct rig *rig);
 	atomic_long_t mapped;
 	atomic_long_t peak;
 	atomic_t maps;
@@ -54,33 +56,17 @@ const struct ptpool_stats *rig_stats(struct rig *rig);
 u64 rig_faults(struct rig *rig);
 void *rig_alloc(struct rig *rig, size_t size);
 struct pt_place rig_place(struct rig *rig, const void *block);
-struct ptpool_arena *rig_arena(struct rig *rig, unsigned int cpu);
-struct ptpool_arena *rig_arena_of(struct rig *rig, const void *block);
 u32 rig_random(struct rig *rig, u32 below);
 u64 rig_seed(struct kunit *test);
 
 void rig_refuse_maps(struct rig *rig);
 void rig_allow_maps(struct rig *rig);
-void rig_use_home_arena(struct rig *rig, unsigned int cpu);
-void rig_disable_caches(struct rig *rig);
 unsigned long rig_shrink(struct rig *rig, gfp_t gfp);
-void rig_expect_balance(struct rig *rig);
 void rig_expect_all_returns(struct rig *rig);
 
-/* worker.c */
-void rig_await_worker(struct rig *rig);
-void rig_await_idle(struct rig *rig);
-void rig_tick(struct rig *rig);
-/* Whoever holds the worker or its tick back says why. */
-void rig_hold_tick(struct rig *rig);
-void rig_hold_worker(struct rig *rig);
-void rig_release_worker(struct rig *rig);
-
-/* Ends ptpool_arena_lock_reading(). Looking leaves nothing to report. */
-static inline void rig_unlock(struct ptpool_arena *arena) __releases(&arena->lock)
-{
-	spin_unlock_irqrestore(&arena->lock, arena->irq_flags);
-}
+/* For inside.c: pages count from before they are allocated until after they are freed. */
+int rig_charge(struct rig *rig, size_t bytes);
+void rig_uncharge(struct rig *rig, size_t bytes);
 
 /* Poll for @condition. The deadline only ends a hang; it measures nothing. */
 #define EXPECT_EVENTUALLY(test, condition)                                           \
@@ -92,7 +78,7 @@ static inline void rig_unlock(struct ptpool_arena *arena) __releases(&arena->loc
 				KUNIT_FAIL(test, "never came true: %s", #condition); \
 				break;                                               \
 			}                                                            \
-			msleep(20);                                                  \
+			usleep_range(2000, 4000);                                    \
 		}                                                                    \
 	} while (0)
 
@@ -103,6 +89,8 @@ static inline void rig_unlock(struct ptpool_arena *arena) __releases(&arena->loc
 		snprintf(desc, KUNIT_PARAM_DESC_SIZE, __VA_ARGS__);     \
 	}                                                               \
 	KUNIT_ARRAY_PARAM(array, array, array##_describe)
+
+#define DEBUG_FLAGS (PTPOOL_RED_ZONE | PTPOOL_POISON | PTPOOL_TRACK)
 
 #define DEFINE_SUITE(topic, cases)                                                            \
 	static struct kunit_suite suite = { .name = "ptpool-" topic, .test_cases = (cases) }; \

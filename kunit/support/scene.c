@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "../../module/pool/alloc.h"
 #include "blocks.h"
 #include "scene.h"
 
@@ -27,9 +26,8 @@ struct scene *scene_on(struct rig *rig, const char *layout)
 	KUNIT_ASSERT_NOT_NULL(rig->test, scene);
 	scene->test = rig->test;
 	scene->rig = rig;
-	/* A tick would empty the caches and fastbins whose contents the case spells out. */
-	if (!ptpool_is_classic(rig->pool))
-		rig_hold_tick(rig);
+	/* A tick would change the bins and heaps whose contents the case spells out. */
+	inside_stop_worker(rig->pool);
 	strscpy(scene->text, layout, sizeof(scene->text));
 	for (rest = scene->text; (word = strsep(&rest, " ")) && *word;)
 		lay_out(scene, word);
@@ -43,9 +41,9 @@ struct scene *scene_create(struct kunit *test, const char *layout)
 
 struct scene *scene_create_uncached(struct kunit *test, const char *layout)
 {
-	struct rig *rig = rig_create(test);
+	struct rig *rig = rig_create(test, .heap_size = SZ_128K);
 
-	rig_disable_caches(rig);
+	inside_disable_caches(rig->pool);
 	return scene_on(rig, layout);
 }
 
@@ -93,7 +91,7 @@ static void say_place(struct scene *scene, const u8 *block)
 		say(scene, "+%tx", block - nearest);
 }
 
-static const char *say_outcome(struct scene *scene, const struct ptpool_request *request)
+static const char *say_outcome(struct scene *scene, struct outcome outcome)
 {
 	static const char *const steps[] = {
 		[PTPOOL_STEP_NONE] = "none",
@@ -117,54 +115,45 @@ static const char *say_outcome(struct scene *scene, const struct ptpool_request 
 		"consolidate", "grow",	  "move",	"reserve",
 	};
 
-	say(scene, "%s", request->step < ARRAY_SIZE(steps) ? steps[request->step] : "?");
+	say(scene, "%s", outcome.step < ARRAY_SIZE(steps) ? steps[outcome.step] : "?");
 	for (unsigned int bit = 0; bit < ARRAY_SIZE(effects); bit++)
-		if (request->effects & BIT(bit))
+		if (outcome.effects & BIT(bit))
 			say(scene, " %s", effects[bit]);
 	return scene->text;
 }
 
-static const char *say_served(struct scene *scene, const void *block,
-			      const struct ptpool_request *request)
+static const char *say_served(struct scene *scene, struct outcome outcome)
 {
-	if (!block)
+	if (!outcome.block)
 		return "failed";
 	begin_text(scene);
-	say_place(scene, block);
+	say_place(scene, outcome.block);
 	say(scene, " ");
-	return say_outcome(scene, request);
+	return say_outcome(scene, outcome);
 }
 
 const char *scene_alloc(struct scene *scene, u32 size, size_t align)
 {
-	struct ptpool_request request = { .size = size - PT_HEADER,
-					  .align = align,
-					  .gfp = GFP_QUIET };
-
-	return say_served(scene, ptpool_serve_alloc(scene->rig->pool, &request), &request);
+	return say_served(scene, inside_alloc(scene->rig->pool, size - PT_HEADER, align));
 }
 
 /* Also verifies the contents. The name stays with the old place. */
 const char *scene_realloc(struct scene *scene, char name, u32 size)
 {
-	struct ptpool_request request = { .size = size - PT_HEADER, .gfp = GFP_QUIET };
 	void *old = scene_block(scene, name);
-	void *block = ptpool_serve_realloc(scene->rig->pool, old, &request);
+	struct outcome outcome = inside_realloc(scene->rig->pool, old, size - PT_HEADER);
 	u32 *kept = &scene->named[name - 'a'].size;
 
-	if (block)
+	if (outcome.block)
 		*kept = min(*kept, size - PT_HEADER);
-	KUNIT_EXPECT_TRUE(scene->test, pattern_holds(block ?: old, *kept));
-	return say_served(scene, block, &request);
+	KUNIT_EXPECT_TRUE(scene->test, pattern_holds(outcome.block ?: old, *kept));
+	return say_served(scene, outcome);
 }
 
 const char *scene_free(struct scene *scene, char name)
 {
-	struct ptpool_request request = {};
-
-	ptpool_serve_free(scene->rig->pool, scene_block(scene, name), &request);
 	begin_text(scene);
-	return say_outcome(scene, &request);
+	return say_outcome(scene, inside_free(scene->rig->pool, scene_block(scene, name)));
 }
 
 void scene_free_all(struct scene *scene, const char *names)
@@ -198,32 +187,30 @@ static void say_bin(struct scene *scene, struct pt_arena *arena, enum pt_bin_kin
 /* The bins of CPU 0's arena that hold a chunk, as in "fast b:20 a:20; small c:90". */
 const char *scene_bins(struct scene *scene)
 {
-	struct ptpool_arena *arena = rig_arena(scene->rig, 0);
+	struct pt_arena *arena = inside_lock_arena(scene->rig->pool);
 
 	begin_text(scene);
-	ptpool_arena_lock_reading(arena);
 	for (unsigned int i = 0; i < PT_NR_FASTBINS; i++)
-		say_bin(scene, &arena->core, PT_BIN_FAST, i, "fast");
-	say_bin(scene, &arena->core, PT_BIN_REGULAR, PT_UNSORTED_BIN, "unsorted");
+		say_bin(scene, arena, PT_BIN_FAST, i, "fast");
+	say_bin(scene, arena, PT_BIN_REGULAR, PT_UNSORTED_BIN, "unsorted");
 	for (unsigned int i = PT_UNSORTED_BIN + 1; i < PT_NR_BINS; i++)
-		say_bin(scene, &arena->core, PT_BIN_REGULAR, i,
+		say_bin(scene, arena, PT_BIN_REGULAR, i,
 			i < PT_FIRST_LARGE_BIN ? "small" : "large");
-	rig_unlock(arena);
+	inside_unlock_arena(arena);
 	return scene->text;
 }
 
 const char *scene_top(struct scene *scene)
 {
-	struct ptpool_arena *arena = rig_arena(scene->rig, 0);
+	struct pt_arena *arena = inside_lock_arena(scene->rig->pool);
 
 	begin_text(scene);
-	ptpool_arena_lock_reading(arena);
-	if (arena->core.top) {
-		say_place(scene, pt_chunk_block(arena->core.top));
-		say(scene, ":%x", pt_walk_size(&arena->core, arena->core.top, PT_TOP));
+	if (arena->top) {
+		say_place(scene, pt_chunk_block(arena->top));
+		say(scene, ":%x", pt_walk_size(arena, arena->top, PT_TOP));
 	} else {
 		say(scene, "none");
 	}
-	rig_unlock(arena);
+	inside_unlock_arena(arena);
 	return scene->text;
 }
