@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/bins.h"
+#include "core/repair.h"
 #include "damage.h"
 
 #define MAX_FIELD (PT_HEADER + sizeof(struct list_head))
@@ -120,8 +121,9 @@ bool model_damage(struct model *model, enum field field, enum harm harm)
 
 	survey_take(&model->survey);
 	target = pick(model, field, second);
-	/* Only sound links can be followed. */
-	if (!target.bytes || (field == FIELD_UNLINKED && model->damaged))
+	/* Only sound links can be followed. Those ahead of a sweep may lead into live blocks. */
+	if (!target.bytes ||
+	    (field == FIELD_UNLINKED && (model->damaged || pt_is_repairing(arena))))
 		return false;
 
 	switch (harm) {
