@@ -11,11 +11,12 @@ subdir-ccflags-y := -I$(src)/module/include
 obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_PTPOOL)) += ptpool.o
 obj-$(CONFIG_PTPOOL_KUNIT_TEST) += kunit/
 
-ptpool-core := aligned alloc arena bins cache check depot fault free heap isolate large links \
-	       magazine realloc repair walk
-ptpool-pool := affinity alloc arena backing block cache check debug drain fill free grow heap \
-	       leaks limits maintain policy pool realloc reclaim registry report reset shrinker \
-	       slowpath stats trace work
+ptpool-core := aligned alloc arena bins check empty fault free heap isolate large links realloc \
+	       repair walk
+ptpool-pool := affinity alloc arena backing block bulk cache check class debug depot drain fill \
+	       flush free grow heap held leaks lifecycle limits memcg oom pagemap policy realloc \
+	       reclaim registry relocate report reset shrinker slowpath stats trace watermark work \
+	       worker
 ptpool-lib := dma dup shim usercopy
 ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
 
@@ -33,7 +34,8 @@ ccflags-y := -I$(src)/module -D'pr_fmt(fmt)="ptpool: " fmt' \
 # These files touch headers and free chunks, which the sanitizers are told that nobody may.
 # Linux 6.1 knows an object by its base name, and 6.12 by its path.
 ptpool-unsanitized := $(ptpool-core:%=module/core/%.o) \
-		      $(patsubst %,module/pool/%.o,alloc block cache debug free realloc)
+		      $(patsubst %,module/pool/%.o,alloc block bulk cache debug drain flush free \
+				 realloc relocate)
 $(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
 	$(eval KASAN_SANITIZE_$(object) := n) $(eval KMSAN_ENABLE_CHECKS_$(object) := n))
 

@@ -4,6 +4,7 @@
 #define PTPOOL_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/rcupdate.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
 #include <linux/version.h>
@@ -16,6 +17,37 @@
 		hrtimer_init(__timer, clock, mode); \
 		__timer->function = (callback);     \
 	} while (0)
+#endif
+
+/* Before this, no callback is lazy. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define call_rcu_hurry call_rcu
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
+
+/* As VmallocUsed, which before this counts only the pages of vmalloc's own calls. */
+#define ptpool_count_in_meminfo(page, count) mod_lruvec_page_state(page, NR_VMALLOC, count)
+#define ptpool_vmalloc_huge vmalloc_huge_node
+/* vmalloc BUGs in a hard interrupt, and warns of __GFP_NOMEMALLOC. */
+#define ptpool_vmalloc_atomic(bytes, gfp) \
+	(in_hardirq() ? NULL : __vmalloc(bytes, (gfp) & ~__GFP_NOMEMALLOC))
+
+#else
+
+/* As SUnreclaim, like the pages of a large kmalloc. */
+#define ptpool_count_in_meminfo(page, count)                           \
+	mod_node_page_state(page_pgdat(page), NR_SLAB_UNRECLAIMABLE_B, \
+			    (long)(count) * (long)PAGE_SIZE)
+/* vmalloc_huge() takes no node: it uses the local one, unless the task has a mempolicy. */
+#ifdef CONFIG_NUMA
+#define ptpool_vmalloc_huge(bytes, gfp, node) \
+	((node) == numa_node_id() && !current->mempolicy ? vmalloc_huge(bytes, gfp) : NULL)
+#else
+#define ptpool_vmalloc_huge(bytes, gfp, node) vmalloc_huge(bytes, gfp)
+#endif
+#define ptpool_vmalloc_atomic(bytes, gfp) NULL
+
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)

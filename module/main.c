@@ -23,8 +23,8 @@ module_init(ptpool_init);
 static void __exit ptpool_exit(void)
 {
 	ptpool_device_exit();
-	ptpool_debugfs_exit();
 	ptpool_pools_exit();
+	ptpool_debugfs_exit();
 }
 module_exit(ptpool_exit);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "../../module/pool/alloc.h"
-#include "../../module/pool/block.h"
 #include "../../module/pool/debug.h"
+#include "../../module/pool/free.h"
+#include "../../module/pool/internal.h"
 #include "rig.h"
 
 struct rig_quota {
@@ -47,6 +48,8 @@ void inside_stop_worker(struct ptpool *pool)
 {
 	cancel_delayed_work_sync(&pool->work);
 	pool->work.work.func = do_nothing;
+	cancel_work_sync(&pool->refill_work);
+	pool->refill_work.func = do_nothing;
 }
 
 void inside_disable_caches(struct ptpool *pool)
@@ -54,9 +57,9 @@ void inside_disable_caches(struct ptpool *pool)
 	struct ptpool_arena *arena;
 
 	pool->caching = false;
-	pool->cache_gate = 0;
+	pool->fast_path_max = 0;
 	ptpool_for_each_arena(arena, pool)
-		arena->caching = false;
+		arena->core.config.cached = false;
 }
 
 void inside_unlimit_reports(struct ptpool *pool)
@@ -68,7 +71,7 @@ struct pt_arena *inside_lock_arena(struct ptpool *pool)
 {
 	struct ptpool_arena *arena = READ_ONCE(per_cpu_ptr(pool->cpus, 0)->arena);
 
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	__release(&arena->lock);
 	return &arena->core;
 }
@@ -99,7 +102,7 @@ void inside_settled_stats(struct ptpool *pool, struct ptpool_stats *stats)
 
 struct pt_place inside_place(const struct ptpool *pool, const void *block)
 {
-	return ptpool_locate(pool, block).place;
+	return ptpool_locate(block).place;
 }
 
 depot_stack_handle_t inside_stack(struct ptpool *pool, void *block)

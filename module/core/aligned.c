@@ -8,23 +8,11 @@
 #include "isolate.h"
 #include "repair.h"
 
-/* The chunks that any caller tries, and those that one tries before it adds a heap. */
-#define BOUNDED_CANDIDATES 4U
-#define THOROUGH_CANDIDATES PT_BATCH
-
-/* The bytes to skip in @chunk. They must be able to stand as a chunk. */
-static u32 lead_for(struct pt_chunk *chunk, u32 align)
-{
-	u32 lead = -(unsigned long)pt_chunk_block(chunk) & (align - 1);
-
-	return lead && lead < PT_MIN_CHUNK ? lead + align : lead;
-}
-
 /* Cut a block out of a binned chunk. The lead and the tail stay free. */
 static struct pt_chunk *take_aligned(struct pt_arena *arena, struct pt_chunk *chunk, u32 size,
 				     u32 align)
 {
-	u32 have, lead = lead_for(chunk, align);
+	u32 have, lead = pt_aligned_lead(chunk, align);
 	struct pt_heap *heap = pt_claim_free(arena, chunk, PT_BINNED, lead + size, &have);
 
 	if (!heap)
@@ -59,7 +47,7 @@ static bool is_binned(const struct pt_arena *arena, const struct pt_chunk *chunk
 }
 
 /* Try up to @tries binned chunks, from the smallest that could do. */
-static struct pt_chunk *search(struct pt_arena *arena, u32 size, u32 align, size_t tries)
+static struct pt_chunk *search_aligned(struct pt_arena *arena, u32 size, u32 align, size_t tries)
 {
 	struct pt_chunk *chunk = first_at_least(arena, size);
 
@@ -70,7 +58,7 @@ static struct pt_chunk *search(struct pt_arena *arena, u32 size, u32 align, size
 			pt_note_damage(arena, PT_FAULT_HEADER, chunk);
 			break;
 		}
-		if (have >= lead_for(chunk, align) + size)
+		if (have >= pt_aligned_lead(chunk, align) + size)
 			return take_aligned(arena, chunk, size, align);
 		if (!--tries)
 			break;
@@ -90,7 +78,7 @@ static struct pt_chunk *take_aligned_top(struct pt_arena *arena, u32 size, u32 a
 {
 	u32 top_size = pt_top_size(arena);
 	struct pt_chunk *chunk = arena->top;
-	u32 lead = top_size ? lead_for(chunk, align) : 0;
+	u32 lead = top_size ? pt_aligned_lead(chunk, align) : 0;
 
 	if (!pt_top_can_give(top_size, lead + size))
 		return NULL;
@@ -121,7 +109,8 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 		pt_consolidate(arena, pt_effort_may_sleep(effort));
 	sort_all(arena, effort);
 
-	chunk = effort == PT_QUICK ? NULL : search(arena, size, align, BOUNDED_CANDIDATES);
+	chunk = effort == PT_QUICK ? NULL :
+				     search_aligned(arena, size, align, PT_ATOMIC_ALIGNED_TRIES);
 	if (chunk)
 		return chunk;
 	chunk = first_at_least(arena, pt_aligned_span(size, align));
@@ -131,22 +120,22 @@ static struct pt_chunk *alloc_aligned(struct pt_arena *arena, u32 size, u32 alig
 	if (chunk || !pt_effort_may_sleep(effort))
 		return chunk;
 	if (effort == PT_THOROUGH && !arena->config.classic)
-		return search(arena, size, align, THOROUGH_CANDIDATES);
+		return search_aligned(arena, size, align, PT_ALIGNED_TRIES);
 	/* There cannot be more free chunks than this, which ends the search under churn. */
-	return search(arena, size, align, arena->capacity / PT_MIN_CHUNK + 1);
+	return search_aligned(arena, size, align, arena->capacity / PT_MIN_CHUNK + 1);
 }
 
 /* @align is a power of two above PT_ALIGN, and at most PT_MAX_ALIGN. */
 struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
 				  enum pt_effort effort)
 {
-	bool recovered = false;
+	unsigned int batches = 0;
 
 	for (;;) {
 		struct pt_chunk *chunk = alloc_aligned(arena, size, align, effort);
 		bool damaged = pt_repair_if_damaged(arena);
 
-		if (chunk || (!damaged && !pt_recover(arena, effort, &recovered)))
+		if (chunk || (!damaged && !pt_recover(arena, effort, &batches)))
 			return chunk;
 	}
 }

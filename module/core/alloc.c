@@ -7,12 +7,8 @@
 /* glibc's limit on the unsorted chunks that one pass sorts. */
 #define SORT_LIMIT 10000
 
-/* An empty heap of this size is not broken into for a request under this part of it. */
-#define SPARED_HEAP (256U << 10)
-#define SPARED_DIVISOR 8
-
-static __always_inline struct pt_chunk *take(struct pt_arena *arena, struct pt_chunk *chunk,
-					     enum pt_state state, u32 size, u32 request)
+static __always_inline struct pt_chunk *take_free(struct pt_arena *arena, struct pt_chunk *chunk,
+						  enum pt_state state, u32 size, u32 request)
 {
 	u32 have;
 	struct pt_heap *heap = pt_claim_free(arena, chunk, state, size, &have);
@@ -23,7 +19,7 @@ static __always_inline struct pt_chunk *take(struct pt_arena *arena, struct pt_c
 static noinline struct pt_chunk *take_unsorted(struct pt_arena *arena, struct pt_chunk *chunk,
 					       u32 size)
 {
-	return take(arena, chunk, PT_UNSORTED, size, 0);
+	return take_free(arena, chunk, PT_UNSORTED, size, 0);
 }
 
 static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 size)
@@ -33,7 +29,7 @@ static __always_inline struct pt_chunk *take_fast(struct pt_arena *arena, u32 si
 	if (!chunk)
 		return NULL;
 	pt_chunk_change(chunk, PT_FAST, PT_LIVE);
-	pt_add_used(arena, pt_heap_find(arena->space, chunk), size);
+	pt_add_used(arena, pt_heap_at(chunk), size);
 	arena->step = PTPOOL_STEP_FASTBIN;
 	return chunk;
 }
@@ -50,7 +46,7 @@ static __always_inline struct pt_chunk *take_small(struct pt_arena *arena, u32 s
 		return NULL;
 	}
 	arena->step = PTPOOL_STEP_SMALL_BIN;
-	return take(arena, chunk, PT_BINNED, size, size);
+	return take_free(arena, chunk, PT_BINNED, size, size);
 }
 
 static bool is_last_remainder_for(const struct pt_arena *arena, const struct pt_chunk *chunk,
@@ -92,12 +88,12 @@ static noinline struct pt_chunk *sort_unsorted(struct pt_arena *arena, u32 size,
 }
 
 /* In its own bin a request takes the second of a size, and in a higher bin the last. */
-static noinline struct pt_chunk *choose_equal(struct pt_arena *arena, struct pt_chunk *first)
+static noinline struct pt_chunk *choose_equal(struct pt_arena *arena, struct pt_chunk *first,
+					      bool own_bin)
 {
 	if (!pt_links_sound(arena, first, &first->link))
 		return NULL;
-	return pt_link_chunk(arena->step == PTPOOL_STEP_LARGE_BIN ? first->link.next :
-								    first->link.prev);
+	return pt_link_chunk(own_bin ? first->link.next : first->link.prev);
 }
 
 static __always_inline bool in_same_large_bin(u32 size, u32 have)
@@ -107,50 +103,26 @@ static __always_inline bool in_same_large_bin(u32 size, u32 have)
 					  PT_FIRST_LARGE_BIN];
 }
 
-/*
- * A block in an empty heap keeps all of it mapped, so top is the better place. If the
- * heap was mapped for a far larger block, so is a new heap of the usual size, unless
- * the arena is so large that the two differ little.
- */
-static noinline bool should_spare(struct pt_arena *arena, struct pt_chunk *chunk, u32 have,
-				  u32 size, enum pt_effort effort)
-{
-	const struct pt_heap *heap = pt_heap_find(arena->space, chunk);
-	u32 top_size;
-
-	if (arena->config.classic || !heap || have != heap->capacity)
-		return false;
-	if (effort == PT_THOROUGH && heap->own && have >= SPARED_HEAP &&
-	    size < have / SPARED_DIVISOR && have > arena->capacity / SPARED_DIVISOR)
-		return true;
-	top_size = pt_top_size(arena);
-	return top_size < have && pt_top_can_give(top_size, size);
-}
-
 /* The smallest chunk that fits: in the request's own large bin, or else by the binmap. */
-static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size,
-						      enum pt_effort effort)
+static __always_inline struct pt_chunk *take_best_fit(struct pt_arena *arena, u32 size)
 {
 	struct pt_chunk *chunk = pt_binned_at_least(arena, size);
+	bool own_bin;
 	u32 have;
 
 	if (!chunk)
 		return NULL;
 	have = pt_chunk_size(chunk);
-	/* Only a chunk that starts and ends as a heap does can be all of one. */
-	if (unlikely(IS_ALIGNED((unsigned long)chunk | (have + PT_FENCE_SIZE), PT_HEAP_ALIGN)) &&
-	    should_spare(arena, chunk, have, size, effort))
-		return NULL;
-
-	arena->step = in_same_large_bin(size, have) ? PTPOOL_STEP_LARGE_BIN : PTPOOL_STEP_BINMAP;
+	own_bin = in_same_large_bin(size, have);
+	arena->step = own_bin ? PTPOOL_STEP_LARGE_BIN : PTPOOL_STEP_BINMAP;
 	if (!pt_is_small(have) && chunk->link.next != &chunk->link) {
-		chunk = choose_equal(arena, chunk);
+		chunk = choose_equal(arena, chunk, own_bin);
 		if (unlikely(!chunk))
 			return NULL;
 	}
 	if (pt_is_small(size) && have - size >= PT_MIN_CHUNK)
 		arena->last_remainder = pt_chunk_at(chunk, size);
-	return take(arena, chunk, PT_BINNED, size, size);
+	return take_free(arena, chunk, PT_BINNED, size, size);
 }
 
 static noinline struct pt_chunk *take_top(struct pt_arena *arena, u32 size)
@@ -188,20 +160,20 @@ static __always_inline struct pt_chunk *take_any(struct pt_arena *arena, u32 siz
 	if (!chunk && arena->unsorted_chunks)
 		chunk = sort_unsorted(arena, size, effort);
 	if (!chunk)
-		chunk = take_best_fit(arena, size, effort);
+		chunk = take_best_fit(arena, size);
 	if (!chunk)
 		chunk = take_top(arena, size);
 	return chunk;
 }
 
-/* Apart from the first pass, which a loop around it would slow down. */
+/* The retry loop is out of line, to keep the first attempt fast. */
 static noinline struct pt_chunk *try_again(struct pt_arena *arena, u32 size, enum pt_effort effort)
 {
 	struct pt_chunk *chunk = NULL;
-	bool recovered = false;
+	unsigned int batches = 0;
 
 	while (!chunk && (pt_repair_if_damaged(arena) || consolidate_if_any(arena, effort) ||
-			  arena->unsorted_chunks || pt_recover(arena, effort, &recovered)))
+			  arena->unsorted_chunks || pt_recover(arena, effort, &batches)))
 		chunk = take_any(arena, size, effort);
 	return chunk;
 }
@@ -221,7 +193,8 @@ void pt_hold(struct pt_chunk *chunk)
 	pt_chunk_change(chunk, PT_LIVE, PT_CACHED);
 }
 
-static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int *count)
+static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, bool from_top,
+				 unsigned int *count)
 {
 	struct pt_chunk *chunk = pt_is_small(size) ? take_exact(arena, size) : NULL;
 	u32 have;
@@ -232,7 +205,7 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 	}
 
 	/* A run ends short of its source, so that no chunk of it has an odd size. */
-	if (arena->step == PTPOOL_STEP_TOP) {
+	if (from_top) {
 		have = pt_top_size(arena);
 		if (!pt_top_can_give(have, size))
 			return NULL;
@@ -255,12 +228,13 @@ static struct pt_chunk *take_run(struct pt_arena *arena, u32 size, unsigned int 
 
 /*
  * Right after pt_alloc(@size), take what further calls would get without a search.
+ * @from_top tells whether that chunk was cut from top.
  * Return: the first of @count adjacent live chunks of just @size, or NULL. @count
  * is lowered to the number that there are.
  */
-struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, unsigned int *count)
+struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, bool from_top, unsigned int *count)
 {
-	struct pt_chunk *run = take_run(arena, size, count);
+	struct pt_chunk *run = take_run(arena, size, from_top, count);
 
 	if (run && *count > 1)
 		for (unsigned int i = 0; i < *count; i++)

@@ -42,12 +42,8 @@
 
 static_assert(PT_MIN_LARGE == 1U << PT_LARGE_ORDER && PT_FIRST_LARGE_BIN == 64);
 
-#define PT_FAST_CAP 2U
-#define PT_UNSORTED_CAP 1U
-#define PT_DIRECT_SIZE 2048U
-
-/* Chunks that are handled between two calls of relax(). */
-#define PT_BATCH 64U
+/* One for each power of two that a heap's size can have. */
+#define PT_NR_EMPTY_LISTS (32 - PT_PAGE_SHIFT)
 
 /* How hard an allocation tries before it gives up. */
 enum pt_effort {
@@ -60,6 +56,8 @@ enum pt_effort {
 struct pt_arena_config {
 	u32 max_fast; /* 0 for no fastbins */
 	bool classic;
+	bool cached; /* the chunks of its active heaps may go to caches */
+	u32 largest_empty_top; /* see empty.h */
 	bool poison; /* free memory holds POISON_FREE, but for the metadata in use */
 	/* Lets others use the arena for a moment. */
 	void (*relax)(struct pt_arena *arena, bool may_sleep);
@@ -69,6 +67,7 @@ struct pt_arena_config {
 struct pt_bin_heads {
 	struct pt_chunk *subbins[PT_NR_SUBBINS]; /* the root of each */
 	struct list_head small[PT_FIRST_LARGE_BIN]; /* oldest first */
+	struct list_head empty[PT_NR_EMPTY_LISTS]; /* heaps, newest first */
 	u32 count[PT_NR_BINS]; /* of the small and large bins */
 };
 
@@ -93,7 +92,7 @@ struct pt_arena {
 	u32 unsorted_cap;
 	u32 unsorted_below; /* see pt_file() */
 
-	struct pt_chunk *top; /* NULL, or the end of the newest heap */
+	struct pt_chunk *top; /* NULL, or the end of the heap that was last put to use */
 	struct pt_heap *top_heap;
 	struct pt_chunk *last_remainder; /* only ever compared */
 	struct pt_bin_heads *heads; /* lent by the caller for as long as there is a heap */
@@ -114,11 +113,11 @@ struct pt_arena {
 	size_t set_aside;
 	size_t isolated; /* a part of the free bytes */
 	size_t capacity; /* of all heaps */
-	size_t emptied_bytes;
+	size_t heap_bytes[PT_NR_HEAP_STATES];
+	unsigned int epoch; /* the caller's clock, by which empty heaps age */
 	unsigned int nr_heaps;
 	struct list_head heaps; /* in the order of their ids */
-	struct list_head emptied; /* every empty heap, and some that were empty */
-	struct list_head draining; /* heaps that may have isolated chunks, next to serve first */
+	struct list_head isolated_heaps; /* that may have chunks to put back, next to serve first */
 
 	struct pt_chunk *fastbins[PT_NR_FASTBINS];
 	u32 fast_count[PT_NR_FASTBINS];
@@ -168,9 +167,27 @@ static inline bool pt_effort_may_sleep(enum pt_effort effort)
 static __always_inline struct pt_heap *pt_arena_heap(const struct pt_arena *arena,
 						     const struct pt_chunk *chunk)
 {
-	struct pt_heap *heap = pt_chunk_heap(arena->space, chunk);
+	struct pt_heap *heap = pt_heap_at(chunk);
 
-	return likely(heap && READ_ONCE(heap->arena) == arena) ? heap : NULL;
+	return likely(heap && READ_ONCE(heap->arena) == arena && pt_heap_reaches(heap, chunk)) ?
+		       heap :
+		       NULL;
+}
+
+static inline void pt_heap_set_state(struct pt_arena *arena, struct pt_heap *heap,
+				     enum pt_heap_state state)
+{
+	bool cached = state == PT_HEAP_ACTIVE && arena->config.cached;
+
+	arena->heap_bytes[heap->state] -= pt_heap_bytes(heap);
+	arena->heap_bytes[state] += pt_heap_bytes(heap);
+	WRITE_ONCE(heap->state, state);
+	WRITE_ONCE(heap->cache_space, cached ? heap->space : NULL);
+}
+
+static inline size_t pt_empty_list(size_t heap_bytes)
+{
+	return __fls(min_t(size_t, heap_bytes, U32_MAX) >> PT_PAGE_SHIFT);
 }
 
 static inline bool pt_arena_damaged(const struct pt_arena *arena)
@@ -196,19 +213,18 @@ void pt_bin_heads_init(struct pt_bin_heads *heads);
 void pt_arena_init(struct pt_arena *arena, const struct pt_space *space,
 		   const struct pt_arena_config *config);
 void pt_arena_relax(struct pt_arena *arena, bool may_sleep);
-void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap);
-struct pt_chunk *pt_arena_add_own_heap(struct pt_arena *arena, struct pt_heap *heap);
+void pt_arena_add_heap(struct pt_arena *arena, struct pt_heap *heap, unsigned int emptied_at);
+struct pt_chunk *pt_arena_add_single_heap(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_arena_heap_is_empty(const struct pt_arena *arena, const struct pt_heap *heap);
-bool pt_arena_confirm_empty(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_arena_remove_heap(struct pt_arena *arena, struct pt_heap *heap);
-void pt_arena_remove_own_heap(struct pt_arena *arena, struct pt_heap *heap);
+void pt_arena_remove_single_heap(struct pt_arena *arena, struct pt_heap *heap);
 void pt_arena_remove_all(struct pt_arena *arena, u64 tag_key, struct list_head *heaps);
 u32 pt_arena_largest_free(struct pt_arena *arena, const struct pt_heap *except);
 
 /* alloc.c and aligned.c: sizes are chunk sizes, and chunks come back PT_LIVE. */
 struct pt_chunk *pt_alloc(struct pt_arena *arena, u32 size, enum pt_effort effort);
 void pt_hold(struct pt_chunk *chunk);
-struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, unsigned int *count);
+struct pt_chunk *pt_alloc_run(struct pt_arena *arena, u32 size, bool from_top, unsigned int *count);
 struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
 				  enum pt_effort effort);
 
@@ -216,6 +232,14 @@ struct pt_chunk *pt_alloc_aligned(struct pt_arena *arena, u32 size, u32 align,
 static inline u32 pt_aligned_span(u32 size, u32 align)
 {
 	return align > PT_ALIGN ? size + align + PT_MIN_CHUNK : size;
+}
+
+/* The bytes to skip in @chunk for a block at @align. They must be able to stand as a chunk. */
+static inline u32 pt_aligned_lead(struct pt_chunk *chunk, u32 align)
+{
+	u32 lead = -(unsigned long)pt_chunk_block(chunk) & (align - 1);
+
+	return lead && lead < PT_MIN_CHUNK ? lead + align : lead;
 }
 
 /* free.c and realloc.c: the caller has verified @chunk and made it PT_CACHED. */

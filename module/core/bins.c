@@ -7,6 +7,8 @@ void pt_bin_heads_init(struct pt_bin_heads *heads)
 	memset(heads->count, 0, sizeof(heads->count));
 	for (unsigned int i = 0; i < PT_FIRST_LARGE_BIN; i++)
 		INIT_LIST_HEAD(&heads->small[i]);
+	for (unsigned int i = 0; i < PT_NR_EMPTY_LISTS; i++)
+		INIT_LIST_HEAD(&heads->empty[i]);
 }
 
 void pt_clear_bins(struct pt_arena *arena)
@@ -20,20 +22,33 @@ void pt_clear_bins(struct pt_arena *arena)
 	memset(arena->fast_count, 0, sizeof(arena->fast_count));
 	arena->fast_chunks = 0;
 	arena->isolated = 0;
-	INIT_LIST_HEAD(&arena->draining);
+	INIT_LIST_HEAD(&arena->isolated_heaps);
 }
 
+/* All of @heap is free, and on no list. A list's oldest heaps are at its tail. */
+void pt_add_empty(struct pt_arena *arena, struct pt_heap *heap)
+{
+	struct list_head *list = &arena->heads->empty[pt_empty_list(pt_heap_bytes(heap))];
+
+	pt_heap_set_state(arena, heap, PT_HEAP_EMPTY);
+	pt_isolated_add(arena, heap, heap->base, heap->capacity);
+	if (heap->emptied_at == arena->epoch)
+		list_move(&heap->idle_link, list);
+	else
+		list_move_tail(&heap->idle_link, list);
+}
+
+/* A merge has left one chunk of all of @heap, which is either top or on no list. */
 void pt_heap_emptied(struct pt_arena *arena, struct pt_heap *heap)
 {
-	heap->age = 0;
-	heap->block_size = 0;
-	/* It is about to go back, so every other draining heap should serve first. */
-	if (heap->state == PT_HEAP_DRAINING)
-		list_move_tail(&heap->draining_link, &arena->draining);
-	if (!list_empty(&heap->emptied_link))
-		return;
-	list_add(&heap->emptied_link, &arena->emptied);
-	arena->emptied_bytes += pt_heap_bytes(heap);
+	heap->emptied_at = arena->epoch;
+	if (heap->base == arena->top) {
+		if (pt_heap_bytes(heap) <= arena->config.largest_empty_top)
+			return;
+		arena->top = NULL;
+	}
+	pt_add_empty(arena, heap);
+	arena->step = PTPOOL_STEP_ISOLATED;
 }
 
 /* Move the oldest unsorted chunk, which must exist, to its small or large bin. */

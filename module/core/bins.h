@@ -70,6 +70,7 @@ static __always_inline struct pt_chunk *pt_binned_at_least(struct pt_arena *aren
 
 /* bins.c */
 void pt_clear_bins(struct pt_arena *arena);
+void pt_add_empty(struct pt_arena *arena, struct pt_heap *heap);
 void pt_heap_emptied(struct pt_arena *arena, struct pt_heap *heap);
 bool pt_sort_oldest(struct pt_arena *arena);
 void pt_poison_links(struct pt_chunk *chunk, u32 size);
@@ -124,7 +125,7 @@ static __always_inline void pt_unsorted_add(struct pt_arena *arena, struct pt_ch
 	arena->unsorted_chunks++;
 }
 
-/* The same, for the list of a draining heap. */
+/* The same, for the list of a heap that is not active. */
 static inline void pt_isolated_add(struct pt_arena *arena, struct pt_heap *heap,
 				   struct pt_chunk *chunk, u32 size)
 {

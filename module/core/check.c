@@ -4,19 +4,15 @@
 #include "check.h"
 #include "repair.h"
 
-/* The chunks of one batch. Each may cost a descent of a trie, or a look at a long red zone. */
-#define CHECK_BATCH 6U
-
 static void complain(struct pt_check *check, const char *what, const struct pt_place *place)
 {
 	check->problems++;
 	check->problem(check, what, place);
 }
 
-static void complain_of(const struct pt_arena *arena, struct pt_check *check,
-			struct pt_damage damage)
+static void complain_of(struct pt_check *check, struct pt_damage damage)
 {
-	struct pt_finding finding = pt_finding_of(arena->space, damage);
+	struct pt_finding finding = pt_finding_of(damage);
 
 	complain(check, pt_fault_name(damage.fault), damage.chunk ? &finding.place : NULL);
 }
@@ -69,7 +65,7 @@ static void count_chunk(struct pt_check *check, const struct pt_visit *visit)
 {
 	if (visit->chunk == visit->heap->base)
 		check->heap_free = 0;
-	if (visit->state == PT_LIVE || visit->state == PT_CACHED)
+	if (pt_state_is_used(visit->state))
 		check->used += visit->size;
 	else if (visit->state == PT_SET_ASIDE)
 		check->set_aside += visit->size;
@@ -101,7 +97,8 @@ static void check_chunk(struct pt_arena *arena, struct pt_check *check,
 	count_chunk(check, visit);
 	if (visit->state == PT_SET_ASIDE)
 		complain(check, "memory set aside", &place);
-	if (pt_arena_heap_is_empty(arena, visit->heap) && list_empty(&visit->heap->emptied_link))
+	if (visit->chunk != arena->top && pt_arena_heap_is_empty(arena, visit->heap) &&
+	    visit->heap->state != PT_HEAP_EMPTY)
 		complain(check, "unlisted empty heap", &place);
 
 	check_boundary(arena, visit);
@@ -111,14 +108,14 @@ static void check_chunk(struct pt_arena *arena, struct pt_check *check,
 	if (fault)
 		pt_note_damage(arena, fault, visit->chunk);
 	if (pt_arena_damaged(arena))
-		complain_of(arena, check, pt_take_damage(arena));
+		complain_of(check, pt_take_damage(arena));
 }
 
 static void check_heaps(struct pt_arena *arena, struct pt_check *check)
 {
 	struct pt_visit visit;
 
-	for (unsigned int i = 0; i < CHECK_BATCH; i++) {
+	for (unsigned int i = 0; i < PT_CHECK_BATCH; i++) {
 		enum pt_walk_result result = pt_walk_next(arena, &check->cursor, &visit);
 
 		if (result == PT_WALK_END)
@@ -141,13 +138,13 @@ static bool next_bin(struct pt_bin_cursor *bin)
 /* Return: false after the last bin. */
 static bool check_bins(struct pt_arena *arena, struct pt_check *check)
 {
-	for (unsigned int i = 0; i < CHECK_BATCH; i++) {
+	for (unsigned int i = 0; i < PT_CHECK_BATCH; i++) {
 		if (pt_bin_next(arena, &check->bin)) {
 			check->listed_chunks++;
 			continue;
 		}
 		if (check->bin.damage.fault)
-			complain_of(arena, check, check->bin.damage);
+			complain_of(check, check->bin.damage);
 		if (!next_bin(&check->bin))
 			return false;
 	}

@@ -16,6 +16,7 @@
  * chunk's state without writing the word that its neighbours update.
  */
 
+#include "bounds.h"
 #include "seam.h"
 
 #define PT_ALIGN 16U
@@ -31,6 +32,8 @@
 
 enum pt_state {
 	PT_LIVE,
+	PT_LIVE_SG, /* live, and ptpool_to_sg() has handed out its pages */
+	PT_PAGES_HELD, /* freed, but not to be reused while others hold those pages */
 	PT_CACHED, /* in a magazine, or claimed by a call that is at work on it */
 	PT_FAST, /* in a fastbin, or free and waiting for a repair to reach it */
 	PT_SET_ASIDE,
@@ -38,7 +41,7 @@ enum pt_state {
 	PT_TOP,
 	PT_UNSORTED,
 	PT_BINNED,
-	PT_ISOLATED, /* free, on the list of a draining heap */
+	PT_ISOLATED, /* free, on the list of a heap that is not active */
 	PT_MERGED, /* no longer a chunk; kept to recognise a double free */
 	PT_INVALID, /* this and above: not a header that we wrote */
 };
@@ -48,7 +51,8 @@ struct pt_chunk {
 	u32 head;
 	u32 tag;
 	union {
-		struct { /* PT_CACHED and PT_FAST: see stack.h */
+		unsigned long stamp[2]; /* in a cache: shows a write after the free */
+		struct { /* PT_FAST: see stack.h */
 			unsigned long masked_next;
 			unsigned long link_seal;
 		};
@@ -157,6 +161,17 @@ static inline void pt_chunk_resize(u64 key, struct pt_chunk *chunk, u32 size, en
 {
 	WRITE_ONCE(chunk->head, size | (chunk->head & PT_PREV_IN_USE));
 	WRITE_ONCE(chunk->tag, pt_tag(key, chunk, size, state));
+}
+
+static inline bool pt_state_is_live(enum pt_state state)
+{
+	return state <= PT_LIVE_SG;
+}
+
+/* Whether a chunk counts in the used bytes of its heap. */
+static inline bool pt_state_is_used(enum pt_state state)
+{
+	return state <= PT_CACHED;
 }
 
 /* Whether a chunk is on a doubly linked list, from which a merge can take it. */

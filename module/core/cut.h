@@ -12,7 +12,7 @@
 static __always_inline struct pt_heap *pt_claim_free(struct pt_arena *arena, struct pt_chunk *chunk,
 						     enum pt_state state, u32 size, u32 *have)
 {
-	struct pt_heap *heap = pt_heap_find(arena->space, chunk);
+	struct pt_heap *heap = pt_heap_at(chunk);
 
 	*have = pt_chunk_size(chunk);
 	if (unlikely(!heap || *have < size || !pt_chunk_is(arena->tag_key, chunk, *have, state))) {

@@ -2,10 +2,6 @@
 /* Naming what is wrong with a pointer. */
 #include "arena.h"
 
-/* These bound the search for a bad pointer's chunk: bytes below it, and chunks from the base. */
-#define DIAGNOSE_RANGE (64U << 10)
-#define DIAGNOSE_CHUNKS 1536
-
 const char *pt_fault_name(enum pt_fault fault)
 {
 	static const char *const names[PT_NR_FAULTS] = {
@@ -24,16 +20,9 @@ const char *pt_fault_name(enum pt_fault fault)
 	return names[fault];
 }
 
-/* As pt_heap_find(), and for a heap's last bytes too, which lie just out of its reach. */
-struct pt_heap *pt_heap_around(const struct pt_space *space, const struct pt_chunk *chunk)
+struct pt_finding pt_finding_of(struct pt_damage damage)
 {
-	return pt_heap_find(space, chunk) ?:
-		       pt_heap_find(space, (void *)((unsigned long)chunk - PT_MIN_CHUNK));
-}
-
-struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage damage)
-{
-	const struct pt_heap *heap = pt_heap_around(space, damage.chunk);
+	const struct pt_heap *heap = pt_heap_at(damage.chunk);
 	struct pt_finding finding = { .fault = damage.fault };
 
 	if (heap)
@@ -72,7 +61,7 @@ static const struct pt_chunk *walk_to(u64 key, const struct pt_heap *heap, u32 o
 	const struct pt_chunk *chunk;
 	u32 at = 0, size;
 
-	for (unsigned int i = 0; i < DIAGNOSE_CHUNKS; i++, at += size) {
+	for (unsigned int i = 0; i < PT_DIAGNOSE_CHUNKS; i++, at += size) {
 		chunk = pt_chunk_at(heap->base, at);
 		size = pt_chunk_size(chunk);
 		if (!pt_state_is_chunk(pt_chunk_state(key, chunk, size)))
@@ -86,10 +75,10 @@ static const struct pt_chunk *walk_to(u64 key, const struct pt_heap *heap, u32 o
 /* No header stands at @offset, so the nearest one below tells what is there. */
 static enum pt_fault diagnose_from_below(u64 key, const struct pt_heap *heap, u32 offset)
 {
-	const struct pt_chunk *chunk = pt_chunk_below(key, heap, offset, DIAGNOSE_RANGE);
+	const struct pt_chunk *chunk = pt_chunk_below(key, heap, offset, PT_DIAGNOSE_RANGE);
 	enum pt_state state;
 
-	if (!chunk && offset <= DIAGNOSE_RANGE)
+	if (!chunk && offset <= PT_DIAGNOSE_RANGE)
 		return PT_FAULT_HEADER;
 	chunk = chunk ?: walk_to(key, heap, offset);
 	if (!chunk)

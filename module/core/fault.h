@@ -31,8 +31,7 @@ struct pt_finding {
 };
 
 const char *pt_fault_name(enum pt_fault fault);
-struct pt_heap *pt_heap_around(const struct pt_space *space, const struct pt_chunk *chunk);
-struct pt_finding pt_finding_of(const struct pt_space *space, struct pt_damage damage);
+struct pt_finding pt_finding_of(struct pt_damage damage);
 struct pt_chunk *pt_chunk_below(u64 key, const struct pt_heap *heap, u32 offset, u32 range);
 enum pt_fault pt_diagnose(const struct pt_heap *heap, const struct pt_chunk *chunk);
 

@@ -26,7 +26,7 @@ void pt_consolidate(struct pt_arena *arena, bool may_sleep)
 			size += PT_ALIGN;
 			continue;
 		}
-		pt_merge(arena, pt_heap_find(arena->space, chunk), chunk, size, PT_FAST);
+		pt_merge(arena, pt_heap_at(chunk), chunk, size, PT_FAST);
 		if (--left && left % PT_BATCH == 0)
 			pt_arena_relax(arena, may_sleep);
 	}
@@ -51,7 +51,7 @@ void pt_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chun
 		return;
 	}
 	if (size <= arena->config.max_fast && arena->fast_chunks < arena->fast_cap &&
-	    heap->state != PT_HEAP_DRAINING) {
+	    heap->state == PT_HEAP_ACTIVE) {
 		pt_fast_push(arena, chunk, size);
 		arena->step = PTPOOL_STEP_FASTBIN;
 		return;

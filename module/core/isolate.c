@@ -1,48 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /**
- * DOC: Draining heaps
+ * DOC: Isolated heaps
  *
  * Best fit scatters small blocks over every heap that has a hole, and so keeps all
- * of them mapped. A heap drains if it stops serving: its free chunks are isolated
- * on a list of its own, where they still merge. They return to the bins as soon
- * as an allocation finds nothing else, so isolation never makes an arena grow.
+ * of them mapped. A heap can fall empty if it stops serving: its free chunks move to
+ * a list of its own, where they still merge. An allocation that finds nothing else
+ * returns them to the bins, a batch at a time.
  */
 #include "cut.h"
 #include "isolate.h"
 #include "repair.h"
 
-/* The chunks that move in one hold of the lock, and those that an atomic caller moves. */
-#define BATCH 16U
-#define BOUNDED_BATCH 3U
-#define BOUNDED_REPAIR 48U
-
-/* Make an active heap drain. Then call pt_isolate_batch() with @cursor until it returns false. */
-void pt_isolate_begin(struct pt_arena *arena, struct pt_heap *heap, struct pt_cursor *cursor)
-{
-	u32 top_size = heap == arena->top_heap ? pt_top_size(arena) : 0;
-
-	*cursor = (struct pt_cursor){ .heap_base = heap->base, .heap = heap->id };
-	if (pt_repair_if_damaged(arena) || pt_is_repairing(arena))
-		return;
-	WRITE_ONCE(heap->state, PT_HEAP_DRAINING);
-	list_move(&heap->draining_link, &arena->draining);
-	if (top_size) {
-		pt_isolated_add(arena, heap, arena->top, top_size);
-		arena->top = NULL;
-	}
-}
-
-/* The lock may be dropped between calls. Return: whether there is more to do. */
-bool pt_isolate_batch(struct pt_arena *arena, struct pt_cursor *cursor)
+/* Return: whether there is more to do. */
+static bool isolate_batch(struct pt_arena *arena, struct pt_cursor *cursor)
 {
 	u64 id = cursor->heap;
 
-	for (unsigned int i = 0; i < BATCH && !pt_arena_damaged(arena); i++) {
+	for (unsigned int i = 0; i < PT_ISOLATE_BATCH && !pt_arena_damaged(arena); i++) {
 		const struct pt_heap *heap = pt_walk_heap(arena, cursor);
 		struct pt_visit visit;
 		u32 size;
 
-		if (!heap || heap->id != id || heap->state != PT_HEAP_DRAINING ||
+		if (!heap || heap->id != id || heap->state != PT_HEAP_ISOLATED ||
 		    pt_is_repairing(arena))
 			return false;
 		if (pt_walk_next(arena, cursor, &visit) != PT_WALK_CHUNK)
@@ -54,46 +33,86 @@ bool pt_isolate_batch(struct pt_arena *arena, struct pt_cursor *cursor)
 	return !pt_repair_if_damaged(arena);
 }
 
-/* Return up to @count isolated chunks to the bins. Their heap stops draining. */
-static void put_back(struct pt_arena *arena, unsigned int count)
+/* Take the free chunks of an active heap out of the bins. The heap may have gone on return. */
+void pt_isolate_heap(struct pt_arena *arena, struct pt_heap *heap, bool may_sleep)
 {
-	while (count-- && !list_empty(&arena->draining) && !pt_arena_damaged(arena)) {
-		struct pt_heap *heap = list_first_entry(&arena->draining, struct pt_heap,
-							draining_link);
+	struct pt_cursor cursor = { .heap_base = heap->base, .heap = heap->id };
+	u32 top_size = heap == arena->top_heap ? pt_top_size(arena) : 0;
+
+	if (pt_repair_if_damaged(arena) || pt_is_repairing(arena) || top_size == heap->capacity)
+		return;
+	pt_heap_set_state(arena, heap, PT_HEAP_ISOLATED);
+	list_move(&heap->idle_link, &arena->isolated_heaps);
+	if (top_size) {
+		pt_isolated_add(arena, heap, arena->top, top_size);
+		arena->top = NULL;
+	}
+	while (isolate_batch(arena, &cursor))
+		pt_arena_relax(arena, may_sleep);
+}
+
+/* Make @heap active, and return up to @count of its chunks to the bins. Return: how many. */
+static unsigned int put_back(struct pt_arena *arena, struct pt_heap *heap, unsigned int count)
+{
+	unsigned int done = 0;
+
+	pt_heap_set_state(arena, heap, PT_HEAP_ACTIVE);
+	for (; done < count && !list_empty(&heap->isolated); done++) {
 		struct pt_chunk *chunk = pt_link_chunk(heap->isolated.next);
 		u32 size;
 
-		WRITE_ONCE(heap->state, PT_HEAP_ACTIVE);
-		if (list_empty(&heap->isolated)) {
-			list_del_init(&heap->draining_link);
+		if (!pt_claim_free(arena, chunk, PT_ISOLATED, 0, &size))
 			break;
-		}
-		if (pt_claim_free(arena, chunk, PT_ISOLATED, 0, &size))
-			pt_file(arena, chunk, size, U32_MAX);
+		pt_file(arena, chunk, size, U32_MAX);
 	}
+	if (list_empty(&heap->isolated))
+		list_del_init(&heap->idle_link);
 	pt_repair_if_damaged(arena);
+	return done;
+}
+
+/* Undo pt_isolate_heap(). The caller has a block in @heap, which therefore stays. */
+void pt_activate_heap(struct pt_arena *arena, struct pt_heap *heap)
+{
+	while (!pt_is_repairing(arena) &&
+	       put_back(arena, heap, PT_ISOLATE_BATCH) == PT_ISOLATE_BATCH)
+		pt_arena_relax(arena, false);
+}
+
+/* The block of a PT_HEAP_SINGLE is about to be cut down, so others may have the rest. */
+void pt_share_heap(struct pt_arena *arena, struct pt_heap *heap)
+{
+	if (pt_heap_awaits_repair(arena, heap))
+		pt_heap_set_state(arena, heap, PT_HEAP_ACTIVE);
+	else
+		put_back(arena, heap, 1);
 }
 
 /*
- * Bring some free chunks into the bins that a repair or isolation keeps out of them.
- * A caller that cannot sleep gets one small piece, which @recovered records.
+ * Bring a batch of the free chunks into the bins that a repair or isolation keeps out of them.
+ * @batches counts them for one allocation, whose @effort bounds their number.
  * Return: whether an allocation that has failed should try again.
  */
-bool pt_recover(struct pt_arena *arena, enum pt_effort effort, bool *recovered)
+bool pt_recover(struct pt_arena *arena, enum pt_effort effort, unsigned int *batches)
 {
+	static const unsigned int most_batches[] = {
+		[PT_QUICK] = 0,
+		[PT_BOUNDED] = 1,
+		[PT_THOROUGH] = PT_RECOVER_BATCHES,
+		[PT_EXHAUSTIVE] = UINT_MAX,
+	};
 	bool may_sleep = pt_effort_may_sleep(effort);
 
-	if (!pt_is_repairing(arena) && list_empty(&arena->draining))
+	if ((!pt_is_repairing(arena) && list_empty(&arena->isolated_heaps)) ||
+	    *batches >= most_batches[effort])
 		return false;
-	if (effort == PT_QUICK || (*recovered && !may_sleep))
-		return false;
-	if (*recovered)
+	if ((*batches)++)
 		pt_arena_relax(arena, true);
-	*recovered = true;
 
 	if (pt_is_repairing(arena))
-		pt_repair_continue(arena, may_sleep ? PT_REPAIR_PIECE : BOUNDED_REPAIR);
-	else
-		put_back(arena, may_sleep ? BATCH : BOUNDED_BATCH);
+		pt_repair_continue(arena, may_sleep ? PT_REPAIR_PIECE : PT_ATOMIC_REPAIR_PIECE);
+	else if (!list_empty(&arena->isolated_heaps))
+		put_back(arena, list_first_entry(&arena->isolated_heaps, struct pt_heap, idle_link),
+			 may_sleep ? PT_ISOLATE_BATCH : PT_ATOMIC_ISOLATE_BATCH);
 	return true;
 }

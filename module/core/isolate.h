@@ -4,8 +4,11 @@
 
 #include "walk.h"
 
-void pt_isolate_begin(struct pt_arena *arena, struct pt_heap *heap, struct pt_cursor *cursor);
-bool pt_isolate_batch(struct pt_arena *arena, struct pt_cursor *cursor);
-bool pt_recover(struct pt_arena *arena, enum pt_effort effort, bool *recovered);
+/* These two call relax() between batches. */
+void pt_isolate_heap(struct pt_arena *arena, struct pt_heap *heap, bool may_sleep);
+void pt_activate_heap(struct pt_arena *arena, struct pt_heap *heap);
+
+void pt_share_heap(struct pt_arena *arena, struct pt_heap *heap);
+bool pt_recover(struct pt_arena *arena, enum pt_effort effort, unsigned int *batches);
 
 #endif

@@ -134,7 +134,7 @@ static noinline bool replace_node(struct pt_arena *arena, struct pt_chunk *node)
 		heir->child[side] = node->child[side];
 		if (heir->child[side])
 			heir->child[side]->slot = &heir->child[side];
-		/* Or it could vouch for a stale slot. */
+		/* Clear the child pointer, or a stale slot pointer would still look valid. */
 		node->child[side] = NULL;
 	}
 	return true;

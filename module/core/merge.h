@@ -58,16 +58,18 @@ static __always_inline u32 pt_merge(struct pt_arena *arena, struct pt_heap *heap
 			size += next_size;
 			arena->effects |= PTPOOL_DID_MERGE_NEXT;
 		}
-		if (unlikely(heap->state == PT_HEAP_DRAINING)) {
-			pt_isolated_add(arena, heap, chunk, size);
-			arena->step = PTPOOL_STEP_ISOLATED;
-		} else {
-			arena->step = pt_file(arena, chunk, size, freed);
-		}
 	}
 
-	if (unlikely(size == heap->capacity))
+	if (unlikely(size == heap->capacity)) {
 		pt_heap_emptied(arena, heap);
+	} else if (next_state == PT_TOP) {
+		return size;
+	} else if (unlikely(heap->state != PT_HEAP_ACTIVE)) {
+		pt_isolated_add(arena, heap, chunk, size);
+		arena->step = PTPOOL_STEP_ISOLATED;
+	} else {
+		arena->step = pt_file(arena, chunk, size, freed);
+	}
 	return size;
 }
 

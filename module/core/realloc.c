@@ -4,8 +4,8 @@
 #include "repair.h"
 
 /* Make @size of the @have used bytes at @chunk live, and free a usable tail. */
-static void keep(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk, u32 have,
-		 u32 size, enum ptpool_step step)
+static void trim_chunk(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk,
+		       u32 have, u32 size, enum ptpool_step step)
 {
 	struct pt_chunk *tail = pt_chunk_at(chunk, size);
 
@@ -51,7 +51,7 @@ static bool grow_into_next(struct pt_arena *arena, struct pt_heap *heap, struct 
 	pt_add_used(arena, heap, next_size);
 	if (have + next_size - size < PT_MIN_CHUNK)
 		arena->effects |= PTPOOL_DID_EXHAUST;
-	keep(arena, heap, chunk, have + next_size, size, PTPOOL_STEP_INTO_NEXT);
+	trim_chunk(arena, heap, chunk, have + next_size, size, PTPOOL_STEP_INTO_NEXT);
 	return true;
 }
 
@@ -62,7 +62,7 @@ bool pt_resize(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *ch
 	bool resized = true;
 
 	if (have >= size)
-		keep(arena, heap, chunk, have, size, PTPOOL_STEP_KEPT);
+		trim_chunk(arena, heap, chunk, have, size, PTPOOL_STEP_KEPT);
 	else if (pt_awaits_repair(arena, heap, chunk))
 		resized = false;
 	else if (pt_chunk_at(chunk, have) == arena->top)
@@ -91,6 +91,6 @@ bool pt_join(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chun
 	}
 	have += pt_chunk_size(next);
 	pt_retire_header(arena, next, PT_LIVE);
-	keep(arena, heap, chunk, have, size, PTPOOL_STEP_INTO_NEXT);
+	trim_chunk(arena, heap, chunk, have, size, PTPOOL_STEP_INTO_NEXT);
 	return true;
 }

@@ -22,10 +22,6 @@
 /* Of a large free chunk, only this much is given up. */
 #define SUSPECT_BYTES 4096U
 
-/* The call that meets damage does this much itself, which is all that a small arena needs. */
-#define FIRST_PIECE 1024U
-#define MERGE_WORK 16U
-
 /*
  * The size in the header that replaces a bad one until the end of the damage is found. A merge
  * accepts it as a neighbour. No chunk is so small, so a sweep that starts again does not follow it.
@@ -90,10 +86,10 @@ static void enter_heap(struct pt_arena *arena, struct pt_heap *heap, u32 end)
 {
 	struct pt_repair *repair = &arena->repair;
 
-	INIT_LIST_HEAD(&heap->draining_link);
+	INIT_LIST_HEAD(&heap->idle_link);
 	INIT_LIST_HEAD(&heap->isolated);
-	if (heap->state == PT_HEAP_DRAINING)
-		WRITE_ONCE(heap->state, PT_HEAP_ACTIVE);
+	if (heap->state != PT_HEAP_SINGLE)
+		pt_heap_set_state(arena, heap, PT_HEAP_ACTIVE);
 	repair->heap = heap;
 	repair->end = end;
 	repair->unseen_used = heap->used;
@@ -184,7 +180,7 @@ static unsigned int sweep_chunk(struct pt_arena *arena, unsigned int work)
 	move_to(arena, repair->offset + size);
 	if (state == PT_FAST) {
 		pt_merge(arena, repair->heap, chunk, size, PT_FAST);
-		return MERGE_WORK;
+		return PT_REPAIR_MERGE_WORK;
 	}
 	if (state == PT_SET_ASIDE)
 		repair->unseen_aside -= size;
@@ -223,7 +219,7 @@ static void restart(struct pt_arena *arena)
 	struct pt_heap *heap = list_last_entry(&arena->heaps, struct pt_heap, link);
 
 	if (!arena->finding.fault)
-		arena->finding = pt_finding_of(arena->space, arena->damage);
+		arena->finding = pt_finding_of(arena->damage);
 	arena->damage = (struct pt_damage){};
 	pt_clear_bins(arena);
 	if (arena->top)
@@ -263,7 +259,7 @@ void pt_repair_continue(struct pt_arena *arena, unsigned int work)
 void pt_repair_begin(struct pt_arena *arena)
 {
 	restart(arena);
-	pt_repair_continue(arena, FIRST_PIECE);
+	pt_repair_continue(arena, PT_FIRST_REPAIR_PIECE);
 }
 
 /* Leave a freed chunk for the sweep to merge. */
@@ -289,8 +285,8 @@ void pt_set_aside(struct pt_arena *arena, struct pt_heap *heap, struct pt_damage
 
 	if (state == PT_SET_ASIDE)
 		return;
-	arena->finding = pt_finding_of(arena->space, damage);
-	if (state == PT_LIVE || state == PT_CACHED) {
+	arena->finding = pt_finding_of(damage);
+	if (pt_state_is_used(state)) {
 		pt_sub_used(arena, heap, size);
 		give_up(arena, heap, chunk, size, PT_SET_ASIDE);
 		if (unswept && heap == arena->repair.heap) {

@@ -4,9 +4,6 @@
 
 #include "arena.h"
 
-/* The work of one hold of the lock, in headers read. A merge counts as several. */
-#define PT_REPAIR_PIECE 192U
-
 void pt_repair_begin(struct pt_arena *arena);
 void pt_repair_continue(struct pt_arena *arena, unsigned int work);
 void pt_repair_defer_free(struct pt_arena *arena, struct pt_heap *heap, struct pt_chunk *chunk,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the core needs from the kernel. The native build replaces this file. */
+/* All that the core needs from the kernel. */
 #ifndef PTPOOL_CORE_SEAM_H
 #define PTPOOL_CORE_SEAM_H
 
@@ -8,7 +8,6 @@
 #include <linux/cache.h>
 #include <linux/compiler.h>
 #include <linux/container_of.h>
-#include <linux/hash.h>
 #include <linux/init.h>
 #include <linux/kernel.h>
 #include <linux/limits.h>
@@ -16,12 +15,9 @@
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <linux/poison.h>
-#include <linux/rcupdate.h>
+#include <linux/rculist.h>
 #include <linux/string.h>
 #include <linux/types.h>
 #include <uapi/linux/ptpool.h>
-
-/* Readers hold a spinlock, have preemption off or are in rcu_read_lock(). */
-#define pt_rcu_dereference(p) rcu_dereference_check(p, rcu_read_lock_any_held())
 
 #endif

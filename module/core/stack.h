@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The singly linked lists of the fastbins and the magazines. There is no back link
+ * The singly linked lists of the fastbins. There is no back link
  * to check a link against, so each is masked with the pool's secret and sealed. The
  * seal covers the chunk's size and tag too, so one multiplication verifies all three.
  */

@@ -2,9 +2,6 @@
 #include "bins.h"
 #include "walk.h"
 
-/* Possible headers that one call looks at in search of the next chunk. */
-#define SCAN_BATCH 256U
-
 /* Return: the cursor's heap, or else the next one, to which it moves the cursor; or NULL. */
 struct pt_heap *pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor)
 {
@@ -44,7 +41,8 @@ static bool read_chunk(const struct pt_arena *arena, struct pt_heap *heap, u32 o
 static bool seek_chunk(const struct pt_arena *arena, struct pt_heap *heap, struct pt_cursor *cursor,
 		       struct pt_visit *visit)
 {
-	for (u32 tries = SCAN_BATCH; cursor->offset < heap->capacity; cursor->offset += PT_ALIGN) {
+	for (u32 tries = PT_SCAN_BATCH; cursor->offset < heap->capacity;
+	     cursor->offset += PT_ALIGN) {
 		if (read_chunk(arena, heap, cursor->offset, visit))
 			return true;
 		if (pt_heap_offset(heap, arena->top) <= cursor->offset)

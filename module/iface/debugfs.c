@@ -4,7 +4,6 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "../pool/check.h"
 #include "../pool/registry.h"
 #include "../pool/report.h"
 #include "debugfs.h"
@@ -104,7 +103,7 @@ static void show_arena(struct seq_file *m, struct ptpool_arena *arena, struct cp
 		if (READ_ONCE(per_cpu_ptr(arena->pool->cpus, cpu)->arena) == arena)
 			cpumask_set_cpu(cpu, users);
 
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	heaps = core->nr_heaps;
 	capacity = core->capacity;
 	used = core->used;
@@ -126,13 +125,13 @@ static bool show_heap(struct seq_file *m, struct ptpool_arena *arena, struct pt_
 	size_t bytes = 0;
 	u32 used = 0;
 
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	heap = pt_walk_heap(&arena->core, cursor);
 	if (heap) {
 		bytes = pt_heap_bytes(heap);
 		used = heap->used;
 		empty = pt_arena_heap_is_empty(&arena->core, heap);
-		draining = heap->state == PT_HEAP_DRAINING;
+		draining = heap->state == PT_HEAP_ISOLATED;
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);
 	if (!bytes)

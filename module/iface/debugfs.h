@@ -4,7 +4,7 @@
 
 #include <linux/seq_file.h>
 
-#include "../pool/arena.h"
+#include "../pool/internal.h"
 
 /* Stands in the last line of the stats file. */
 #define PTPOOL_DUMP_FORMAT 2

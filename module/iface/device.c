@@ -7,6 +7,7 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "../pool/internal.h"
 #include "device.h"
 #include "ioctl.h"
 

@@ -26,8 +26,8 @@ static const struct {
 	unsigned int first_bin;
 	unsigned int bins;
 } kinds[NR_KINDS] = {
-	[CACHE] = { "cache", PT_FIRST_CLASS, PT_NR_CLASSES - PT_FIRST_CLASS },
-	[DEPOT] = { "depot", 1, PT_DEPOT_SLOTS },
+	[CACHE] = { "cache", 0, 1 },
+	[DEPOT] = { "depot", 0, 1 },
 	[FAST] = { "fast", 0, PT_NR_FASTBINS },
 	[UNSORTED] = { "unsorted", PT_UNSORTED_BIN, 1 },
 	[SMALL] = { "small", PT_UNSORTED_BIN + 1, PT_FIRST_LARGE_BIN - PT_UNSORTED_BIN - 1 },
@@ -35,8 +35,14 @@ static const struct {
 	[TOP] = { "top", 0, 1 },
 };
 
+struct listed_chunk {
+	struct pt_place place;
+	u32 size;
+};
+
 /* The file's positions number every bin that could exist; the empty ones are skipped. */
 struct line {
+	struct seq_file *m;
 	struct ptpool *pool;
 	enum kind kind;
 	unsigned int owner; /* a CPU or an arena */
@@ -46,7 +52,7 @@ struct line {
 	unsigned int count;
 	unsigned int listed;
 	bool damaged;
-	struct pt_listed chunks[PT_MAGAZINE_MAX_CHUNKS];
+	struct listed_chunk chunks[CHUNKS_LISTED];
 };
 
 static void *line_at(struct line *line, loff_t position)
@@ -66,11 +72,10 @@ static void *line_at(struct line *line, loff_t position)
 	return !position && line->any_shown ? PTPOOL_END_RECORD : NULL;
 }
 
-static void list_chunk(struct line *line, const struct pt_arena *core, struct pt_chunk *chunk,
-		       u32 size)
+static void list_chunk(struct line *line, struct pt_chunk *chunk, u32 size)
 {
-	line->chunks[line->listed++] =
-		(struct pt_listed){ pt_place_in(pt_heap_find(core->space, chunk), chunk), size };
+	line->chunks[line->listed++] = (struct listed_chunk){ pt_place_in(pt_heap_at(chunk), chunk),
+							      size };
 }
 
 static void copy_top(struct line *line, const struct pt_arena *core)
@@ -79,10 +84,10 @@ static void copy_top(struct line *line, const struct pt_arena *core)
 
 	if (!core->top)
 		return;
-	size = (void *)pt_heap_fence(pt_heap_find(core->space, core->top)) - (void *)core->top;
+	size = (void *)pt_heap_fence(pt_heap_at(core->top)) - (void *)core->top;
 	line->count = 1;
 	line->damaged = pt_walk_size(core, core->top, PT_TOP) != size;
-	list_chunk(line, core, core->top, size);
+	list_chunk(line, core->top, size);
 }
 
 static void copy_bin(struct line *line, struct pt_arena *core)
@@ -94,7 +99,7 @@ static void copy_bin(struct line *line, struct pt_arena *core)
 
 	line->count = pt_bin_count(core, cursor.kind, cursor.index);
 	while (line->listed < CHUNKS_LISTED && pt_bin_next(core, &cursor))
-		list_chunk(line, core, cursor.chunk, cursor.size);
+		list_chunk(line, cursor.chunk, cursor.size);
 	line->damaged = cursor.damage.fault;
 }
 
@@ -104,7 +109,9 @@ static void copy_line(struct line *line)
 
 	line->count = 0;
 	line->listed = 0;
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
+	/* Isolated chunks are in no line, but an empty file would say that nothing is free. */
+	line->any_shown |= !!arena->core.isolated;
 	if (line->kind == TOP)
 		copy_top(line, &arena->core);
 	else
@@ -131,56 +138,58 @@ static void show_label(struct seq_file *m, const struct line *line, u32 size)
 	seq_printf(m, " count=%u:", line->count);
 }
 
-/* In a line that is for one @size, chunks of other sizes are passed over. */
 static void show_line(struct seq_file *m, struct line *line, u32 size)
 {
-	bool mixed = line->kind == UNSORTED || line->kind == LARGE;
-	unsigned int shown = 0;
-
 	line->any_shown = true;
 	show_label(m, line, size);
-	for (unsigned int i = 0; i < line->listed && shown < CHUNKS_LISTED; i++) {
-		const struct pt_listed *chunk = &line->chunks[i];
+	for (unsigned int i = 0; i < line->listed; i++) {
+		const struct listed_chunk *chunk = &line->chunks[i];
 
-		if (!mixed && chunk->size != size)
-			continue;
 		seq_printf(m, " " PT_PLACE_FORMAT, chunk->place.heap, chunk->place.offset);
-		if (mixed)
+		if (line->kind == UNSORTED || line->kind == LARGE)
 			seq_printf(m, "(0x%x)", chunk->size);
-		shown++;
 	}
 	if (line->damaged)
 		seq_puts(m, " ... damaged");
-	else if (shown < line->count)
-		seq_printf(m, " ... %u more", line->count - shown);
+	else if (line->listed < line->count)
+		seq_printf(m, " ... %u more", line->count - line->listed);
 	seq_putc(m, '\n');
 }
 
-/* A medium class may hold several sizes, and each gets a line. */
-static void show_magazine(struct seq_file *m, struct line *line)
+/* Copy the chunks of @size, newest first. Return: the next larger size in @list, or U32_MAX. */
+static u32 copy_cached(struct line *line, const struct ptpool_chunk_list *list, u32 size)
 {
-	struct pt_magazine_view view = { .chunks = line->chunks };
-	u32 unseen, last;
+	u32 next = U32_MAX;
 
-	if (line->kind == CACHE ?
-		    !ptpool_view_cache(line->pool, line->owner, line->index, &view) :
-		    !ptpool_view_depot(line->pool->arenas[line->owner], line->index, &view))
-		return;
-	line->listed = view.count;
-	unseen = view.bytes;
-	for (unsigned int i = 0; i < view.count; i++)
-		unseen -= min(unseen, view.chunks[i].size);
+	line->count = 0;
+	line->listed = 0;
+	line->damaged = false;
+	for (unsigned int i = list->count; i--;) {
+		struct ptpool_cached_chunk chunk = ptpool_inspect_cached(list, i);
 
-	last = pt_class_size(view.class);
-	for (u32 size = pt_class_size(view.class - 1) + PT_ALIGN; size <= last + PT_ALIGN;
-	     size += PT_ALIGN) {
-		/* The chunks behind damage count as of the size to which the class rounds. */
-		line->damaged = view.finding.fault && size == last;
-		line->count = line->damaged ? DIV_ROUND_UP(unseen, size) : 0;
-		for (unsigned int i = 0; i < view.count; i++)
-			line->count += view.chunks[i].size == size;
+		if (chunk.size > size)
+			next = min(next, chunk.size);
+		if (chunk.size != size)
+			continue;
+		line->count++;
+		line->damaged |= !!chunk.finding.fault;
+		if (!line->damaged && line->listed < CHUNKS_LISTED)
+			line->chunks[line->listed++] = (struct listed_chunk){ chunk.finding.place,
+									      size };
+	}
+	return next;
+}
+
+/* A magazine or a batch may hold several sizes, and each gets a line. */
+static void show_cached(const struct ptpool_chunk_list *list, void *data)
+{
+	struct line *line = data;
+
+	for (u32 size = 0, next; size != U32_MAX; size = next) {
+		next = copy_cached(line, list, size);
 		if (line->count)
-			show_line(m, line, size);
+			show_line(line->m, line, size);
+		cond_resched();
 	}
 }
 
@@ -191,10 +200,13 @@ static int bins_show(struct seq_file *m, void *data)
 	if (data == PTPOOL_END_RECORD)
 		return ptpool_show_end(m);
 	cond_resched();
-	if (line->kind == CACHE || line->kind == DEPOT) {
-		show_magazine(m, line);
+	line->m = m;
+	if (line->kind == CACHE && cpu_possible(line->owner))
+		ptpool_visit_cache(line->pool, line->owner, show_cached, line);
+	if (line->kind == DEPOT)
+		ptpool_visit_depot(line->pool->arenas[line->owner], show_cached, line);
+	if (line->kind == CACHE || line->kind == DEPOT)
 		return 0;
-	}
 	copy_line(line);
 	if (line->count)
 		show_line(m, line,

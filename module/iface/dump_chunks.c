@@ -58,6 +58,8 @@ static const char *state_name(const struct row *row)
 {
 	switch (row->state) {
 	case PT_LIVE:
+	case PT_LIVE_SG:
+	case PT_PAGES_HELD:
 		return "used";
 	case PT_CACHED:
 		return "cache";

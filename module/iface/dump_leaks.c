@@ -42,7 +42,7 @@ static void copy_record(const struct pt_visit *visit, void *data)
 	struct census *census = data;
 	struct live_block *block = &census->batch[census->count];
 
-	if (visit->state != PT_LIVE ||
+	if (!pt_state_is_live(visit->state) ||
 	    !ptpool_debug_record(census->pool, visit->chunk, &block->record))
 		return;
 	block->heap = census->by_heap ? pt_place_in(visit->heap, visit->chunk).heap : 0;

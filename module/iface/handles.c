@@ -16,28 +16,29 @@ void ptpool_handles_init(struct ptpool_handles *handles, const struct ptpool_bac
 void ptpool_handles_exit(struct ptpool_handles *handles)
 {
 	if (handles->entries)
-		ptpool_quota_unmap(handles->backing, handles->entries, handles->bytes);
+		ptpool_quota_unmap(handles->backing, &handles->area);
 }
 
 /* Make sure that ptpool_handle_add() can succeed. */
 int ptpool_handles_make_room(struct ptpool_handles *handles)
 {
-	size_t bytes = size_mul(handles->bytes, 2) ?: PAGE_SIZE;
-	struct ptpool_handle *entries;
+	size_t bytes = size_mul(handles->area.bytes, 2) ?: PAGE_SIZE;
+	struct ptpool_area area;
+	int err;
 
-	if (handles->first_free || handles->used < handles->bytes / sizeof(*entries))
+	if (handles->first_free || handles->used < handles->area.bytes / sizeof(*handles->entries))
 		return 0;
 	if (handles->used > U32_MAX / 2)
 		return -ENOMEM;
 
-	entries = ptpool_quota_map(handles->backing, bytes);
-	if (IS_ERR(entries))
-		return PTR_ERR(entries);
+	err = ptpool_quota_map(handles->backing, bytes, &area);
+	if (err)
+		return err;
 	if (handles->entries)
-		ptpool_copy(entries, handles->entries, handles->bytes, true);
+		ptpool_copy(area.start, handles->entries, handles->area.bytes, true);
 	ptpool_handles_exit(handles);
-	handles->entries = entries;
-	handles->bytes = bytes;
+	handles->entries = area.start;
+	handles->area = area;
 	return 0;
 }
 

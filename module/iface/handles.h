@@ -17,7 +17,7 @@ struct ptpool_handle {
 struct ptpool_handles {
 	const struct ptpool_backing *backing;
 	struct ptpool_handle *entries;
-	size_t bytes;
+	struct ptpool_area area; /* of the entries */
 	u32 used; /* entries that have ever been handed out */
 	u32 first_free; /* an index plus one */
 	u32 first_generation;

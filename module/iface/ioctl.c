@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "../pool/internal.h"
 #include "debugfs.h"
 #include "ioctl.h"
 

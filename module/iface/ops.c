@@ -4,7 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "../pool/alloc.h"
-#include "../pool/block.h"
+#include "../pool/free.h"
 #include "ops.h"
 
 /* Zeroed, for free chunks hold kernel pointers. Quiet, for the errno tells the cause. */
@@ -47,7 +47,7 @@ static int op_alloc(struct ptpool_file *file, struct ptpool_ioc_op *op)
 	if (!block)
 		return request.error;
 	op->handle = ptpool_handle_add(&file->handles, block, request.size);
-	describe(op, ptpool_locate(file->pool, block), &request);
+	describe(op, ptpool_locate(block), &request);
 	return 0;
 }
 
@@ -67,7 +67,7 @@ static int op_realloc(struct ptpool_file *file, struct ptpool_ioc_op *op)
 		return request.error;
 	entry->block = block;
 	entry->size = request.size;
-	describe(op, ptpool_locate(file->pool, block), &request);
+	describe(op, ptpool_locate(block), &request);
 	return 0;
 }
 
@@ -82,7 +82,7 @@ static int op_free(struct ptpool_file *file, struct ptpool_ioc_op *op)
 	if (!entry)
 		return -ESTALE;
 
-	location = ptpool_locate(file->pool, entry->block);
+	location = ptpool_locate(entry->block);
 	ptpool_serve_free(file->pool, entry->block, &request);
 	ptpool_handle_remove(&file->handles, entry);
 	describe(op, location, &request);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ctype.h>
+#include <linux/kmemleak.h>
 #include <linux/moduleparam.h>
+#include <linux/topology.h>
 
 #include "quota.h"
 
@@ -63,17 +65,22 @@ static void uncharge(struct ptpool_quota *quota, size_t bytes)
 	atomic_long_sub(bytes, &device_bytes);
 }
 
-/* Whole pages for the file's own tables. Return: them, or an ERR_PTR(). */
-void *ptpool_quota_map(const struct ptpool_backing *backing, size_t bytes)
+/* Whole pages for the file's own tables. */
+int ptpool_quota_map(const struct ptpool_backing *backing, size_t bytes, struct ptpool_area *area)
 {
-	return ptpool_backing_map(backing,
-				  &(struct ptpool_mapping){ bytes, NUMA_NO_NODE, GFP_KERNEL });
+	struct ptpool_mapping mapping = { bytes, bytes, numa_node_id(), GFP_KERNEL };
+	int err = ptpool_backing_map(backing, &mapping, area);
+
+	/* They hold the only pointers to the file's blocks. */
+	if (!err)
+		kmemleak_alloc(area->start, bytes, 0, GFP_KERNEL);
+	return err;
 }
 
-void ptpool_quota_unmap(const struct ptpool_backing *backing, void *memory, size_t bytes)
+void ptpool_quota_unmap(const struct ptpool_backing *backing, const struct ptpool_area *area)
 {
-	ptpool_backing_free(backing, memory, 0, bytes);
-	ptpool_backing_unmap(memory);
+	kmemleak_free(area->start);
+	ptpool_backing_unmap(backing, area);
 }
 
 void ptpool_quota_open(struct ptpool_backing *backing)

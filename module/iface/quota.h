@@ -9,8 +9,8 @@
  * ptpool_backing_exit() closes it.
  */
 void ptpool_quota_open(struct ptpool_backing *backing);
-void *ptpool_quota_map(const struct ptpool_backing *backing, size_t bytes);
-void ptpool_quota_unmap(const struct ptpool_backing *backing, void *memory, size_t bytes);
+int ptpool_quota_map(const struct ptpool_backing *backing, size_t bytes, struct ptpool_area *area);
+void ptpool_quota_unmap(const struct ptpool_backing *backing, const struct ptpool_area *area);
 void ptpool_quota_init(void);
 
 #endif

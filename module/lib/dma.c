@@ -7,6 +7,7 @@
 #include <linux/scatterlist.h>
 #include <linux/sizes.h>
 
+#include "../pool/block.h"
 #include "range.h"
 
 /*
@@ -29,12 +30,6 @@ void *ptpool_alloc_for_dma(struct ptpool *pool, size_t size, gfp_t gfp)
 }
 EXPORT_SYMBOL_GPL(ptpool_alloc_for_dma);
 
-/* A heap is in vmalloc space, where it may have huge mappings, or in the direct map. */
-static struct page *page_at(const void *address)
-{
-	return is_vmalloc_addr(address) ? vmalloc_to_page(address) : virt_to_page(address);
-}
-
 /* Users of a scatterlist step through an entry by frame number or by struct page. */
 static bool is_nth_after(const struct page *page, const struct page *first, size_t n)
 {
@@ -50,7 +45,8 @@ static size_t segment_bytes(const void *start, const struct page *first, size_t 
 	size_t bytes = PAGE_SIZE - offset_in_page(start);
 
 	len = min_t(size_t, len, MAX_SEGMENT - offset_in_page(start) % MAX_SEGMENT);
-	for (size_t n = 1; bytes < len && is_nth_after(page_at(start + bytes), first, n); n++)
+	for (size_t n = 1; bytes < len && is_nth_after(ptpool_page_at(start + bytes), first, n);
+	     n++)
 		bytes += PAGE_SIZE;
 	return min(bytes, len);
 }
@@ -64,9 +60,10 @@ int ptpool_to_sg(struct ptpool *pool, const void *block, size_t offset, size_t l
 	if (err || !len)
 		return err;
 
+	ptpool_mark_sg(pool, block);
 	for (unsigned int used = 0; used < nents; used++) {
 		const void *start = block + offset;
-		struct page *page = page_at(start);
+		struct page *page = ptpool_page_at(start);
 		size_t bytes = segment_bytes(start, page, len);
 
 		if (used) {

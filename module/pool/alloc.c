@@ -4,8 +4,9 @@
 
 #include "affinity.h"
 #include "alloc.h"
+#include "cache.h"
 #include "debug.h"
-#include "slowpath.h"
+#include "internal.h"
 
 static noinline bool failure_is_due(struct ptpool *pool)
 {
@@ -16,7 +17,7 @@ static noinline bool failure_is_due(struct ptpool *pool)
 	due = pool->fail_nth == 1;
 	if (pool->fail_nth)
 		WRITE_ONCE(pool->fail_nth, pool->fail_nth - 1);
-	ptpool_update_gate(pool);
+	ptpool_update_fast_paths(pool);
 	spin_unlock_irqrestore(&pool->lock, flags);
 	return due;
 }
@@ -27,7 +28,7 @@ void ptpool_fail_nth(struct ptpool *pool, unsigned int n)
 
 	spin_lock_irqsave(&pool->lock, flags);
 	WRITE_ONCE(pool->fail_nth, n);
-	ptpool_update_gate(pool);
+	ptpool_update_fast_paths(pool);
 	spin_unlock_irqrestore(&pool->lock, flags);
 }
 EXPORT_SYMBOL_GPL(ptpool_fail_nth);
@@ -40,7 +41,8 @@ bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request)
 		ptpool_report_failure(pool, request);
 		return false;
 	}
-	if (unlikely(READ_ONCE(pool->fail_nth)) && failure_is_due(pool)) {
+	if (unlikely(READ_ONCE(pool->fail_nth)) && !ptpool_must_not_fail(request) &&
+	    failure_is_due(pool)) {
 		request->error = -ENOMEM;
 		atomic_long_inc(&pool->failures[PTPOOL_FAILED_INJECTED]);
 		return false;
@@ -61,50 +63,39 @@ static bool admit_alignment(struct ptpool *pool, struct ptpool_request *request)
 	return false;
 }
 
-/* The largest size that @request, which may be NULL for a plain one, takes through the cache. */
-static __always_inline size_t largest_cached(const struct ptpool_request *request)
+static __always_inline bool goes_through_cache(const struct ptpool *pool,
+					       const struct ptpool_request *request)
 {
-	if (request && request->align > PT_ALIGN)
-		return 0;
 	/* A block that is growing will not stay in a medium class, so it is not rounded to one. */
-	return request && request->old_size ? PT_MAX_SMALL_CLASS_SIZE - PT_HEADER :
-					      PT_MAX_CACHED_REQUEST;
+	size_t largest = request->old_size ? PTPOOL_MAX_SMALL_CHUNK - PT_HEADER :
+					     PTPOOL_MAX_CACHED_REQUEST;
+
+	return request->size <= largest && request->align <= PT_ALIGN && pool->caching &&
+	       !READ_ONCE(pool->caches_disabled) && !request->arena;
 }
 
-/* Serve a miss from this CPU's @arena, and unlock that. The fast path has no @request. */
-static __always_inline struct pt_chunk *alloc_local(struct ptpool_arena *arena, size_t size,
-						    gfp_t gfp, unsigned long caller,
-						    struct ptpool_request *request)
-	__releases(&arena->lock)
+static struct pt_chunk *alloc_uncached(struct ptpool_arena *arena, struct ptpool_request *request)
 {
-	enum pt_effort effort = gfpflags_allow_blocking(gfp) ? PT_THOROUGH : PT_BOUNDED;
 	struct pt_chunk *chunk;
 
-	if (size <= largest_cached(request) && arena->caching)
-		return ptpool_cache_miss(arena, pt_request_to_size(size), effort, caller, request);
-	chunk = request ? ptpool_arena_alloc(arena, request, effort) :
-			  pt_alloc(&arena->core, pt_request_to_size(size), effort);
-	/* The call may have used up the chunk that is kept for atomic callers. */
-	if (unlikely(READ_ONCE(arena->standby)))
+	ptpool_arena_lock(arena);
+	if (!request->arena)
+		ptpool_arena_note_user(arena);
+	chunk = ptpool_arena_alloc(arena, request, ptpool_usual_effort(request));
+	if (chunk)
 		ptpool_need_tick(arena->pool);
-	ptpool_arena_unlock(arena, caller);
+	ptpool_arena_unlock(arena, request->caller);
 	return chunk;
 }
 
 /* Return: a chunk for an admitted request, or NULL after reporting why not. */
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request)
 {
-	struct pt_chunk *chunk = NULL;
-	struct ptpool_arena *arena;
+	struct ptpool_arena *arena = request->arena ?: ptpool_local_arena(pool);
+	struct pt_chunk *chunk = goes_through_cache(pool, request) ?
+					 ptpool_cache_alloc(arena, request) :
+					 alloc_uncached(arena, request);
 
-	request->step = PTPOOL_STEP_CACHE;
-	if (request->align <= PT_ALIGN && request->size <= READ_ONCE(pool->cache_gate))
-		chunk = ptpool_cache_pop(pool, request->size);
-	if (chunk)
-		return chunk;
-
-	arena = ptpool_arena_lock_local(pool);
-	chunk = alloc_local(arena, request->size, request->gfp, request->caller, request);
 	return chunk ?: ptpool_alloc_slowpath(arena, request);
 }
 
@@ -116,7 +107,7 @@ void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request)
 	request->chunk_size = ptpool_debug_chunk_size(pool, request->size);
 	do
 		chunk = ptpool_get_chunk(pool, request);
-	while (chunk && !ptpool_debug_hand_out(pool, chunk, request));
+	while (chunk && !ptpool_debug_hand_out(pool, chunk, request, NULL));
 	return chunk ? pt_chunk_block(chunk) : NULL;
 }
 
@@ -137,33 +128,12 @@ void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request)
 	return block;
 }
 
-/* @failed is NULL, or the arena that the fast path has tried. */
-static noinline void *alloc_with_request(struct ptpool *pool, size_t size, gfp_t gfp,
-					 unsigned long caller, struct ptpool_arena *failed)
-{
-	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
-
-	if (!failed)
-		return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
-	request.chunk_size = pt_request_to_size(size);
-	return hand_out(ptpool_alloc_slowpath(failed, &request), &request);
-}
-
-/* The fast path goes on to the CPU's arena. A request would cost it a tenth more. */
 noinline void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp,
 				   unsigned long caller)
 {
-	struct ptpool_arena *arena;
-	struct pt_chunk *chunk;
+	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = caller };
 
-	if (unlikely(size - 1 >= READ_ONCE(pool->arena_gate)) || trace_ptpool_alloc_enabled())
-		return alloc_with_request(pool, size, gfp, caller, NULL);
-
-	arena = ptpool_arena_lock_local(pool);
-	chunk = alloc_local(arena, size, gfp, caller, NULL);
-	if (unlikely(!chunk))
-		return alloc_with_request(arena->pool, size, gfp, caller, arena);
-	return ptpool_has_hooks(gfp) ? ptpool_alloc_hooks(chunk, size, gfp) : pt_chunk_block(chunk);
+	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
 }
 
 noinline void *ptpool_alloc_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp)
@@ -204,3 +174,23 @@ void *ptpool_alloc_aligned(struct ptpool *pool, size_t size, size_t align, gfp_t
 	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
 }
 EXPORT_SYMBOL_GPL(ptpool_alloc_aligned);
+
+/* A cache holds the chunks of any node, so this goes straight to an arena. */
+void *ptpool_alloc_node(struct ptpool *pool, size_t size, gfp_t gfp, int node)
+{
+	struct ptpool_request request = { .size = size, .gfp = gfp, .caller = _RET_IP_ };
+	struct ptpool_arena *local = ptpool_local_arena(pool);
+
+	if (node == NUMA_NO_NODE)
+		return ptpool_alloc_fast(pool, size, gfp);
+	ptpool_might_alloc(gfp);
+	if (node < 0 || node >= nr_node_ids) {
+		request.error = -ENODEV;
+		ptpool_report_failure(pool, &request);
+		return NULL;
+	}
+	if (nr_node_ids > 1)
+		request.arena = local->node == node ? local : pool->node_arenas[node];
+	return size ? ptpool_serve_alloc(pool, &request) : ZERO_SIZE_PTR;
+}
+EXPORT_SYMBOL_GPL(ptpool_alloc_node);

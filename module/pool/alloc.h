@@ -5,13 +5,12 @@
 #include <linux/sched/mm.h>
 
 #include "block.h"
-#include "cache.h"
+#include "magazine.h"
 #include "trace.h"
 
 bool ptpool_admit(struct ptpool *pool, struct ptpool_request *request);
 struct pt_chunk *ptpool_get_chunk(struct ptpool *pool, struct ptpool_request *request);
 void *ptpool_get_guarded(struct ptpool *pool, struct ptpool_request *request);
-void ptpool_put_block(struct ptpool *pool, void *block, unsigned long caller);
 
 /*
  * The front end, for the driver API once a fast path has missed and for the device.
@@ -19,7 +18,6 @@ void ptpool_put_block(struct ptpool *pool, void *block, unsigned long caller);
  */
 void *ptpool_serve_alloc(struct ptpool *pool, struct ptpool_request *request);
 void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request);
-void ptpool_serve_free(struct ptpool *pool, void *block, struct ptpool_request *request);
 
 void *ptpool_alloc_missed(struct ptpool *pool, size_t size, gfp_t gfp, unsigned long caller);
 void *ptpool_alloc_hooks(struct pt_chunk *chunk, size_t size, gfp_t gfp);
@@ -31,12 +29,17 @@ static __always_inline void ptpool_might_alloc(gfp_t gfp)
 		might_alloc(gfp);
 }
 
+static __always_inline bool ptpool_may_alloc_fast(const struct ptpool *pool, size_t size)
+{
+	/* A stale maximum is harmless, and READ_ONCE() would cost an instruction. */
+	return likely(size - 1 < data_race(pool->fast_path_max)) && !trace_ptpool_alloc_enabled();
+}
+
 /* The body of an exported call. All that is not a plain pop from the cache is a tail call. */
 static __always_inline void *ptpool_alloc_fast(struct ptpool *pool, size_t size, gfp_t gfp)
 {
 	ptpool_might_alloc(gfp);
-	/* A stale gate is harmless, and READ_ONCE() would cost an instruction. */
-	if (likely(size - 1 < data_race(pool->cache_gate)) && !trace_ptpool_alloc_enabled()) {
+	if (ptpool_may_alloc_fast(pool, size)) {
 		struct pt_chunk *chunk = ptpool_cache_pop(pool, size);
 
 		if (likely(chunk))

@@ -1,51 +1,86 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A core arena with its lock and its tables. */
+/* A core arena with its lock and its bins' heads. */
+#include <linux/kmemleak.h>
 #include <linux/sched.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
 
+#include "../core/empty.h"
 #include "../core/repair.h"
-#include "arena.h"
-#include "heap.h"
+#include "internal.h"
 #include "report.h"
-
-/* In a smaller arena, sparse heaps can wait for the next tick. */
-#define WATCHED_CAPACITY SZ_4M
 
 /* kmalloc would round an arena up by over a third. */
 static struct kmem_cache *arena_slab;
 
-void ptpool_arena_report(struct ptpool_arena *arena, unsigned long caller)
+/* A console driver may allocate from this arena, so nothing is printed under its lock. */
+void ptpool_arena_unlock_and_report(struct ptpool_arena *arena, unsigned long caller)
+	__releases(&arena->lock)
 {
-	lockdep_assert_held(&arena->lock);
-	ptpool_report_fault(arena->pool, arena->core.finding, caller);
+	struct pt_finding finding = arena->core.finding;
+
 	arena->core.finding.fault = PT_FAULT_NONE;
 	if (pt_is_repairing(&arena->core))
 		ptpool_wake_worker(arena->pool, 0);
+	spin_unlock_irqrestore(&arena->lock, arena->irq_flags);
+	ptpool_report_fault(arena->pool, finding, caller);
 }
 
-/* Have the worker woken when use has fallen by another quarter, and to a quarter of the arena. */
-void ptpool_arena_watch_use(struct ptpool_arena *arena)
+static struct pt_chunk *serve_request(struct ptpool_arena *arena, struct pt_chunk *chunk,
+				      struct ptpool_request *request)
 {
-	const struct pt_arena *core = &arena->core;
+	if (ptpool_is_debugged(arena->pool) && chunk)
+		pt_hold(chunk);
+	ptpool_arena_explain(arena, request);
+	return chunk;
+}
+
+/* From the heaps that are in use. */
+struct pt_chunk *ptpool_arena_alloc(struct ptpool_arena *arena, struct ptpool_request *request,
+				    enum pt_effort effort)
+{
+	struct pt_chunk *chunk;
 
 	lockdep_assert_held(&arena->lock);
-	arena->sparse_below = 0;
-	if (core->capacity - core->isolated >= WATCHED_CAPACITY && !core->config.classic)
-		arena->sparse_below = min(core->used - core->used / 4, core->capacity / 4);
+	if (unlikely(request->align > PT_ALIGN))
+		chunk = pt_alloc_aligned(&arena->core, request->chunk_size, request->align, effort);
+	else
+		chunk = pt_alloc(&arena->core, request->chunk_size, effort);
+	return serve_request(arena, chunk, request);
 }
 
-void ptpool_arena_note_sparse(struct ptpool_arena *arena)
+/* From the empty @heap, which is large enough. Only damage makes this fail. */
+struct pt_chunk *ptpool_arena_alloc_in(struct ptpool_arena *arena, struct pt_heap *heap,
+				       bool single, struct ptpool_request *request)
 {
-	arena->sparse_below = 0;
-	ptpool_wake_worker(arena->pool, 0);
+	if (!single) {
+		pt_use_heap(&arena->core, heap);
+		return ptpool_arena_alloc(arena, request, PT_QUICK);
+	}
+	to_ptpool_heap(heap)->zeroed_from = 0;
+	return serve_request(arena, pt_use_heap_for_block(&arena->core, heap, request->align),
+			     request);
+}
+
+/* From the heaps that are in use, or else from an empty one that is about what would be mapped. */
+struct pt_chunk *ptpool_arena_alloc_or_reuse(struct ptpool_arena *arena,
+					     struct ptpool_request *request, enum pt_effort effort)
+{
+	struct pt_chunk *chunk = ptpool_arena_alloc(arena, request, effort);
+	struct ptpool_heap_plan plan;
+	struct pt_heap *heap;
+
+	if (chunk || !arena->core.heap_bytes[PT_HEAP_EMPTY])
+		return chunk;
+	plan = ptpool_plan_heap(arena, request);
+	heap = pt_empty_to_use(&arena->core, plan.least, plan.most);
+	return heap ? ptpool_arena_alloc_in(arena, heap, plan.single, request) : NULL;
 }
 
 /* For a damaged chunk that the caller owns. */
-void ptpool_set_aside(struct ptpool *pool, struct pt_damage damage, unsigned long caller)
+void ptpool_set_aside(struct pt_damage damage, unsigned long caller)
 {
-	struct pt_heap *heap = ptpool_heap_of(pool, damage.chunk);
+	struct pt_heap *heap = ptpool_heap_of(damage.chunk);
 	struct ptpool_arena *arena = ptpool_arena_of(heap);
 
 	ptpool_arena_lock(arena);
@@ -63,48 +98,43 @@ static void relax(struct pt_arena *core, bool may_sleep) __must_hold(&arena->loc
 	ptpool_arena_lock(arena);
 }
 
-/* Call after ptpool_begin_mapping(), which keeps the tables until the heap has joined. */
-int ptpool_arena_alloc_tables(struct ptpool_arena *arena, gfp_t gfp)
+/* Call after ptpool_begin_mapping(), which keeps the heads until the heap has joined. */
+int ptpool_arena_alloc_heads(struct ptpool_arena *arena, gfp_t gfp)
 {
-	struct ptpool_tables *tables;
+	struct pt_bin_heads *heads;
 	bool missing;
 
-	ptpool_arena_lock_reading(arena);
-	missing = !arena->depot;
+	ptpool_arena_lock(arena);
+	missing = !arena->core.heads;
 	ptpool_arena_unlock(arena, _RET_IP_);
 	if (!missing)
 		return 0;
 
-	tables = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*tables), gfp, arena->node);
-	if (!tables)
+	heads = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*heads), gfp, arena->node);
+	if (!heads)
 		return -ENOMEM;
-	pt_bin_heads_init(&tables->heads);
-	ptpool_arena_lock_reading(arena);
-	if (!arena->depot) {
-		arena->core.heads = &tables->heads;
-		WRITE_ONCE(arena->depot, &tables->depot);
-		tables = NULL;
-	}
+	/* A chunk's address lies in the block before it, and would hide a leak of that. */
+	kmemleak_ignore(heads);
+	pt_bin_heads_init(heads);
+	ptpool_arena_lock(arena);
+	if (!arena->core.heads)
+		swap(arena->core.heads, heads);
 	ptpool_arena_unlock(arena, _RET_IP_);
-	kvfree(tables);
+	kvfree(heads);
 	return 0;
 }
 
-/* Free the tables if no heap is left and none may be coming. */
-void ptpool_arena_free_tables(struct ptpool_arena *arena)
+/* Free the heads if no heap is left and none may be coming. This keeps an idle pool small. */
+void ptpool_arena_free_heads(struct ptpool_arena *arena)
 {
-	struct ptpool_tables *tables = NULL;
+	struct pt_bin_heads *heads = NULL;
 
 	lockdep_assert_held(&arena->pool->mutex);
-	ptpool_arena_lock_reading(arena);
-	if (arena->depot && !arena->depot->bytes && !arena->core.nr_heaps &&
-	    !READ_ONCE(arena->pool->mapping)) {
-		tables = container_of(arena->depot, struct ptpool_tables, depot);
-		arena->core.heads = NULL;
-		WRITE_ONCE(arena->depot, NULL);
-	}
+	ptpool_arena_lock(arena);
+	if (!arena->core.nr_heaps && !READ_ONCE(arena->pool->nr_mapping))
+		swap(arena->core.heads, heads);
 	ptpool_arena_unlock(arena, _RET_IP_);
-	kvfree(tables);
+	kvfree(heads);
 }
 
 /* Call @visit, under the lock, for up to PT_BATCH chunks. Return: whether there are more. */
@@ -114,7 +144,7 @@ bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 	enum pt_walk_result result = PT_WALK_CHUNK;
 	struct pt_visit chunk;
 
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	for (unsigned int i = 0; i < PT_BATCH && result == PT_WALK_CHUNK; i++) {
 		result = pt_walk_next(&arena->core, cursor, &chunk);
 		if (result == PT_WALK_CHUNK)
@@ -168,6 +198,10 @@ struct ptpool_arena *ptpool_arena_create(struct ptpool *pool, unsigned int index
 		/* The reserve keeps its free space merged, for it must serve large blocks. */
 		.max_fast = is_reserve ? 0 : pool->max_fast,
 		.classic = !is_reserve && ptpool_is_classic(pool),
+		.cached = !is_reserve && pool->caching,
+		.largest_empty_top = is_reserve || ptpool_is_classic(pool) || pool->heap_size ?
+					     U32_MAX :
+					     ptpool_thresholds.min_heap,
 		.poison = pool->flags & PTPOOL_POISON,
 		.relax = relax,
 	};
@@ -177,10 +211,13 @@ struct ptpool_arena *ptpool_arena_create(struct ptpool *pool, unsigned int index
 				      cpu_to_node(cpu));
 	if (!arena)
 		return NULL;
+	/* As for its heads. The page map keeps its heaps referenced. */
+	kmemleak_no_scan(arena);
 	spin_lock_init(&arena->lock);
 	pt_arena_init(&arena->core, &pool->space, &config);
 	arena->pool = pool;
-	arena->caching = pool->caching && !is_reserve;
+	arena->first = arena;
+	INIT_LIST_HEAD(&arena->depot.batches);
 	arena->index = index;
 	arena->cpu = cpu;
 	arena->node = cpu_to_node(cpu);
@@ -196,9 +233,8 @@ void ptpool_arena_destroy(struct ptpool_arena *arena)
 	struct pt_heap *heap, *next;
 
 	list_for_each_entry_safe(heap, next, &arena->core.heaps, link)
-		ptpool_heap_release(arena->pool, heap, 0);
-	if (arena->depot)
-		kvfree(container_of(arena->depot, struct ptpool_tables, depot));
+		ptpool_heap_destroy(heap);
+	kvfree(arena->core.heads);
 	kmem_cache_free(arena_slab, arena);
 }
 

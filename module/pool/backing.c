@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Pages, their mapping and their cgroup. The native build replaces this file. */
+/* Pages and their mapping. */
 #include <linux/kmemleak.h>
-#include <linux/list_lru.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 #include <linux/sizes.h>
@@ -16,81 +15,96 @@
 /* As with kmalloc, a task that is being killed still gets the little that it needs to exit. */
 #define KILLABLE_PAGES (SZ_1M >> PAGE_SHIFT)
 
+/* A charge with __GFP_HIGH would be forced past the cgroup's limit. */
+static gfp_t charged_gfp(const struct ptpool_backing *backing, gfp_t gfp)
+{
+	gfp = ptpool_backing_gfp(gfp);
+	return backing->gfp ? (gfp & ~__GFP_HIGH) | backing->gfp : gfp;
+}
+
+/* For pages that are welcome only if they cost neither reclaim nor the machine's reserves. */
+static gfp_t at_hand(gfp_t gfp)
+{
+	gfp &= __GFP_KSWAPD_RECLAIM | __GFP_IO | __GFP_FS | __GFP_ACCOUNT;
+	return gfp | __GFP_NOMEMALLOC | __GFP_NOWARN;
+}
+
 /*
- * Reclaim calls a shrinker for a cgroup only if a list_lru has told it that the
- * cgroup has objects there. An accounted pool therefore lists this one.
+ * For a pool's own tables. Any context. The result is kmalloc's if @gfp cannot sleep or has
+ * __GFP_NORETRY, and otherwise needs kvfree().
  */
-struct ptpool_memcg_token {
-	struct list_lru lru;
-	struct list_head *object;
-};
-
-static struct kmem_cache *token_slab;
-
-/* Charge the caller's cgroup from now on. */
-void ptpool_backing_account(struct ptpool_backing *backing)
-{
-	backing->gfp = __GFP_ACCOUNT;
-	backing->memcg = get_mem_cgroup_from_mm(current->mm);
-}
-
-void ptpool_backing_copy(struct ptpool_backing *backing, const struct ptpool_backing *from)
-{
-	*backing = *from;
-#ifdef CONFIG_MEMCG
-	if (backing->memcg)
-		css_get(&backing->memcg->css);
-#endif
-}
-
-void ptpool_backing_exit(struct ptpool_backing *backing)
-{
-	mem_cgroup_put(backing->memcg);
-}
-
-/* Keep the caller's limits on reclaim. A heap is never worth waking the OOM killer for. */
-static gfp_t backing_gfp(const struct ptpool_backing *backing, gfp_t gfp)
-{
-	gfp &= __GFP_RECLAIM | __GFP_IO | __GFP_FS | __GFP_HIGH | __GFP_NORETRY | __GFP_NOMEMALLOC;
-	if (!(gfp & __GFP_NORETRY))
-		gfp |= __GFP_RETRY_MAYFAIL;
-	return gfp | __GFP_NOWARN | backing->gfp;
-}
-
-/* For a pool's own tables. Free the result with kvfree(). */
 void *ptpool_backing_zalloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node)
 {
-	/* The caller may be a worker, or a task of another cgroup. */
+	/* The caller may be a worker, an interrupt, or a task of another cgroup. */
 	struct mem_cgroup *outer = set_active_memcg(backing->memcg);
-	/* vmalloc warns of __GFP_NOMEMALLOC. */
-	void *memory = kvzalloc_node(bytes, backing_gfp(backing, gfp) & ~__GFP_NOMEMALLOC, node);
+	void *memory;
 
+	gfp = charged_gfp(backing, gfp);
+	if (gfpflags_allow_blocking(gfp) && !(gfp & __GFP_NORETRY))
+		memory = kvzalloc_node(bytes, gfp & ~__GFP_NOMEMALLOC, node);
+	else
+		memory = kzalloc_node(bytes, gfp, node);
 	set_active_memcg(outer);
 	return memory;
 }
 
-/* Return: how many of @count pages it got. Runs of pages are taken only where they lie ready. */
-static size_t get_pages(struct page **pages, size_t count, int node, gfp_t gfp)
+struct page *ptpool_page_at(const void *address)
+{
+	return is_vmalloc_addr(address) ? vmalloc_to_page(address) : virt_to_page(address);
+}
+
+/* Every page of a heap is split, and has one reference of its own. */
+bool ptpool_pages_are_held(const void *start, size_t bytes)
+{
+	for (const void *at = PTR_ALIGN_DOWN(start, PAGE_SIZE); at < start + bytes; at += PAGE_SIZE)
+		if (page_count(ptpool_page_at(at)) > 1)
+			return true;
+	return false;
+}
+
+/* Return: a run of @count separate pages, or NULL. */
+static struct page *alloc_run(int node, gfp_t gfp, size_t count)
+{
+	unsigned int order = order_base_2(count);
+	struct page *page = alloc_pages_node(node, gfp, order);
+
+	if (!page)
+		return NULL;
+	split_page(page, order);
+	for (size_t i = count; i < 1U << order; i++)
+		__free_page(page + i);
+	ptpool_count_in_meminfo(page, count);
+	return page;
+}
+
+static void free_heap_page(struct page *page)
+{
+	ptpool_count_in_meminfo(page, -1);
+	__free_page(page);
+}
+
+/*
+ * Get @least pages with @gfp, and up to @wanted if they are at hand. Whatever is got is used, so
+ * growth near a limit never takes all that is free only to give it back. Return: how many.
+ */
+static size_t get_pages(struct page **pages, size_t least, size_t wanted, int node, gfp_t gfp,
+			bool killable)
 {
 	unsigned int order = PAGE_ALLOC_COSTLY_ORDER;
-	gfp_t ready = (gfp & ~(__GFP_RECLAIM | __GFP_HIGH)) | __GFP_NOMEMALLOC;
 	size_t got = 0;
 
-	while (got < count) {
+	while (got < wanted &&
+	       !(killable && got >= KILLABLE_PAGES && fatal_signal_pending(current))) {
+		bool needed = !order && got < least;
 		struct page *page;
 
-		if (got >= KILLABLE_PAGES && fatal_signal_pending(current))
+		order = min_t(unsigned int, order, ilog2(wanted - got));
+		page = alloc_run(node, (needed ? gfp : at_hand(gfp)) | __GFP_HIGHMEM, 1U << order);
+		if (!page && (needed || (!order && got >= least)))
 			break;
-		order = min_t(unsigned int, order, ilog2(count - got));
-		page = alloc_pages_node(node, (order ? ready : gfp) | __GFP_HIGHMEM, order);
-		if (!page) {
-			if (!order)
-				break;
+		if (!page)
 			order = 0;
-			continue;
-		}
-		split_page(page, order);
-		for (unsigned int i = 0; i < 1U << order; i++)
+		for (unsigned int i = 0; page && i < 1U << order; i++)
 			pages[got++] = page + i;
 		cond_resched();
 	}
@@ -115,123 +129,154 @@ static void *vmap_within(struct page **pages, size_t count, gfp_t gfp)
 	return memory;
 }
 
-static void *map_pages(const struct ptpool_backing *backing, const struct ptpool_mapping *mapping)
+static bool map_pages(const struct ptpool_mapping *mapping, gfp_t gfp, struct ptpool_area *area)
 {
 	size_t lead = PTPOOL_KASAN_LEAD >> PAGE_SHIFT;
-	size_t first = lead + (mapping->reused >> PAGE_SHIFT), got;
-	size_t count = lead + (mapping->bytes >> PAGE_SHIFT);
-	gfp_t gfp = backing_gfp(backing, mapping->gfp);
-	struct page **pages = ptpool_backing_zalloc(backing, count * sizeof(*pages), gfp,
-						    NUMA_NO_NODE);
-	struct mem_cgroup *outer;
+	size_t first = lead + (area->borrowed >> PAGE_SHIFT);
+	size_t least = (mapping->least - area->borrowed) >> PAGE_SHIFT;
+	size_t wanted = (mapping->wanted - area->borrowed) >> PAGE_SHIFT, got;
+	struct page **pages = kvmalloc_array(first + wanted, sizeof(*pages),
+					     ptpool_backing_gfp(mapping->gfp) & ~__GFP_NOMEMALLOC);
 	void *memory = NULL;
 
 	if (!pages)
-		return NULL;
+		return false;
 	for (size_t i = lead; i < first; i++)
-		pages[i] = vmalloc_to_page(mapping->old + ((i - lead) << PAGE_SHIFT));
-	outer = set_active_memcg(backing->memcg);
-	got = get_pages(pages + first, count - first, mapping->node, gfp);
-	set_active_memcg(outer);
-
-	/* KASAN needs only the lead's shadow, so any page will do for it. */
-	pages[0] = pages[lead];
-	if (first + got == count)
-		memory = vmap_within(pages, count, gfp);
-	while (!memory && got--)
-		__free_page(pages[first + got]);
+		pages[i] = vmalloc_to_page(mapping->old->start + ((i - lead) << PAGE_SHIFT));
+	got = get_pages(pages + first, least, wanted, mapping->node, gfp,
+			!(mapping->gfp & __GFP_NOFAIL));
+	if (got >= least) {
+		/* KASAN needs only the lead's shadow, so any page will do for it. */
+		pages[0] = pages[lead];
+		memory = vmap_within(pages, first + got, mapping->gfp);
+	}
+	for (size_t i = 0; !memory && i < got; i++)
+		free_heap_page(pages[first + i]);
 	kvfree(pages);
 	if (!memory)
-		return NULL;
+		return false;
 
 	ptpool_kasan_fence_off(memory, PTPOOL_KASAN_LEAD);
-	/* kmemleak has to follow the pointers that are stored in blocks. */
-	kmemleak_alloc(memory + PTPOOL_KASAN_LEAD, mapping->bytes, 0, gfp);
-	return memory + PTPOOL_KASAN_LEAD;
+	area->start = memory + PTPOOL_KASAN_LEAD;
+	area->bytes = area->borrowed + (got << PAGE_SHIFT);
+	area->kind = PTPOOL_AREA_VMAP;
+	return true;
 }
 
-/* Return: page-aligned memory, or an ERR_PTR(). Sleeps. */
-void *ptpool_backing_map(const struct ptpool_backing *backing, const struct ptpool_mapping *mapping)
+static bool use_vmalloc_area(struct ptpool_area *area, void *memory, size_t bytes)
 {
-	struct ptpool_quota *quota = backing->quota;
-	size_t bytes = mapping->bytes - mapping->reused;
-	int err = quota ? quota->charge(quota, bytes) : 0;
-	void *memory = NULL;
-
-	if (err)
-		return ERR_PTR(err);
-	if (mapping->bytes >> PAGE_SHIFT < totalram_pages())
-		memory = map_pages(backing, mapping);
-	if (!memory && quota)
-		quota->uncharge(quota, bytes);
-	return memory ?: ERR_PTR(-ENOMEM);
-}
-
-/*
- * Free the pages between the offsets @from and @to of a mapping; the others live on
- * in another. The addresses stay readable until ptpool_backing_unmap(), so reclaim
- * gets its pages without waiting for the calls that are vetting a stale pointer.
- */
-void ptpool_backing_free(const struct ptpool_backing *backing, void *memory, size_t from, size_t to)
-{
+	if (!memory)
+		return false;
+	/* To kmemleak each block is an object, and objects must not overlap. */
 	kmemleak_free(memory);
-	for (size_t offset = from; offset < to; offset += PAGE_SIZE) {
-		__free_page(vmalloc_to_page(memory + offset));
+	*area = (struct ptpool_area){ memory, bytes, .kind = PTPOOL_AREA_VMALLOC };
+	return true;
+}
+
+/* vmalloc would round any other size up. It falls back to small pages by itself. */
+static bool map_huge_pages(const struct ptpool_mapping *mapping, gfp_t gfp,
+			   struct ptpool_area *area)
+{
+	if (!IS_ALIGNED(mapping->wanted, PTPOOL_HUGE_PAGE) || mapping->old || PTPOOL_KASAN_LEAD ||
+	    current->flags & PF_MEMALLOC)
+		return false;
+	/* They are not worth compacting for, and vmalloc warns of __GFP_NOMEMALLOC. */
+	gfp = at_hand(gfp) & ~(__GFP_KSWAPD_RECLAIM | __GFP_NOMEMALLOC);
+	return use_vmalloc_area(area, ptpool_vmalloc_huge(mapping->wanted, gfp, mapping->node),
+				mapping->wanted);
+}
+
+/* As SLUB does for a slab: a larger run if one is at hand, or else the least by every means. */
+static bool take_run(const struct ptpool_mapping *mapping, gfp_t gfp, struct ptpool_area *area)
+{
+	size_t bytes = rounddown_pow_of_two(min_t(size_t, mapping->wanted, KMALLOC_MAX_SIZE));
+	struct page *page = NULL;
+
+	if (mapping->least > KMALLOC_MAX_SIZE)
+		return false;
+	for (; bytes > mapping->least; bytes /= 2) {
+		page = alloc_run(mapping->node, at_hand(gfp), bytes >> PAGE_SHIFT);
+		if (page)
+			break;
+	}
+	bytes = max(bytes, mapping->least);
+	page = page ?: alloc_run(mapping->node, gfp, bytes >> PAGE_SHIFT);
+	if (page)
+		*area = (struct ptpool_area){ page_address(page), bytes,
+					      .kind = PTPOOL_AREA_LINEAR };
+	return page;
+}
+
+static bool get_area(const struct ptpool_mapping *mapping, gfp_t gfp, struct ptpool_area *area)
+{
+	if (mapping->least >> PAGE_SHIFT >= totalram_pages())
+		return false;
+	if (gfpflags_allow_blocking(mapping->gfp))
+		return map_huge_pages(mapping, gfp, area) || map_pages(mapping, gfp, area);
+	return take_run(mapping, gfp, area) ||
+	       use_vmalloc_area(area, ptpool_vmalloc_atomic(mapping->least, gfp), mapping->least);
+}
+
+/* Return: 0, with a page-aligned @area; or -errno. Sleeps if the mapping's flags allow it. */
+int ptpool_backing_map(const struct ptpool_backing *backing, const struct ptpool_mapping *wish,
+		       struct ptpool_area *area)
+{
+	size_t borrowed = wish->old ? wish->old->bytes : 0;
+	struct ptpool_quota *quota = backing->quota;
+	struct ptpool_mapping mapping = *wish;
+	struct mem_cgroup *outer;
+	bool mapped;
+	int err;
+
+	if (quota && quota->charge(quota, mapping.wanted - borrowed)) {
+		mapping.wanted = mapping.least;
+		err = quota->charge(quota, mapping.wanted - borrowed);
+		if (err)
+			return err;
+	}
+	*area = (struct ptpool_area){ .bytes = borrowed, .borrowed = borrowed };
+	outer = set_active_memcg(backing->memcg);
+	mapped = get_area(&mapping, charged_gfp(backing, ptpool_charge_gfp(&mapping)), area);
+	set_active_memcg(outer);
+	if (quota)
+		quota->uncharge(quota, mapping.wanted - area->bytes);
+	return mapped ? 0 : -ENOMEM;
+}
+
+/* As vfree() does, unmap before freeing: a stale mapping must never reach a page's next owner. */
+static void unmap_pages(const struct ptpool_area *area)
+{
+	struct page *page, *next;
+	LIST_HEAD(pages);
+
+	for (size_t offset = area->borrowed; offset < area->bytes; offset += PAGE_SIZE) {
+		list_add_tail(&vmalloc_to_page(area->start + offset)->lru, &pages);
 		cond_resched();
 	}
-	mm_account_reclaimed_pages((to - from) >> PAGE_SHIFT);
+	vunmap(area->start - PTPOOL_KASAN_LEAD);
+	list_for_each_entry_safe(page, next, &pages, lru) {
+		list_del(&page->lru);
+		free_heap_page(page);
+		cond_resched();
+	}
+}
+
+void ptpool_backing_unmap(const struct ptpool_backing *backing, const struct ptpool_area *area)
+{
+	size_t bytes = area->bytes - area->borrowed;
+
+	switch (area->kind) {
+	case PTPOOL_AREA_VMAP:
+		unmap_pages(area);
+		break;
+	case PTPOOL_AREA_VMALLOC:
+		vfree(area->start);
+		break;
+	case PTPOOL_AREA_LINEAR:
+		for (size_t offset = 0; offset < bytes; offset += PAGE_SIZE)
+			free_heap_page(virt_to_page(area->start + offset));
+	}
+	mm_account_reclaimed_pages(bytes >> PAGE_SHIFT);
 	if (backing->quota)
-		backing->quota->uncharge(backing->quota, to - from);
-}
-
-void ptpool_backing_unmap(void *memory)
-{
-	vunmap(memory - PTPOOL_KASAN_LEAD);
-}
-
-/* Have reclaim in the backing's cgroup call @shrinker, which is SHRINKER_MEMCG_AWARE. */
-int ptpool_backing_add_shrinker(struct ptpool_backing *backing, struct shrinker *shrinker)
-{
-	struct ptpool_memcg_token *token = kzalloc(sizeof(*token), GFP_KERNEL_ACCOUNT);
-	struct mem_cgroup *outer;
-
-	if (!token || list_lru_init_memcg(&token->lru, shrinker)) {
-		kfree(token);
-		return -ENOMEM;
-	}
-	backing->token = token;
-	outer = set_active_memcg(backing->memcg);
-	token->object = kmem_cache_alloc_lru(token_slab, &token->lru, GFP_KERNEL);
-	set_active_memcg(outer);
-	if (!token->object)
-		return -ENOMEM;
-	INIT_LIST_HEAD(token->object);
-	list_lru_add_obj(&token->lru, token->object);
-	return 0;
-}
-
-void ptpool_backing_remove_shrinker(struct ptpool_backing *backing)
-{
-	struct ptpool_memcg_token *token = backing->token;
-
-	if (!token)
-		return;
-	if (token->object) {
-		list_lru_del_obj(&token->lru, token->object);
-		kmem_cache_free(token_slab, token->object);
-	}
-	list_lru_destroy(&token->lru);
-	kfree(token);
-}
-
-int __init ptpool_backing_slab_init(void)
-{
-	token_slab = kmem_cache_create("ptpool_token", sizeof(struct list_head), 0, SLAB_ACCOUNT,
-				       NULL);
-	return token_slab ? 0 : -ENOMEM;
-}
-
-void ptpool_backing_slab_exit(void)
-{
-	kmem_cache_destroy(token_slab);
+		backing->quota->uncharge(backing->quota, bytes);
 }

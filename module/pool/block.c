@@ -17,13 +17,12 @@ static enum pt_fault diagnose(struct pt_heap *heap, struct pt_chunk *chunk, unsi
 	if (!core)
 		return fault;
 	arena = container_of(core, struct ptpool_arena, core);
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	if (heap->arena == core)
 		fault = pt_diagnose(heap, chunk);
 	/* Set aside what lies behind a bad header, so that its neighbours need not trip on it. */
 	if (fault == PT_FAULT_HEADER && pt_heap_offset(heap, chunk) < heap->reach &&
 	    pt_chunk_state(core->tag_key, chunk, pt_chunk_size(chunk)) >= PT_INVALID) {
-		ptpool_arena_begin_change(arena);
 		pt_set_aside(core, heap, (struct pt_damage){ fault, chunk });
 		/* The caller reports it. */
 		core->finding.fault = PT_FAULT_NONE;
@@ -38,27 +37,48 @@ void ptpool_refuse(struct ptpool *pool, const void *block, unsigned long caller)
 {
 	struct pt_finding finding = { .fault = PT_FAULT_FOREIGN };
 	struct pt_chunk *chunk = pt_block_chunk(block);
-	const struct ptpool_heap *other;
 	struct pt_heap *heap;
 
 	rcu_read_lock();
-	heap = pt_heap_around(&pool->space, chunk);
-	other = heap ? NULL : ptpool_heap_lookup(chunk);
-	if (heap)
+	heap = pt_heap_at(chunk);
+	if (heap && heap->space == &pool->space)
 		finding = (struct pt_finding){ diagnose(heap, chunk, caller),
 					       pt_place_in(heap, chunk) };
-	if (other && other->pool != pool)
-		ptpool_report_wrong_pool(pool, other->pool, pt_place_in(&other->core, chunk),
+	if (heap && heap->space != &pool->space)
+		ptpool_report_wrong_pool(pool, ptpool_of_heap(heap), pt_place_in(heap, chunk),
 					 caller);
 	else
 		ptpool_report_fault(pool, finding, caller);
 	rcu_read_unlock();
 }
 
-struct ptpool_location ptpool_locate(const struct ptpool *pool, const void *block)
+/* The pages of the live @block are being handed out: see held.c. */
+void ptpool_mark_sg(struct ptpool *pool, const void *block)
+{
+	struct pt_chunk *chunk = pt_block_chunk(block);
+	u32 tag = pt_tag(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE);
+
+	WRITE_ONCE(to_ptpool_heap(ptpool_heap_of(chunk))->had_sg, true);
+	cmpxchg(&chunk->tag, tag, pt_retag(tag, PT_LIVE, PT_LIVE_SG));
+}
+
+/* Return: whether others hold pages of the live @chunk. If not, it is a plain PT_LIVE one again. */
+bool ptpool_sg_is_held(struct ptpool *pool, struct pt_chunk *chunk)
+{
+	u32 tag = pt_tag(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE_SG);
+
+	if (likely(READ_ONCE(chunk->tag) != tag))
+		return false;
+	if (ptpool_pages_are_held(pt_chunk_block(chunk), pt_chunk_usable(chunk)))
+		return true;
+	cmpxchg(&chunk->tag, tag, pt_retag(tag, PT_LIVE_SG, PT_LIVE));
+	return false;
+}
+
+struct ptpool_location ptpool_locate(const void *block)
 {
 	const struct pt_chunk *chunk = pt_block_chunk(block);
 
-	return (struct ptpool_location){ pt_place_in(ptpool_heap_of(pool, chunk), chunk),
+	return (struct ptpool_location){ pt_place_in(ptpool_heap_of(chunk), chunk),
 					 pt_chunk_size(chunk) };
 }

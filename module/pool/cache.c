@@ -1,182 +1,483 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a CPU does when its cache misses or overflows. */
+/**
+ * DOC: The cache's budget
+ *
+ * A cache holds at most its budget, which starts small. A chunk that finds no room is
+ * flushed to its arena, and its class counts that. When the class later misses, the
+ * flush has proved a mistake, and the budget grows by what the miss has to fetch. So a
+ * ring of packets soon earns what it cycles through, while one burst of frees earns
+ * nothing and is merged as it comes. A magazine's array grows in the same way. It does
+ * so at a miss, when it is empty, and so is never copied.
+ */
+#include <linux/kmemleak.h>
+#include <linux/slab.h>
+
+#include "affinity.h"
 #include "cache.h"
-#include "heap.h"
+#include "depot.h"
+#include "policy.h"
 
-/* The fast paths are shut while every call needs a closer look. */
-void ptpool_update_gate(struct ptpool *pool)
+struct ptpool_cache ptpool_no_cache __ro_after_init;
+
+/* The fast paths are off while every call needs a closer look. pool->lock is held. */
+void ptpool_update_fast_paths(struct ptpool *pool)
 {
-	size_t largest = pool->fail_nth || ptpool_is_debugged(pool) ? 0 : pool->max_request;
-	size_t cached = pool->caching && !pool->shortage ? PT_MAX_CACHED_REQUEST : 0;
+	bool on = pool->caching && !pool->caches_disabled && !pool->fail_nth;
 
-	WRITE_ONCE(pool->arena_gate, largest);
-	WRITE_ONCE(pool->cache_gate, min(largest, cached));
+	WRITE_ONCE(pool->fast_path_max,
+		   on ? min_t(size_t, pool->max_request, PTPOOL_MAX_CACHED_REQUEST) : 0);
 }
 
-/* During a shortage, what is freed goes where any CPU can have it. */
-void ptpool_set_shortage(struct ptpool *pool, bool shortage)
+/* After a failure, and until the next tick, what is freed goes where any CPU can have it. */
+void ptpool_set_caches_disabled(struct ptpool *pool, bool disabled)
 {
 	unsigned long flags;
 
-	if (READ_ONCE(pool->shortage) == shortage)
+	if (READ_ONCE(pool->caches_disabled) == disabled)
 		return;
 	spin_lock_irqsave(&pool->lock, flags);
-	WRITE_ONCE(pool->shortage, shortage);
-	ptpool_update_gate(pool);
+	WRITE_ONCE(pool->caches_disabled, disabled);
+	ptpool_update_fast_paths(pool);
 	spin_unlock_irqrestore(&pool->lock, flags);
-	if (shortage)
+	if (disabled)
 		ptpool_start_tick(pool);
 }
 
-/* Free the flushed chunks that belong to @arena, which is locked. */
-static void free_own(struct ptpool_arena *arena, struct pt_flush *flush)
+/* Return: this CPU's cache, locked, with preemption off; or NULL if it has none to use now. */
+static __always_inline struct ptpool_cache *get_cache(struct ptpool *pool)
 {
-	unsigned int count = flush->count;
+	struct ptpool_cpu *local = get_cpu_ptr(pool->cpus);
+	struct ptpool_cache *cache = ptpool_cache_trylock(local);
 
-	flush->count = 0;
-	for (unsigned int i = 0; i < count; i++) {
-		struct pt_chunk *chunk = flush->chunks[i];
-		struct pt_heap *heap = pt_heap_find(arena->core.space, chunk);
-
-		if (likely(heap->arena == &arena->core))
-			pt_free(&arena->core, heap, chunk);
-		else
-			flush->chunks[flush->count++] = chunk;
+	if (likely(cache && cache != &ptpool_no_cache)) {
+		cache->used = true;
+		return cache;
 	}
+	if (cache)
+		ptpool_cache_unlock(local);
+	put_cpu_ptr(pool->cpus);
+	return NULL;
 }
 
-/* Free flushed chunks to their arenas, and set aside a damaged one. */
-void ptpool_free_flushed(struct ptpool *pool, struct pt_flush *flush, unsigned long caller)
+static __always_inline void put_cache(struct ptpool *pool)
 {
-	while (flush->count) {
-		struct ptpool_arena *arena =
-			ptpool_arena_of(ptpool_heap_of(pool, flush->chunks[0]));
-
-		ptpool_arena_lock(arena);
-		free_own(arena, flush);
-		ptpool_arena_unlock_freed(arena, caller);
-	}
-	if (flush->damage.fault) {
-		atomic_long_add(flush->lost, &pool->lost);
-		ptpool_set_aside(pool, flush->damage, caller);
-	}
+	ptpool_cache_unlock(this_cpu_ptr(pool->cpus));
+	put_cpu_ptr(pool->cpus);
 }
 
-static __always_inline void unlock_and_free(struct ptpool_arena *arena, struct pt_flush *flush,
-					    unsigned long caller) __releases(&arena->lock)
+/* The pool works without a cache, so its memory is never worth much effort. */
+static void *alloc_for_cache(struct ptpool *pool, size_t bytes, gfp_t gfp)
 {
-	ptpool_arena_unlock_freed(arena, caller);
-	if (unlikely(flush->count || flush->damage.fault))
-		ptpool_free_flushed(arena->pool, flush, caller);
+	gfp = (gfp & GFP_KERNEL) | __GFP_NORETRY | __GFP_NOMEMALLOC;
+	return ptpool_backing_zalloc(&pool->backing, bytes, gfp, NUMA_NO_NODE);
 }
 
-/* As ptpool_cache_get(), under an arena's lock. The next tick will look at this cache. */
-static __always_inline struct ptpool_cpu *get_active(struct ptpool *pool)
+static void free_array(struct pt_chunk **chunks)
 {
-	struct ptpool_cpu *local = ptpool_cache_get(pool);
-
-	if (likely(local)) {
-		WRITE_ONCE(local->caching, true);
-		WRITE_ONCE(local->active, true);
-	}
-	return local;
+	if (chunks)
+		kfree(chunks - PTPOOL_PREFETCH_SLOTS);
 }
 
-static __always_inline void refill(struct ptpool_arena *arena, u32 size)
+/* Nobody else can reach @cache but to read its counters. Any chunks in it are forgotten. */
+void ptpool_cache_free(struct ptpool_cache *cache)
 {
+	for (size_t class = 0; class < PTPOOL_NR_CLASSES; class ++)
+		free_array(cache->magazines[class].chunks);
+	kfree(cache->batch);
+	kvfree_rcu(cache, rcu);
+}
+
+static noinline void create_cache(struct ptpool_arena *arena, gfp_t gfp)
+{
+	struct ptpool *pool = arena->pool;
+	struct ptpool_cache *cache = alloc_for_cache(pool, sizeof(*cache), gfp);
 	struct ptpool_cpu *local;
 
-	if (size > PT_MAX_SMALL_CLASS_SIZE || READ_ONCE(arena->pool->shortage))
+	if (!cache)
 		return;
-	local = get_active(arena->pool);
-	if (local) {
-		pt_cache_refill(&local->cache, &arena->core, size);
-		ptpool_cache_put(local);
+	cache->budget = min_t(size_t, ptpool_thresholds.min_budget, ptpool_max_budget(arena));
+	cache->room = cache->budget;
+	local = get_cpu_ptr(pool->cpus);
+	if (!cmpxchg(&local->own_cache, NULL, cache)) {
+		/* The exchange orders this before the test of the tick's bit. */
+		xchg(&local->cache, cache);
+		cache = NULL;
 	}
+	put_cpu_ptr(pool->cpus);
+	kfree(cache);
+	ptpool_need_tick(pool);
 }
 
-/* Serve a size that has a class from this CPU's @arena, and unlock that. */
-struct pt_chunk *ptpool_cache_miss(struct ptpool_arena *arena, u32 size, enum pt_effort effort,
-				   unsigned long caller, struct ptpool_request *request)
-	__releases(&arena->lock)
+static __always_inline struct ptpool_cache *get_or_create_cache(struct ptpool_arena *arena,
+								gfp_t gfp)
 {
-	struct ptpool_cpu *local = get_active(arena->pool);
-	struct pt_chunk *chunk = NULL;
-	struct pt_flush flush;
-	u32 rounded = size;
+	if (unlikely(!this_cpu_read(arena->pool->cpus->own_cache)))
+		create_cache(arena, gfp);
+	return get_cache(arena->pool);
+}
 
-	pt_flush_init(&flush);
-	if (likely(local)) {
-		chunk = pt_cache_reload(&local->cache, &arena->core, arena->depot, &rounded,
-					&flush);
-		ptpool_cache_put(local);
-	}
-	if (!chunk) {
-		if (flush.count) {
-			free_own(arena, &flush);
-			arena->core.effects = 0;
+/* Give the empty magazine of @class an array of @slots. The task may have moved to another CPU. */
+static noinline void replace_array(struct ptpool *pool, size_t class, u32 slots, gfp_t gfp)
+{
+	struct pt_chunk **chunks = alloc_for_cache(pool, slots * sizeof(*chunks), gfp);
+	struct ptpool_cache *cache;
+
+	if (!chunks)
+		return;
+	/* A chunk's address lies in the block before it, and would hide a leak of that. */
+	kmemleak_no_scan(chunks);
+	chunks += PTPOOL_PREFETCH_SLOTS;
+	cache = get_cache(pool);
+	if (cache) {
+		struct ptpool_magazine *magazine = &cache->magazines[class];
+
+		if (!magazine->count && magazine->limit < slots - PTPOOL_PREFETCH_SLOTS) {
+			swap(magazine->chunks, chunks);
+			magazine->limit = slots - PTPOOL_PREFETCH_SLOTS;
 		}
-		chunk = pt_alloc(&arena->core, rounded, effort);
-		/* Rounding up is never worth another heap. */
-		if (unlikely(!chunk) && rounded > size)
-			chunk = pt_alloc(&arena->core, size, effort);
-		ptpool_arena_explain(arena, request);
-		if (chunk)
-			refill(arena, size);
+		put_cache(pool);
 	}
-	unlock_and_free(arena, &flush, caller);
-	return chunk;
+	free_array(chunks);
 }
 
-/* Make room for a claimed chunk and cache it, or else free it. */
-void ptpool_cache_overflow(struct pt_heap *heap, struct pt_chunk *chunk, unsigned long caller,
-			   struct ptpool_request *request)
+static void note_flush(struct ptpool_cache *cache, size_t class)
 {
-	struct ptpool_arena *arena = ptpool_arena_of(heap);
-	struct ptpool_cpu *local;
-	struct pt_flush flush;
-	bool cached = false;
+	struct ptpool_class_history *history = &cache->history[class];
+	const struct ptpool_magazine *magazine = &cache->magazines[class];
 
-	pt_flush_init(&flush);
-	ptpool_arena_lock(arena);
-	local = get_active(arena->pool);
-	if (likely(local)) {
-		cached = pt_cache_push(&local->cache, &arena->core, arena->depot, chunk, &flush);
-		ptpool_cache_put(local);
-	}
-	if (cached) {
-		if (arena->user != raw_smp_processor_id())
-			WRITE_ONCE(arena->handover, true);
-		free_own(arena, &flush);
-	} else {
-		pt_free(&arena->core, heap, chunk);
-		ptpool_arena_explain(arena, request);
-	}
-	unlock_and_free(arena, &flush, caller);
+	history->flushed += history->flushed < U16_MAX;
+	history->outgrown |= magazine->limit && magazine->count == magazine->limit;
+	history->misses = 0;
+}
+
+/* What a miss has learnt under the cache's lock. */
+struct miss {
+	size_t class;
+	u32 size; /* to ask of the arena */
+	u32 slots; /* of the array that the magazine should get, or 0 */
+	u32 ahead; /* chunks to fetch besides the one */
+	struct ptpool_batch *batch; /* this CPU's own, which it now has a use for */
+};
+
+/* Each miss in a row fetches twice as many small chunks ahead, so a rare size wastes nothing. */
+static u32 chunks_ahead(struct ptpool_class_history *history, size_t class)
+{
+	u32 ahead = (1U << history->misses) / 4;
+
+	if (!ptpool_class_is_small(class))
+		return 0;
+	history->misses += ahead < ptpool_thresholds.max_refill_chunks;
+	return ahead > 1 ? min(ahead, ptpool_thresholds.refill_bytes / ptpool_class_size(class)) :
+			   ahead;
+}
+
+static void earn_budget(const struct ptpool_arena *arena, struct ptpool_cache *cache,
+			const struct miss *miss)
+{
+	struct ptpool_class_history *history = &cache->history[miss->class];
+	u32 chunks = min_t(u32, history->flushed, miss->ahead + 1);
+	size_t budget = min(cache->budget + chunks * miss->size, ptpool_max_budget(arena));
+
+	history->flushed -= chunks;
+	cache->room += budget - cache->budget;
+	cache->budget = budget;
+}
+
+static u32 slots_wanted(struct ptpool_cache *cache, size_t class)
+{
+	u32 limit = cache->magazines[class].limit, slots = limit + PTPOOL_PREFETCH_SLOTS;
+
+	if (!limit)
+		return ptpool_thresholds.min_slots;
+	if (!cache->history[class].outgrown || slots == ptpool_thresholds.max_slots)
+		return 0;
+	cache->history[class].outgrown = false;
+	return slots * ptpool_thresholds.slots_factor;
 }
 
 /*
- * Free one chunk of at least @size from this CPU's cache or from the depot of @arena.
- * Return: the arena that it went to, or NULL.
+ * A chunk that is too small for a request of its class is of little use. Once that has happened,
+ * the class rounds up to the largest such request, and no further: records of nearly one size
+ * then waste next to nothing.
  */
-struct ptpool_arena *ptpool_cache_flush_larger(struct ptpool_arena *arena, u32 size,
-					       unsigned long caller)
+static u32 rounded_size(const struct ptpool_cache *cache, size_t class, u32 size)
 {
-	struct ptpool_arena *owner = NULL;
-	struct ptpool_cpu *local;
-	struct pt_flush flush;
+	size = max_t(u32, size, cache->history[class].round_to * PT_ALIGN);
+	/* The smallest size of a medium class would be freed to the class below. */
+	return ptpool_free_class(size) == class ? size : size + PT_ALIGN;
+}
 
-	if (!arena->caching || size > PT_MAX_CACHED_REQUEST + PT_ALIGN)
-		return NULL;
-	pt_flush_init(&flush);
-	ptpool_arena_lock(arena);
-	local = get_active(arena->pool);
-	if (local) {
-		pt_cache_flush_larger(&local->cache, &arena->core, arena->depot, size, &flush);
-		ptpool_cache_put(local);
+static void note_miss(const struct ptpool_arena *arena, struct ptpool_cache *cache,
+		      struct miss *miss, struct ptpool_flush *flush)
+{
+	struct ptpool_class_history *history = &cache->history[miss->class];
+
+	if (cache->magazines[miss->class].count) {
+		ptpool_flush_newest(cache, miss->class, flush);
+		history->round_to = max_t(u32, history->round_to, miss->size / PT_ALIGN);
+	} else {
+		miss->slots = slots_wanted(cache, miss->class);
+		miss->ahead = chunks_ahead(history, miss->class);
+		if (history->flushed)
+			earn_budget(arena, cache, miss);
 	}
-	if (flush.count)
-		owner = ptpool_arena_of(pt_heap_find(arena->core.space, flush.chunks[0]));
-	unlock_and_free(arena, &flush, caller);
-	return owner;
+	miss->size = rounded_size(cache, miss->class, miss->size);
+	swap(miss->batch, cache->batch);
+	cache->batch_bytes = 0;
+}
+
+/* Sort @batch into the magazines, as far as @flush can take the rest, and try for @bytes again. */
+static struct pt_chunk *pop_from_batch(struct ptpool *pool, struct ptpool_batch *batch,
+				       size_t bytes, struct ptpool_flush *flush)
+{
+	struct ptpool_cache *cache = get_cache(pool);
+	struct pt_chunk *chunk;
+	u32 size;
+
+	if (!cache)
+		return NULL;
+	while (batch->count && !ptpool_flush_is_full(flush)) {
+		chunk = ptpool_batch_pop(batch, &size);
+		prefetchw(&chunk->tag);
+		if (likely(ptpool_magazine_push(cache, chunk, size)))
+			continue;
+		note_flush(cache, ptpool_free_class(size));
+		flush->chunks[flush->count++] = chunk;
+	}
+	chunk = ptpool_magazine_pop(pool, cache, bytes);
+	put_cache(pool);
+	return chunk;
+}
+
+static noinline struct pt_chunk *alloc_from_batches(struct ptpool_arena *arena,
+						    struct ptpool_batch *batch,
+						    const struct ptpool_request *request,
+						    struct ptpool_flush *flush)
+{
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int i = 0; i < PTPOOL_DEPOT_TRIES; i++, batch = NULL) {
+		batch = batch ?: ptpool_depot_get(arena, true, request->caller);
+		if (!batch)
+			break;
+		chunk = pop_from_batch(arena->pool, batch, request->size, flush);
+		ptpool_depot_put(batch, request->caller);
+		if (chunk || ptpool_flush_is_full(flush))
+			break;
+	}
+	return chunk;
+}
+
+/*
+ * The locked @arena has just served @miss with @served. Add what further calls would get without
+ * a search. This may exceed the budget, by little, until the next frees have made room.
+ */
+static void refill(struct ptpool_arena *arena, struct pt_chunk *served, const struct miss *miss)
+{
+	bool from_top = pt_chunk_at(served, pt_chunk_size(served)) == arena->core.top;
+	struct ptpool_cache *cache = get_cache(arena->pool);
+	struct ptpool_magazine *magazine;
+	unsigned int wanted;
+
+	if (!cache)
+		return;
+	magazine = &cache->magazines[miss->class];
+	wanted = min(miss->ahead, magazine->limit - magazine->count);
+	for (unsigned int runs = 0; wanted && runs < PTPOOL_REFILL_RUNS; runs++) {
+		unsigned int count = wanted;
+		struct pt_chunk *run = pt_alloc_run(&arena->core, miss->size, from_top, &count);
+
+		if (!run)
+			break;
+		wanted -= count;
+		cache->room -= count * miss->size;
+		/* The last is pushed first, so that they are handed out in address order. */
+		while (count--) {
+			struct pt_chunk *chunk = pt_chunk_at(run, count * miss->size);
+
+			pt_hold(chunk);
+			ptpool_stamp(chunk);
+			magazine->chunks[magazine->count++] = chunk;
+		}
+	}
+	put_cache(arena->pool);
+}
+
+static struct pt_chunk *alloc_from_arena(struct ptpool_arena *arena, const struct miss *miss,
+					 struct ptpool_request *request, struct ptpool_flush *flush)
+{
+	struct pt_chunk *chunk;
+
+	ptpool_arena_lock(arena);
+	ptpool_arena_note_user(arena);
+	if (flush->count) {
+		ptpool_free_flushed_in(arena, flush);
+		arena->core.effects = 0;
+	}
+	chunk = pt_alloc(&arena->core, miss->size, ptpool_usual_effort(request));
+	ptpool_arena_explain(arena, request);
+	if (chunk && miss->ahead)
+		refill(arena, chunk, miss);
+	ptpool_arena_unlock_and_tick(arena, request->caller);
+	return chunk;
+}
+
+/* Serve a size that has a class from this CPU's cache, the depot, or the heaps in use in @arena. */
+struct pt_chunk *ptpool_cache_alloc(struct ptpool_arena *arena, struct ptpool_request *request)
+{
+	struct miss miss = { ptpool_alloc_class(request->chunk_size), request->chunk_size };
+	struct ptpool_cache *cache = get_or_create_cache(arena, request->gfp);
+	struct pt_chunk *chunk = NULL;
+	struct ptpool_flush flush;
+
+	flush.count = 0;
+	request->step = PTPOOL_STEP_CACHE;
+	if (likely(cache)) {
+		chunk = ptpool_magazine_pop(arena->pool, cache, request->size);
+		if (!chunk)
+			note_miss(arena, cache, &miss, &flush);
+		put_cache(arena->pool);
+	}
+	if (unlikely(miss.slots))
+		replace_array(arena->pool, miss.class, miss.slots, request->gfp);
+	if (cache && !chunk && (miss.batch || ptpool_depot_has_batch(arena)))
+		chunk = alloc_from_batches(arena, miss.batch, request, &flush);
+	if (!chunk)
+		chunk = alloc_from_arena(arena, &miss, request, &flush);
+	if (unlikely(flush.count))
+		ptpool_free_flushed(&flush, request->caller);
+	return chunk;
+}
+
+/* Add @chunk to this CPU's batch, which @spare becomes if there is none. Return: false if not. */
+static bool add_to_batch(struct ptpool *pool, struct pt_chunk *chunk, struct ptpool_batch **spare,
+			 unsigned long caller)
+{
+	struct ptpool_cache *cache = get_cache(pool);
+	struct ptpool_batch *batch, *full = NULL;
+	u32 size = pt_chunk_size(chunk);
+
+	if (!cache)
+		return false;
+	if (!cache->batch)
+		swap(cache->batch, *spare);
+	batch = cache->batch;
+	if (batch) {
+		*(batch->chunks + batch->count) = chunk;
+		*(batch->units + batch->count++) = size / PT_ALIGN;
+		batch->bytes += size;
+		if (batch->count == PTPOOL_BATCH_CHUNKS ||
+		    batch->bytes >= ptpool_thresholds.batch_bytes)
+			swap(full, cache->batch);
+		cache->batch_bytes = full ? 0 : batch->bytes;
+	}
+	put_cache(pool);
+	if (full)
+		ptpool_depot_put(full, caller);
+	return batch;
+}
+
+/* Start a claimed chunk on its way to the CPU that allocates from its @arena. */
+static bool send_chunk(struct ptpool_arena *arena, struct pt_chunk *chunk, unsigned long caller)
+{
+	struct ptpool_batch *spare = NULL;
+	bool sent;
+
+	if (likely(add_to_batch(arena->pool, chunk, &spare, caller)))
+		return true;
+	if (!this_cpu_read(arena->pool->cpus->own_cache))
+		create_cache(arena, 0);
+	spare = ptpool_batch_create(arena);
+	sent = spare && add_to_batch(arena->pool, chunk, &spare, caller);
+	kfree(spare);
+	return sent;
+}
+
+/* Take one chunk from each class in turn, so that those which have gone quiet fall empty. */
+static void flush_for_room(struct ptpool_cache *cache, long room, struct ptpool_flush *flush)
+{
+	size_t class = cache->next_victim;
+
+	for (unsigned int seen = 0; seen < PTPOOL_NR_CLASSES; seen++) {
+		if (cache->room >= room || ptpool_flush_is_full(flush))
+			break;
+		class = class ? class - 1 : PTPOOL_NR_CLASSES - 1;
+		if (cache->magazines[class].count) {
+			note_flush(cache, class);
+			ptpool_flush_newest(cache, class, flush);
+		}
+	}
+	cache->next_victim = class;
+}
+
+/* Return: whether @chunk has found room, for which others may have moved to @flush. */
+static bool make_room_and_push(struct ptpool_cache *cache, struct pt_chunk *chunk,
+			       struct ptpool_flush *flush)
+{
+	u32 size = pt_chunk_size(chunk);
+	size_t class = ptpool_free_class(size);
+	const struct ptpool_magazine *magazine = &cache->magazines[class];
+
+	if (magazine->count < magazine->limit && size <= cache->budget) {
+		flush_for_room(cache, max(size, ptpool_thresholds.refill_bytes), flush);
+	} else if (magazine->count == magazine->limit && ptpool_class_is_small(class)) {
+		/* More such frees tend to follow, and one hold of the lock can serve several. */
+		while (magazine->count && !ptpool_flush_is_full(flush)) {
+			note_flush(cache, class);
+			ptpool_flush_newest(cache, class, flush);
+		}
+	}
+	if (ptpool_magazine_push(cache, chunk, size))
+		return true;
+	note_flush(cache, class);
+	return false;
+}
+
+/* A claimed and stamped @chunk of @arena has found no room. Return: whether it is cached now. */
+bool ptpool_cache_overflow(struct ptpool_arena *arena, struct pt_chunk *chunk, unsigned long caller)
+{
+	struct ptpool_cache *cache;
+	struct ptpool_flush flush;
+	bool cached;
+
+	if (READ_ONCE(arena->user) != raw_smp_processor_id() && send_chunk(arena, chunk, caller))
+		return true;
+	cache = get_cache(arena->pool);
+	if (!cache)
+		return false;
+	flush.count = 0;
+	cached = make_room_and_push(cache, chunk, &flush);
+	put_cache(arena->pool);
+	ptpool_free_flushed(&flush, caller);
+	return cached;
+}
+
+/* Free a few chunks of this CPU's cache, or of the depot of @arena. Return: false for none. */
+bool ptpool_cache_flush_some(struct ptpool_arena *arena, unsigned long caller)
+{
+	struct ptpool_cache *cache = get_cache(arena->pool);
+	struct ptpool_batch *batch = NULL;
+	struct ptpool_flush flush;
+	bool any;
+	u32 size;
+
+	flush.count = 0;
+	if (cache) {
+		ptpool_flush_largest(cache, &flush);
+		if (!ptpool_flush_is_full(&flush)) {
+			swap(batch, cache->batch);
+			cache->batch_bytes = 0;
+		}
+		put_cache(arena->pool);
+	}
+	if (!batch && !ptpool_flush_is_full(&flush))
+		batch = ptpool_depot_get(arena, false, caller);
+	if (batch) {
+		while (batch->count && !ptpool_flush_is_full(&flush))
+			flush.chunks[flush.count++] = ptpool_batch_pop(batch, &size);
+		ptpool_depot_put(batch, caller);
+	}
+	any = flush.count;
+	ptpool_free_flushed(&flush, caller);
+	return any;
 }

@@ -3,10 +3,9 @@
 #include <linux/sched.h>
 
 #include "../core/check.h"
-#include "arena.h"
-#include "check.h"
 #include "debug.h"
 #include "drain.h"
+#include "internal.h"
 #include "report.h"
 
 struct checker {
@@ -29,14 +28,14 @@ static enum pt_fault inspect_guard(struct pt_check *check, const struct pt_visit
 {
 	const struct checker *checker = container_of(check, struct checker, core);
 
-	if (visit->state == PT_LIVE && ptpool_debug_overflowed(checker->pool, visit->chunk))
+	if (pt_state_is_live(visit->state) && ptpool_debug_overflowed(checker->pool, visit->chunk))
 		return PT_FAULT_RED_ZONE;
 	return PT_FAULT_NONE;
 }
 
 static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 {
-	unsigned long changes = 0;
+	unsigned long nr_locks = 0;
 	bool more = true;
 
 	checker->core = (struct pt_check){
@@ -44,9 +43,9 @@ static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 		.inspect = ptpool_is_debugged(checker->pool) ? inspect_guard : NULL,
 	};
 	for (bool first = true; more; first = false) {
-		ptpool_arena_lock_reading(arena);
-		checker->core.disturbed |= !first && arena->changes != changes;
-		changes = arena->changes;
+		ptpool_arena_lock(arena);
+		checker->core.disturbed |= !first && arena->nr_locks != nr_locks + 1;
+		nr_locks = arena->nr_locks;
 		more = pt_check_batch(&arena->core, &checker->core);
 		ptpool_arena_unlock(arena, _RET_IP_);
 		cond_resched();
@@ -65,7 +64,7 @@ static void check_poison(struct checker *checker, struct ptpool_arena *arena)
 		struct pt_cursor before = cursor;
 		struct pt_visit visit;
 
-		ptpool_arena_lock_reading(arena);
+		ptpool_arena_lock(arena);
 		result = pt_walk_next(&arena->core, &cursor, &visit);
 		if (result == PT_WALK_CHUNK &&
 		    (visit.state == PT_TOP || pt_state_in_bin(visit.state))) {
@@ -83,26 +82,28 @@ static void check_poison(struct checker *checker, struct ptpool_arena *arena)
 	}
 }
 
-static void check_view(struct checker *checker, const struct pt_magazine_view *view)
+static void check_list(const struct ptpool_chunk_list *list, void *data)
 {
-	if (view->finding.fault)
-		pass_on(&checker->core, pt_fault_name(view->finding.fault), &view->finding.place);
+	struct checker *checker = data;
+
+	for (unsigned int i = 0; i < list->count; i++) {
+		struct pt_finding finding = ptpool_inspect_cached(list, i).finding;
+
+		if (finding.fault)
+			pass_on(&checker->core, pt_fault_name(finding.fault), &finding.place);
+	}
+	cond_resched();
 }
 
-static void check_magazines(struct checker *checker)
+static void check_caches(struct checker *checker)
 {
-	struct pt_magazine_view view = {};
 	struct ptpool_arena *arena;
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu)
-		for (size_t class = PT_FIRST_CLASS; class < PT_NR_CLASSES; ++class)
-			if (ptpool_view_cache(checker->pool, cpu, class, &view))
-				check_view(checker, &view);
+		ptpool_visit_cache(checker->pool, cpu, check_list, checker);
 	ptpool_for_each_arena(arena, checker->pool)
-		for (unsigned int slot = 1; slot <= PT_DEPOT_SLOTS; slot++)
-			if (ptpool_view_depot(arena, slot, &view))
-				check_view(checker, &view);
+		ptpool_visit_depot(arena, check_list, checker);
 }
 
 int ptpool_check_each(struct ptpool *pool, ptpool_problem_fn *problem, void *data)
@@ -116,7 +117,7 @@ int ptpool_check_each(struct ptpool *pool, ptpool_problem_fn *problem, void *dat
 		if (pool->flags & PTPOOL_POISON)
 			check_poison(&checker, arena);
 	}
-	check_magazines(&checker);
+	check_caches(&checker);
 	return checker.damaged ? -EUCLEAN : 0;
 }
 

@@ -93,6 +93,14 @@ size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk)
 	return ptpool_debug_record(pool, chunk, &record) ? record.size : 0;
 }
 
+/* Return: the bytes of a live or claimed chunk, in any pool, that may hold its owner's data. */
+size_t ptpool_block_size(const struct ptpool *pool, struct pt_chunk *chunk)
+{
+	size_t size = ptpool_is_debugged(pool) ? ptpool_debug_size(pool, chunk) : 0;
+
+	return size ?: pt_chunk_usable(chunk);
+}
+
 /* memchr_inv() is instrumented, and all that it is asked about is out of bounds. */
 static bool holds_only(const void *start, u8 value, size_t bytes)
 {
@@ -118,13 +126,13 @@ static bool guard_intact(const struct ptpool *pool, struct pt_chunk *chunk)
 
 bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk)
 {
-	/* The caller has seen PT_LIVE. This pairs with the release in ptpool_debug_hand_out(). */
+	/* The caller has seen it live. This pairs with the release in ptpool_debug_hand_out(). */
 	smp_rmb();
 	if (guard_intact(pool, chunk))
 		return false;
 	/* Unless its owner has claimed it meanwhile, and is poisoning it. */
 	smp_rmb();
-	return pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE);
+	return pt_state_is_live(ptpool_chunk_state(pool, chunk));
 }
 
 static void write_guard(const struct ptpool *pool, struct pt_chunk *chunk,
@@ -146,17 +154,19 @@ u32 ptpool_debug_chunk_size(const struct ptpool *pool, size_t size)
 				  (pool->flags & PTPOOL_RED_ZONE ? RED_ZONE_BYTES : 0));
 }
 
-/* Make a claimed chunk live. Return: false if it was written to while free, and is set aside. */
+/*
+ * Make a claimed chunk live. @stack is NULL, or that of a block which is being moved here.
+ * Return: false if the chunk was written to while free, and is set aside.
+ */
 bool ptpool_debug_hand_out(struct ptpool *pool, struct pt_chunk *chunk,
-			   const struct ptpool_request *request)
+			   const struct ptpool_request *request, const depot_stack_handle_t *stack)
 {
-	struct ptpool_record record = { request->size, save_stack(pool, request) };
+	struct ptpool_record record = { request->size, stack ? *stack : save_stack(pool, request) };
 
 	/* The last word is the next chunk's prev_size, which a free chunk may have used. */
 	if (pool->flags & PTPOOL_POISON &&
 	    !holds_only(pt_chunk_block(chunk), POISON_FREE, pt_chunk_usable(chunk) - sizeof(u64))) {
-		ptpool_set_aside(pool, (struct pt_damage){ PT_FAULT_POISON, chunk },
-				 request->caller);
+		ptpool_set_aside((struct pt_damage){ PT_FAULT_POISON, chunk }, request->caller);
 		return false;
 	}
 	ptpool_hand_out(chunk, 0, request->size, request->gfp);
@@ -193,7 +203,7 @@ void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_ch
 		ptpool_report_fault(pool, finding, request->caller);
 
 	/* Under the lock, so that no walk sees half of it. */
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	ptpool_debug_record(pool, chunk, &record);
 	record.size = request->size;
 	write_guard(pool, chunk, record);
@@ -209,9 +219,9 @@ bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wi
 	bool intact = guard_intact(pool, chunk);
 
 	if (wipe)
-		ptpool_wipe(chunk);
+		ptpool_wipe(block, usable);
 	if (!intact) {
-		ptpool_set_aside(pool, (struct pt_damage){ PT_FAULT_RED_ZONE, chunk }, caller);
+		ptpool_set_aside((struct pt_damage){ PT_FAULT_RED_ZONE, chunk }, caller);
 		return false;
 	}
 	trailer_of(chunk)->seal = 0;

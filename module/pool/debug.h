@@ -16,12 +16,13 @@ struct ptpool_record {
 int ptpool_debug_prepare(struct ptpool *pool);
 u32 ptpool_debug_chunk_size(const struct ptpool *pool, size_t size);
 bool ptpool_debug_hand_out(struct ptpool *pool, struct pt_chunk *chunk,
-			   const struct ptpool_request *request);
+			   const struct ptpool_request *request, const depot_stack_handle_t *stack);
 void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
 			 const struct ptpool_request *request);
 bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wipe,
 			    unsigned long caller);
 size_t ptpool_debug_size(const struct ptpool *pool, struct pt_chunk *chunk);
+size_t ptpool_block_size(const struct ptpool *pool, struct pt_chunk *chunk);
 
 /* For walks, with the chunk's arena locked. */
 bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,

@@ -1,44 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a heap outside its arena: the accounts against the limit, and the lookups. */
+/* The life of a heap outside its arena, and the accounts against the limit. */
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
-#include <linux/xarray.h>
 
 #include "fill.h"
-#include "heap.h"
+#include "internal.h"
 #include "sanitizer.h"
 #include "trace.h"
-#include "work.h"
 
-/* How long a caller that reclaim may be waiting for waits for somebody else's pages. */
+/* A task that is mapping may be in reclaim behind a NOFS or NOIO caller, which waits this long. */
 #define RESTRICTED_WAIT (HZ / 10)
-
-/* The heaps of all pools, by their last page. */
-static DEFINE_XARRAY(all_heaps);
-
-static unsigned long last_page(const struct pt_heap *heap)
-{
-	return (unsigned long)pt_heap_fence(heap) >> PAGE_SHIFT;
-}
-
-/* Return: the heap of any pool that has @address, valid until rcu_read_unlock(); or NULL. */
-struct ptpool_heap *ptpool_heap_lookup(const void *address)
-{
-	unsigned long page = (unsigned long)address >> PAGE_SHIFT;
-	struct ptpool_heap *heap = xa_find(&all_heaps, &page, ULONG_MAX, XA_PRESENT);
-
-	return heap && pt_heap_offset(&heap->core, address) < pt_heap_bytes(&heap->core) ? heap :
-											   NULL;
-}
 
 struct ptpool *ptpool_of(const void *ptr)
 {
-	struct ptpool_heap *heap;
+	const struct pt_heap *heap;
 	struct ptpool *pool;
 
 	rcu_read_lock();
-	heap = ptpool_heap_lookup(ptr);
-	pool = heap ? heap->pool : NULL;
+	heap = pt_heap_at(ptr);
+	pool = heap ? ptpool_of_heap(heap) : NULL;
 	rcu_read_unlock();
 	return pool;
 }
@@ -47,38 +27,40 @@ EXPORT_SYMBOL_GPL(ptpool_of);
 /* Return: the bytes charged, up to @wanted. If that is under @least, nothing has begun. */
 size_t ptpool_begin_mapping(struct ptpool *pool, size_t least, size_t wanted)
 {
+	unsigned long flags;
 	size_t bytes;
 
-	spin_lock_irq(&pool->lock);
+	spin_lock_irqsave(&pool->lock, flags);
 	bytes = clamp_t(s64, ptpool_room(pool), 0, wanted);
 	if (bytes >= least) {
 		WRITE_ONCE(pool->charged, pool->charged + bytes);
-		WRITE_ONCE(pool->mapping, pool->mapping + 1);
+		WRITE_ONCE(pool->nr_mapping, pool->nr_mapping + 1);
 	}
-	spin_unlock_irq(&pool->lock);
+	spin_unlock_irqrestore(&pool->lock, flags);
 	return bytes;
 }
 
 /* @unused of the bytes charged have not been mapped. */
 void ptpool_end_mapping(struct ptpool *pool, size_t unused)
 {
-	spin_lock_irq(&pool->lock);
+	unsigned long flags;
+
+	spin_lock_irqsave(&pool->lock, flags);
 	WRITE_ONCE(pool->charged, pool->charged - unused);
-	WRITE_ONCE(pool->mapping, pool->mapping - 1);
-	spin_unlock_irq(&pool->lock);
+	WRITE_ONCE(pool->nr_mapping, pool->nr_mapping - 1);
+	spin_unlock_irqrestore(&pool->lock, flags);
 	wake_up_all(&pool->mapping_wait);
 }
 
 /* Return: whether there may be more room or free space than when @heap_events was read. */
 bool ptpool_wait_for_mappings(struct ptpool *pool, unsigned long heap_events, gfp_t gfp)
 {
-	/* A task that is mapping may be in reclaim, and waiting for a NOFS or NOIO caller. */
 	bool restricted = (current_gfp_context(gfp) & GFP_KERNEL) != GFP_KERNEL ||
 			  current->flags & PF_MEMALLOC;
-	bool waits = READ_ONCE(pool->mapping), changed;
+	bool waits = READ_ONCE(pool->nr_mapping), changed;
 
 	if (wait_event_killable_timeout(pool->mapping_wait,
-					!READ_ONCE(pool->mapping) ||
+					!READ_ONCE(pool->nr_mapping) ||
 						READ_ONCE(pool->heap_events) != heap_events,
 					restricted ? RESTRICTED_WAIT : MAX_SCHEDULE_TIMEOUT) <= 0)
 		return false;
@@ -88,62 +70,21 @@ bool ptpool_wait_for_mappings(struct ptpool *pool, unsigned long heap_events, gf
 	return waits || changed;
 }
 
-/* Rebuild the map to suit its heaps and @extra. Drops pool->mutex on the way. */
-int ptpool_resize_map(struct ptpool *pool, const struct pt_heap *extra, gfp_t gfp)
+/* A heap that has been mapped again shares its pages with the one that replaces it. */
+static size_t own_bytes(const struct pt_heap *heap)
 {
-	unsigned int bits = pt_map_bits_for(ptpool_locked_map(pool), extra);
-	struct pt_map *map, *old;
-
-	mutex_unlock(&pool->mutex);
-	map = ptpool_backing_zalloc(&pool->backing, pt_map_bytes(bits), gfp, NUMA_NO_NODE);
-	mutex_lock(&pool->mutex);
-	if (!map)
-		return -ENOMEM;
-
-	old = ptpool_locked_map(pool);
-	if (pt_map_bits_for(old, extra) > bits) {
-		kvfree(map);
-		return 0;
-	}
-	pt_map_init(map, bits, old);
-	rcu_assign_pointer(pool->space.map, map);
-	if (old)
-		kvfree_rcu(old, rcu);
-	return 0;
+	return pt_heap_bytes(heap) - to_ptpool_heap(heap)->area.borrowed;
 }
 
-/* This keeps an idle pool small. */
-void ptpool_shrink_map(struct ptpool *pool)
+static void queue_unmap(struct ptpool *pool, struct pt_heap *heap)
 {
-	struct pt_map *map;
+	unsigned long flags;
 
-	mutex_lock(&pool->mutex);
-	map = ptpool_locked_map(pool);
-	if (pt_map_bits_for(map, NULL) + 3 <= 32 - map->shift)
-		ptpool_resize_map(pool, NULL, GFP_KERNEL | __GFP_NORETRY);
-	mutex_unlock(&pool->mutex);
-}
-
-static void unmap_worker(struct work_struct *work)
-{
-	struct ptpool_heap *heap = container_of(to_rcu_work(work), struct ptpool_heap, unmap_work);
-
-	ptpool_backing_unmap(heap->core.base);
-	kvfree(heap);
-}
-
-/*
- * Undo ptpool_heap_create(). The pages go now, except that the first @reused bytes
- * live on in another heap. The rest goes once no lookup can be using it.
- */
-void ptpool_heap_destroy(struct ptpool *pool, struct pt_heap *core, size_t reused)
-{
-	struct ptpool_heap *heap = container_of(core, struct ptpool_heap, core);
-
-	xa_erase(&all_heaps, last_page(core));
-	ptpool_backing_free(&pool->backing, core->base, reused, pt_heap_bytes(core));
-	INIT_RCU_WORK(&heap->unmap_work, unmap_worker);
-	queue_rcu_work(ptpool_workqueue, &heap->unmap_work);
+	spin_lock_irqsave(&pool->lock, flags);
+	list_add_tail(&heap->link, &pool->released);
+	WRITE_ONCE(pool->unmapping, pool->unmapping + pt_heap_bytes(heap));
+	spin_unlock_irqrestore(&pool->lock, flags);
+	ptpool_wake_worker(pool, 0);
 }
 
 /* Return: a detached heap, or an ERR_PTR(). */
@@ -152,47 +93,36 @@ struct pt_heap *ptpool_heap_create(struct ptpool *pool, const struct ptpool_mapp
 	/* kmalloc aligns a power of two, and the descriptor wants whole cache lines. */
 	struct ptpool_heap *heap = ptpool_backing_zalloc(&pool->backing,
 							 roundup_pow_of_two(sizeof(*heap)),
-							 mapping->gfp, mapping->node);
-	void *memory = heap ? ptpool_backing_map(&pool->backing, mapping) : ERR_PTR(-ENOMEM);
+							 ptpool_charge_gfp(mapping), mapping->node);
+	int err = heap ? ptpool_backing_map(&pool->backing, mapping, &heap->area) : -ENOMEM;
 
-	if (IS_ERR(memory)) {
+	if (err) {
 		kvfree(heap);
-		return memory;
+		return ERR_PTR(err);
 	}
-	pt_heap_init(&heap->core, memory, mapping->bytes);
-	heap->pool = pool;
+	pt_heap_init(&heap->core, &pool->space, heap->area.start, heap->area.bytes);
 	if (pool->flags & PTPOOL_POISON)
-		ptpool_fill(memory, POISON_FREE, mapping->bytes, true);
-	ptpool_kasan_fence_off(memory, mapping->bytes);
+		ptpool_fill(heap->area.start, POISON_FREE, heap->area.bytes,
+			    gfpflags_allow_blocking(mapping->gfp));
+	ptpool_kasan_fence_off(heap->area.start, heap->area.bytes);
 
-	if (xa_insert(&all_heaps, last_page(&heap->core), heap,
-		      (mapping->gfp & GFP_KERNEL) | __GFP_NOWARN)) {
-		ptpool_heap_destroy(pool, &heap->core, mapping->reused);
-		return ERR_PTR(-ENOMEM);
+	err = ptpool_pagemap_add(&heap->core, ptpool_backing_gfp(mapping->gfp));
+	if (err) {
+		queue_unmap(pool, &heap->core);
+		return ERR_PTR(err);
 	}
 	return &heap->core;
 }
 
-/* Take pool->mutex, also on failure, and give @heap its id and its place in the map. */
-int ptpool_heap_lock_and_insert(struct ptpool *pool, struct pt_heap *heap, gfp_t gfp)
-{
-	mutex_lock(&pool->mutex);
-	while (!pt_map_has_room(ptpool_locked_map(pool), heap))
-		if (ptpool_resize_map(pool, heap, gfp))
-			return -ENOMEM;
-	/* Walks rely on an arena's heaps being in the order of their ids. */
-	heap->id = pool->next_heap_id++;
-	pt_map_add(ptpool_locked_map(pool), heap);
-	return 0;
-}
-
-/* Count a heap that is joining an arena. Its first @reused bytes are counted already. */
-void ptpool_heap_account(struct ptpool *pool, struct pt_heap *heap, size_t reused)
+static void count_new_heap(struct ptpool *pool, struct pt_heap *heap)
 {
 	unsigned long flags;
 
+	to_ptpool_heap(heap)->joined = true;
 	spin_lock_irqsave(&pool->lock, flags);
-	WRITE_ONCE(pool->mapped, pool->mapped + pt_heap_bytes(heap) - reused);
+	/* Walks rely on an arena's heaps being in the order of their ids. */
+	heap->id = pool->next_heap_id++;
+	WRITE_ONCE(pool->mapped, pool->mapped + own_bytes(heap));
 	WRITE_ONCE(pool->heap_events, pool->heap_events + 1);
 	pool->peak_mapped = max(pool->peak_mapped, pool->mapped);
 	pool->heap_maps++;
@@ -200,21 +130,104 @@ void ptpool_heap_account(struct ptpool *pool, struct pt_heap *heap, size_t reuse
 	trace_ptpool_grow(pool, heap);
 }
 
-/* Give back a heap that has left its arena. Its first @reused bytes, all or none, live on. */
-void ptpool_heap_release(struct ptpool *pool, struct pt_heap *heap, size_t reused)
+/* Add @heap to @arena as an empty one. It has been charged against the limit. */
+void ptpool_heap_join(struct pt_arena *arena, struct pt_heap *heap)
 {
-	size_t bytes = pt_heap_bytes(heap);
+	count_new_heap(ptpool_of_heap(heap), heap);
+	pt_arena_add_heap(arena, heap, arena->epoch);
+}
 
-	pt_map_remove(ptpool_locked_map(pool), heap);
-	spin_lock_irq(&pool->lock);
-	WRITE_ONCE(pool->mapped, pool->mapped - (bytes - reused));
-	spin_unlock_irq(&pool->lock);
+/* Add @heap, which starts with the pages of @old, and so with its block. Return: that chunk. */
+struct pt_chunk *ptpool_heap_replace(struct pt_arena *arena, struct pt_heap *old,
+				     struct pt_heap *heap)
+{
+	count_new_heap(ptpool_of_heap(heap), heap);
+	swap(to_ptpool_heap(old)->area.borrowed, to_ptpool_heap(heap)->area.borrowed);
+	return pt_arena_add_single_heap(arena, heap);
+}
+
+/* After a reset. To a trace this is another heap, so the old one's blocks have gone with that. */
+void ptpool_heap_rejoin(struct pt_arena *arena, struct pt_heap *heap)
+{
+	struct ptpool *pool = ptpool_of_heap(heap);
+	unsigned long flags;
+
 	trace_ptpool_trim(pool, heap);
-	ptpool_heap_destroy(pool, heap, reused);
+	spin_lock_irqsave(&pool->lock, flags);
+	heap->id = pool->next_heap_id++;
+	spin_unlock_irqrestore(&pool->lock, flags);
+	pt_arena_add_heap(arena, heap, heap->emptied_at);
+	trace_ptpool_grow(pool, heap);
+}
 
-	/* The room is given only now, so that the pages never exceed the limit. */
+/* The core has detached @heap. */
+void ptpool_heap_leave(struct pt_heap *heap)
+{
+	struct ptpool *pool = ptpool_of_heap(heap);
+	unsigned long flags;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	WRITE_ONCE(pool->mapped, pool->mapped - own_bytes(heap));
+	spin_unlock_irqrestore(&pool->lock, flags);
+	trace_ptpool_trim(pool, heap);
+}
+
+/*
+ * Give back a heap that is in no arena. A call that is validating a stale pointer may still be
+ * reading it, so its pages stay, and count against the limit, until ptpool_unmap_released().
+ */
+void ptpool_heap_release(struct pt_heap *heap)
+{
+	ptpool_pagemap_remove(heap);
+	queue_unmap(ptpool_of_heap(heap), heap);
+}
+
+static void unmap_heap(struct ptpool *pool, struct ptpool_heap *heap, size_t unmapping)
+{
+	ptpool_backing_unmap(&pool->backing, &heap->area);
 	spin_lock_irq(&pool->lock);
-	WRITE_ONCE(pool->charged, pool->charged - (bytes - reused));
+	WRITE_ONCE(pool->charged, pool->charged - (heap->joined ? own_bytes(&heap->core) : 0));
+	WRITE_ONCE(pool->unmapping, pool->unmapping - unmapping);
 	WRITE_ONCE(pool->heap_events, pool->heap_events + 1);
 	spin_unlock_irq(&pool->lock);
+	cond_resched();
+}
+
+/*
+ * Wait for one grace period, and unmap every heap that has been released. The oldest goes first,
+ * since a later one may own pages that it still maps.
+ * Return: the bytes that were waiting, of which another task may have unmapped some.
+ */
+size_t ptpool_unmap_released(struct ptpool *pool)
+{
+	size_t bytes = READ_ONCE(pool->unmapping);
+	struct pt_heap *heap, *next;
+	LIST_HEAD(heaps);
+
+	if (!bytes)
+		return 0;
+	mutex_lock(&pool->release_mutex);
+	spin_lock_irq(&pool->lock);
+	list_splice_init(&pool->released, &heaps);
+	spin_unlock_irq(&pool->lock);
+	if (!list_empty(&heaps))
+		synchronize_rcu();
+	list_for_each_entry_safe(heap, next, &heaps, link) {
+		unmap_heap(pool, to_ptpool_heap(heap), pt_heap_bytes(heap));
+		kvfree(to_ptpool_heap(heap));
+	}
+	mutex_unlock(&pool->release_mutex);
+	return bytes;
+}
+
+/* Nobody is using the pool. Calls on other pools may read the descriptor, but not the pages. */
+void ptpool_heap_destroy(struct pt_heap *core)
+{
+	struct ptpool_heap *heap = to_ptpool_heap(core);
+	struct ptpool *pool = ptpool_of_heap(core);
+
+	ptpool_heap_leave(core);
+	ptpool_pagemap_remove(core);
+	unmap_heap(pool, heap, 0);
+	kvfree_rcu(heap, rcu);
 }

@@ -6,34 +6,31 @@
 
 struct ptpool_heap {
 	struct pt_heap core;
-	struct ptpool *pool;
-	struct rcu_work unmap_work;
+	struct ptpool_area area;
+	u32 zeroed_from; /* if not 0: the block of a PT_HEAP_SINGLE holds only zeroes from here on */
+	bool joined; /* it has been in an arena, and so counts against the limit */
+	bool had_sg; /* ptpool_to_sg() has handed out pages of it */
+	bool has_held_chunks; /* under the arena's lock: see held.c */
+	struct rcu_head rcu;
 };
 
-static inline size_t ptpool_heap_to_hold(u32 span)
+static inline struct ptpool_heap *to_ptpool_heap(const struct pt_heap *heap)
 {
-	return pt_heap_to_hold(span, PAGE_SIZE);
+	return container_of(heap, struct ptpool_heap, core);
 }
 
-/* The bytes that may still be mapped; below 0 once the limit has been lowered. Only a hint. */
-static inline s64 ptpool_room(const struct ptpool *pool)
+static inline struct ptpool *ptpool_of_heap(const struct pt_heap *heap)
 {
-	return (s64)min_t(u64, READ_ONCE(pool->limit), S64_MAX / 2) - READ_ONCE(pool->charged);
+	return container_of(heap->space, struct ptpool, space);
 }
 
-static inline bool ptpool_is_fixed(const struct ptpool *pool)
-{
-	return pool->heap_size == READ_ONCE(pool->limit);
-}
-
-/* A chunk that the caller owns keeps its heap in the map and in its arena. */
-static inline struct pt_heap *ptpool_heap_of(const struct ptpool *pool,
-					     const struct pt_chunk *chunk)
+/* A chunk that the caller owns keeps its heap in the page map and in its arena. */
+static inline struct pt_heap *ptpool_heap_of(const struct pt_chunk *chunk)
 {
 	struct pt_heap *heap;
 
 	rcu_read_lock_sched();
-	heap = pt_heap_find(&pool->space, chunk);
+	heap = pt_heap_at(chunk);
 	rcu_read_unlock_sched();
 	return heap;
 }
@@ -43,19 +40,16 @@ size_t ptpool_begin_mapping(struct ptpool *pool, size_t least, size_t wanted);
 void ptpool_end_mapping(struct ptpool *pool, size_t unused);
 bool ptpool_wait_for_mappings(struct ptpool *pool, unsigned long heap_events, gfp_t gfp);
 
+/* The life of a heap, in order. Joining and leaving happen under the arena's lock. */
 struct pt_heap *ptpool_heap_create(struct ptpool *pool, const struct ptpool_mapping *mapping);
-int ptpool_heap_lock_and_insert(struct ptpool *pool, struct pt_heap *heap, gfp_t gfp);
-void ptpool_heap_account(struct ptpool *pool, struct pt_heap *heap, size_t reused);
-void ptpool_heap_destroy(struct ptpool *pool, struct pt_heap *heap, size_t reused);
-void ptpool_heap_release(struct ptpool *pool, struct pt_heap *heap, size_t reused);
-struct ptpool_heap *ptpool_heap_lookup(const void *address);
+void ptpool_heap_join(struct pt_arena *arena, struct pt_heap *heap);
+struct pt_chunk *ptpool_heap_replace(struct pt_arena *arena, struct pt_heap *old,
+				     struct pt_heap *heap);
+void ptpool_heap_rejoin(struct pt_arena *arena, struct pt_heap *heap);
+void ptpool_heap_leave(struct pt_heap *heap);
+void ptpool_heap_release(struct pt_heap *heap);
+size_t ptpool_unmap_released(struct ptpool *pool);
 
-static inline struct pt_map *ptpool_locked_map(struct ptpool *pool)
-{
-	return rcu_dereference_protected(pool->space.map, lockdep_is_held(&pool->mutex));
-}
-
-int ptpool_resize_map(struct ptpool *pool, const struct pt_heap *extra, gfp_t gfp);
-void ptpool_shrink_map(struct ptpool *pool);
+void ptpool_heap_destroy(struct pt_heap *heap);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The report of the blocks that are live when a pool is destroyed. */
+/* The blocks that are still live when a pool is destroyed or reset. */
 #include <linux/printk.h>
 
-#include "arena.h"
 #include "debug.h"
-#include "leaks.h"
+#include "internal.h"
 #include "report.h"
+#include "sanitizer.h"
 
 #define LEAKS_LISTED 8
 
@@ -24,7 +24,7 @@ static void note_leak(const struct pt_visit *visit, void *data)
 	struct leaks *leaks = data;
 	struct ptpool_record record;
 
-	if (visit->state != PT_LIVE)
+	if (!pt_state_is_live(visit->state))
 		return;
 	if (!ptpool_is_debugged(leaks->pool) ||
 	    !ptpool_debug_record(leaks->pool, visit->chunk, &record))
@@ -58,4 +58,17 @@ void ptpool_report_leaks(struct ptpool *pool, unsigned long caller)
 			pr_err("%s: leaked %u bytes at " PT_PLACE_FORMAT "\n", pool->name,
 			       leak->record.size, leak->place.heap, leak->place.offset);
 	}
+}
+
+static void forget_block(const struct pt_visit *visit, void *data)
+{
+	if (pt_state_is_live(visit->state))
+		ptpool_kmemleak_free(pt_chunk_block(visit->chunk));
+}
+
+/* Only kmemleak has to be told of each. */
+void ptpool_forget_live_blocks(struct ptpool *pool)
+{
+	if (IS_ENABLED(CONFIG_DEBUG_KMEMLEAK))
+		ptpool_walk(pool, forget_block, NULL);
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Setting the reserve and the limit, of a new pool or of one in use. */
-#include "grow.h"
-#include "heap.h"
-#include "limits.h"
-#include "reclaim.h"
+#include "../core/empty.h"
+#include "internal.h"
 
 /* Return: the bytes that the pinned heap would give back if it were replaced now. */
 static size_t pinned_if_empty(const struct ptpool *pool)
@@ -31,13 +29,9 @@ static bool set_limit(struct ptpool *pool, size_t limit, size_t added, size_t fr
 
 static void set_reserve(struct ptpool *pool, size_t reserve, struct pt_heap *pinned)
 {
-	if (pool->pinned)
-		WRITE_ONCE(pool->pinned->state, PT_HEAP_ACTIVE);
-	if (pinned) {
-		WRITE_ONCE(pinned->state, PT_HEAP_PINNED);
+	if (pinned)
 		WRITE_ONCE(pool->nr_all_arenas, pool->nr_arenas + 1);
-	}
-	pool->pinned = pinned;
+	WRITE_ONCE(pool->pinned, pinned);
 	/* The margin so far says nothing of a reserve of another size. */
 	pool->reserve_lowest = pt_arena_free_bytes(&pool->reserve->core);
 	WRITE_ONCE(pool->reserve_size, reserve);
@@ -54,55 +48,50 @@ static bool replace_pinned(struct ptpool *pool, struct pt_heap *heap, size_t lim
 	ptpool_arena_lock(arena);
 	freed = pinned_if_empty(pool);
 	fits = set_limit(pool, limit, pt_heap_bytes(heap), freed);
+	if (fits && freed && pt_arena_remove_heap(&arena->core, old))
+		ptpool_heap_leave(old);
+	else
+		old = NULL;
 	if (fits) {
-		if (freed && pt_arena_remove_heap(&arena->core, old))
-			pool->pinned = NULL;
-		else
-			freed = 0;
-		pt_arena_add_heap(&arena->core, heap);
+		ptpool_heap_join(&arena->core, heap);
+		pt_use_heap(&arena->core, heap);
 		set_reserve(pool, pt_heap_bytes(heap), heap);
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);
-	if (!fits)
-		return false;
-
-	if (freed)
-		ptpool_heap_release(pool, old, 0);
-	ptpool_heap_account(pool, heap, 0);
-	return true;
+	if (old)
+		ptpool_heap_release(old);
+	return fits;
 }
 
-static int map_reserve(struct ptpool *pool, size_t reserve, size_t limit)
+/* Return: 0; -ENOSPC if @limit has no room for it; or why it could not be mapped. */
+static int map_reserve(struct ptpool *pool, size_t reserve, size_t limit, bool charge_nowait)
 {
-	struct ptpool_mapping mapping = { reserve, pool->reserve->node, GFP_KERNEL };
+	struct ptpool_mapping mapping = { reserve, reserve, pool->reserve->node, GFP_KERNEL,
+					  charge_nowait };
 	struct pt_heap *heap;
 	int err;
 
+	ptpool_unmap_released(pool);
 	ptpool_begin_mapping(pool, 0, 0);
-	heap = ptpool_lock_new_heap(pool->reserve, &mapping);
+	heap = ptpool_create_heap_for(pool->reserve, &mapping);
 	err = PTR_ERR_OR_ZERO(heap);
-	if (!err) {
-		if (!replace_pinned(pool, heap, limit)) {
-			pt_map_remove(ptpool_locked_map(pool), heap);
-			ptpool_heap_destroy(pool, heap, 0);
-			err = -ENOMEM;
-		}
-		mutex_unlock(&pool->mutex);
+	if (!err && !replace_pinned(pool, heap, limit)) {
+		ptpool_heap_release(heap);
+		err = -ENOSPC;
 	}
 	ptpool_end_mapping(pool, 0);
+	ptpool_unmap_released(pool);
 	return err;
 }
 
 /* Change the numbers and map nothing. The pinned heap is large enough, or is no longer wanted. */
 static void keep_heaps(struct ptpool *pool, size_t reserve, size_t limit)
 {
-	mutex_lock(&pool->mutex);
 	ptpool_arena_lock(pool->reserve);
 	set_limit(pool, limit, 0, 0);
 	if (reserve != pool->reserve_size)
 		set_reserve(pool, reserve, reserve ? pool->pinned : NULL);
 	ptpool_arena_unlock(pool->reserve, _RET_IP_);
-	mutex_unlock(&pool->mutex);
 }
 
 int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit)
@@ -120,31 +109,42 @@ int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t lim
 	mutex_lock(&pool->limits_mutex);
 	if (bytes && bytes != pool->reserve_size) {
 		if (READ_ONCE(pool->charged) > limit - bytes)
-			ptpool_reclaim(pool, 0, _RET_IP_);
-		err = map_reserve(pool, bytes, limit);
+			ptpool_reclaim(pool, PTPOOL_RECLAIM_ALL, _RET_IP_);
+		err = map_reserve(pool, bytes, limit, false);
 		if (err && pool->pinned && bytes <= pt_heap_bytes(pool->pinned))
 			err = 0;
 	}
 	if (!err)
 		keep_heaps(pool, bytes, limit);
 	mutex_unlock(&pool->limits_mutex);
-	return err;
+	return err == -ENOSPC ? -ENOMEM : err;
 }
 
-/* A pinned heap stays when the limit has no room for a smaller one. Replace it once it is empty. */
-void ptpool_shrink_pinned(struct ptpool *pool)
+/*
+ * A pinned heap stays when the limit has no room for a smaller one, and is stale once it is empty.
+ * A reset gives it up if others hold its pages.
+ */
+bool ptpool_pinned_is_stale(const struct ptpool *pool)
 {
-	bool oversized;
+	bool stale;
+
+	ptpool_arena_lock(pool->reserve);
+	stale = pool->pinned ? pinned_if_empty(pool) > pool->reserve_size : pool->reserve_size;
+	ptpool_arena_unlock(pool->reserve, _RET_IP_);
+	return stale;
+}
+
+int ptpool_renew_pinned(struct ptpool *pool, bool charge_nowait)
+{
+	int err = 0;
 
 	/* Its holder may be waiting for reclaim, and wakes the worker when it is done. */
 	if (!mutex_trylock(&pool->limits_mutex))
-		return;
-	ptpool_arena_lock_reading(pool->reserve);
-	oversized = pinned_if_empty(pool) > pool->reserve_size;
-	ptpool_arena_unlock(pool->reserve, _RET_IP_);
-	if (oversized)
-		map_reserve(pool, pool->reserve_size, pool->limit);
+		return 0;
+	if (ptpool_pinned_is_stale(pool))
+		err = map_reserve(pool, pool->reserve_size, pool->limit, charge_nowait);
 	mutex_unlock(&pool->limits_mutex);
+	return err;
 }
 
 int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)
@@ -153,7 +153,7 @@ int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)
 
 	might_sleep();
 	err = ptpool_set_reserve_and_limit(pool, reserve, limit);
-	/* There may be room for a top-up now, or heaps to give back. */
+	/* There may be room for a refill now, or heaps to give back. */
 	ptpool_start_tick(pool);
 	ptpool_wake_worker(pool, 0);
 	return err;

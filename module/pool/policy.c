@@ -1,104 +1,299 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/sizes.h>
 
+#include "arena.h"
+#include "class.h"
 #include "policy.h"
 
-/* An arena keeps this much spare, or as much as it uses, before it drains any heap. */
-#define SPARE_BYTES SZ_1M
-/* A heap that is used to less than this part is worth draining. */
-#define SPARSE_DIVISOR 4
+const struct ptpool_thresholds ptpool_thresholds = {
+	/*
+	 * Heap size. One survivor keeps a whole heap mapped, so heaps are small. At 32 KiB the
+	 * tails that nothing fits raise a peak by 4%.
+	 */
+	.min_heap = SZ_64K,
+	/* A classic pool places blocks as glibc does only while its first heap lasts. */
+	.min_classic_heap = SZ_128K,
+	/* Mapping more ahead could take all that a cgroup has left. */
+	.max_heap = SZ_4M,
+	/* Pages may have to be zeroed, and an interrupt has no time for more. */
+	.max_atomic_heap = SZ_256K,
+	/* A heap's tail then wastes a 32nd on average. */
+	.requests_per_heap = 16,
+	/* The newest heap may stay unused, so it is at most this part of the arena. */
+	.arena_divisor = 8,
+	/* An empty heap of up to this many times the wanted size is cheaper than a new one. */
+	.reuse_factor = 2,
+	/* A block with a heap of its own may leave this part of its size unused. */
+	.single_slack_divisor = 4,
+	/* If realloc grows such a block by less than this part, map this part extra. */
+	.headroom_divisor = 8,
+	/* Shrinking a block by over half and at least this much doubles the next such heap. */
+	.min_cut = SZ_16K,
 
-static u32 watermark(const struct ptpool_state *state)
+	/* Watermarks. The reserve promises all but this part of its size. */
+	.reserve_slack_divisor = 4,
+	/* A larger standby chunk is mapped for the caller's next try, but not kept. */
+	.max_standby = SZ_1M,
+
+	/* Cache budget. This much needs no earning, so a small working set hits from the start. */
+	.min_budget = SZ_32K,
+	/* A ring of a few packets wanders over two dozen classes, and needs most of this. */
+	.base_budget = SZ_1M,
+	/* Larger loads wander further, so the budget may grow by this part of the arena. */
+	.budget_divisor = 8,
+	/* An atomic caller cannot drain other CPUs, so a cache has only this part of a limit. */
+	.budget_limit_divisor = 16,
+	/* A magazine's array: two cache lines at first, and at most an order-3 allocation. */
+	.min_slots = 16,
+	.max_slots = 4096,
+	.slots_factor = 4,
+	/* A refill fetches at most this much ahead, which a class that goes quiet then wastes. */
+	.refill_bytes = SZ_4K,
+	.max_refill_chunks = 32,
+	/* A CPU that only frees holds up to this much before it sends its batch. */
+	.batch_bytes = SZ_256K,
+	/* Batches of tiny chunks would otherwise cost half as much memory as they carry. */
+	.depot_batches = 64,
+	/* What other CPUs may keep cached while an arena grows: this, and a part of the pool. */
+	.allowance = SZ_128K,
+	.allowance_divisor = 16,
+
+	/* Giving back. A tick costs each busy CPU an IPI and one refill of its cache. */
+	.tick = HZ,
+	/* The next tick may come at once, so a heap goes back only after one more has passed. */
+	.empty_ticks = 1,
+	/* Growth releases this many times what it maps, or unusable heaps would raise the peak. */
+	.release_factor = 2,
+	/* An arena with less free than this is not worth isolating heaps in. */
+	.sparse_bytes = SZ_1M,
+	/* A heap is sparse below this part used, and the others must have this part to spare. */
+	.sparse_divisor = 4,
+	/* ptpool_relocate() leaves a heap alone that is full but for this part. */
+	.full_divisor = 16,
+	/* It packs until this part is spare; and this part once a block has found no hole. */
+	.tight_divisor = 64,
+	.loose_divisor = 8,
+
+	/* Arenas. So many takeovers in the window show that two CPUs are busy at once. */
+	.takeovers = 8,
+	.takeover_window = HZ / 50,
+	/* For this long afterwards they do not share an arena again. */
+	.contended_time = HZ,
+};
+
+static const struct ptpool_thresholds *const t = &ptpool_thresholds;
+
+/* The smallest heap that could serve @request. */
+size_t ptpool_least_heap(const struct ptpool_request *request)
 {
-	return state->reserve ? ptpool_reserve_watermark(state->reserve) : state->wanted;
+	if (request->align > PT_ALIGN)
+		return ptpool_heap_to_hold(ptpool_span(request));
+	return PAGE_ALIGN((size_t)request->chunk_size + PT_FENCE_SIZE);
 }
 
-static size_t heap_for_watermark(const struct ptpool_state *state)
+/* Reclaim may take the machine's last pages, so it gets no more than it needs. */
+static bool in_reclaim(void)
 {
-	return pt_heap_to_hold(watermark(state), PAGE_SIZE);
+	return in_task() && current->flags & PF_MEMALLOC;
 }
 
-static size_t heap_for_half(const struct ptpool_state *state)
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_request *request)
 {
-	return pt_heap_to_hold(pt_request_to_size(state->reserve / 2), PAGE_SIZE);
-}
+	size_t least = ptpool_least_heap(request);
+	u32 headroom = request->old_size / t->headroom_divisor;
 
-/* The heap to add to an arena that has @free bytes, whose @largest chunk is given. */
-static size_t bytes_to_map(const struct ptpool_state *state, size_t free, u32 largest, s64 room)
-{
-	size_t least = heap_for_watermark(state);
-	size_t bytes = clamp_t(s64, room, 0, max(least, state->reserve ?: state->usual_heap));
-	u32 half = pt_request_to_size(state->reserve / 2);
-
-	if (largest >= watermark(state))
-		return 0;
-	if (bytes >= least)
-		return bytes;
-	/* A reserve that cannot be made whole takes the room if it lacks bytes, or a block of half. */
-	if (state->reserve &&
-	    (free < watermark(state) || (largest < half && bytes >= heap_for_half(state))))
-		return bytes;
-	return 0;
-}
-
-/* Whether the arena would map this empty heap again, or one that keeps no more of a promise. */
-static bool is_needed(const struct ptpool_state *state)
-{
-	size_t bytes = state->heap.bytes;
-	size_t instead = bytes_to_map(state, state->free - min(state->free, bytes),
-				      state->heap.largest_outside, state->room + bytes);
-
-	if (!instead || bytes > 2 * instead)
-		return false;
-	if (instead >= heap_for_watermark(state))
-		return bytes >= heap_for_watermark(state);
-	return bytes >= heap_for_half(state) || instead < heap_for_half(state);
-}
-
-static enum ptpool_verdict judge_empty(const struct ptpool_state *state)
-{
-	if (state->occasion == PTPOOL_ON_LAST_RESORT)
-		return PTPOOL_RELEASE;
-	if (is_needed(state))
-		return PTPOOL_KEEP;
-	/* Another arena would only map it again, and its callers would fail meanwhile. */
-	if (!state->reserve && state->heap.largest_outside < state->missed &&
-	    state->missed <= state->largest)
-		return PTPOOL_AGE;
-	if (state->occasion == PTPOOL_ON_DEMAND || state->room < 0 ||
-	    (state->occasion == PTPOOL_ON_TICK && state->heap.age))
-		return PTPOOL_RELEASE;
-	return PTPOOL_AGE;
-}
-
-/* Whether it is worth asking about the arena's heaps that are not empty. */
-bool ptpool_is_sparse(const struct ptpool_state *state)
-{
-	return state->may_drain && state->spare > max_t(size_t, SPARE_BYTES, state->used);
-}
-
-static bool should_drain(const struct ptpool_state *state)
-{
-	size_t heap_free = state->heap.bytes - state->heap.used;
-
-	/* The other heaps must be able to take over, or the next allocation would undo this. */
-	return ptpool_is_sparse(state) && state->heap.used < state->heap.bytes / SPARSE_DIVISOR &&
-	       state->spare >= heap_free + state->used / SPARSE_DIVISOR &&
-	       state->heap.largest_outside >= watermark(state);
-}
-
-struct ptpool_decision ptpool_decide(const struct ptpool_state *state)
-{
-	struct ptpool_decision decision = {
-		.map = bytes_to_map(state, state->free, state->largest, state->room),
+	if (request->chunk_size - request->old_size >= headroom || in_reclaim() ||
+	    !ptpool_may_sleep(request))
+		headroom = 0;
+	return (struct ptpool_heap_plan){
+		.least = least,
+		.wanted = least + PAGE_ALIGN(headroom),
+		.most = least + least / t->single_slack_divisor,
+		.single = true,
 	};
+}
 
-	decision.short_of_room = state->largest < watermark(state) &&
-				 decision.map < heap_for_watermark(state);
-	if (state->heap.empty && state->heap.state != PT_HEAP_PINNED)
-		decision.heap = judge_empty(state);
-	else if (state->heap.state == PT_HEAP_ACTIVE && should_drain(state))
-		decision.heap = PTPOOL_DRAIN;
-	return decision;
+/* The automatic size of a shared heap for chunks of @span. They may not fit in it. */
+static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
+{
+	size_t least = ptpool_heap_to_hold(span), cut = READ_ONCE(arena->cut_size);
+	u32 floor = arena->core.config.classic ? t->min_classic_heap : t->min_heap;
+	u32 ceiling = clamp_t(size_t, ptpool_arena_capacity_hint(arena) / t->arena_divisor, floor,
+			      t->max_heap);
+	u32 bytes = clamp_t(u64, (u64)span * t->requests_per_heap, floor, ceiling) & PAGE_MASK;
+
+	/*
+	 * The caller shrinks blocks of this size after allocating them. Map twice the request, so
+	 * that the later ones can reuse the tail.
+	 */
+	if (span > cut / 2 && span < cut + cut / t->single_slack_divisor && least * 2 > bytes)
+		return min_t(u64, 2ULL * least, PTPOOL_MAX_HEAP);
+	/* Only a chunk of a shared heap can be cached. */
+	if (least > bytes)
+		return span <= PTPOOL_MAX_CACHED_CHUNK ? least : bytes;
+	if (bytes >= PTPOOL_HUGE_PAGE && round_down(bytes, PTPOOL_HUGE_PAGE) >= least)
+		return round_down(bytes, PTPOOL_HUGE_PAGE);
+	/* More requests like this one tend to follow, so leave no tail that they cannot use. */
+	return span > PAGE_SIZE ? ptpool_heap_to_hold(bytes - bytes % span) : bytes;
+}
+
+static struct ptpool_heap_plan plan_shared_heap(const struct ptpool_arena *arena, u32 span)
+{
+	size_t least = ptpool_heap_to_hold(span), heap_size = arena->pool->heap_size;
+	size_t wanted = max(least, heap_size ?: usual_heap(arena, span));
+
+	return (struct ptpool_heap_plan){
+		.least = least,
+		.wanted = wanted,
+		.most = max_t(size_t, size_mul(wanted, t->reuse_factor),
+			      ptpool_arena_capacity_hint(arena) / t->arena_divisor),
+		.exact = heap_size,
+	};
+}
+
+struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
+					 const struct ptpool_request *request)
+{
+	const struct ptpool *pool = arena->pool;
+	struct ptpool_heap_plan plan = plan_shared_heap(arena, ptpool_span(request));
+	size_t usual = pool->heap_size ?: usual_heap(arena, request->chunk_size);
+	s64 room = ptpool_room(pool);
+
+	if (request->any_heap) {
+		plan.most = SIZE_MAX;
+		return plan;
+	}
+	/* A shared heap keeps a last chunk for top, which at the limit may be a page too much. */
+	if (ptpool_heap_to_hold(request->chunk_size) > usual ||
+	    (room < (s64)plan.least && room >= (s64)ptpool_least_heap(request)))
+		return ptpool_plan_single_heap(request);
+	if (!plan.exact && in_reclaim())
+		plan.wanted = plan.least;
+	if (!plan.exact && !ptpool_may_sleep(request))
+		plan.wanted = max(plan.least, min_t(size_t, plan.wanted, t->max_atomic_heap));
+	return plan;
+}
+
+/* The heap that brings @arena to its @watermark. At the limit the reserve takes what is left. */
+struct ptpool_heap_plan ptpool_plan_refill(const struct ptpool_arena *arena, u32 watermark)
+{
+	size_t least = ptpool_heap_to_hold(watermark);
+
+	if (!ptpool_is_reserve(arena))
+		return plan_shared_heap(arena, watermark);
+	return (struct ptpool_heap_plan){
+		.least = clamp_t(s64, ptpool_room(arena->pool), PAGE_SIZE, least),
+		.wanted = max(least, READ_ONCE(arena->pool->reserve_size)),
+	};
+}
+
+/* Whether a block with a heap of its own, in a chunk of @have, keeps all of that for @size. */
+bool ptpool_single_keeps_heap(u32 have, u32 size)
+{
+	return have - size < size / t->single_slack_divisor + 2 * PAGE_SIZE;
+}
+
+bool ptpool_is_large_cut(u32 have, u32 size)
+{
+	return size < have / 2 && have - size >= t->min_cut;
+}
+
+u32 ptpool_reserve_watermark(size_t reserve)
+{
+	return reserve - reserve / t->reserve_slack_divisor;
+}
+
+/* The size of the free chunk that the worker keeps ready in @arena, or 0. */
+u32 ptpool_watermark(const struct ptpool_arena *arena)
+{
+	if (ptpool_is_reserve(arena))
+		return ptpool_reserve_watermark(READ_ONCE(arena->pool->reserve_size));
+	return READ_ONCE(arena->standby);
+}
+
+/* The most that a CPU which uses @arena can earn for its cache, or the arena for its depot. */
+size_t ptpool_max_budget(const struct ptpool_arena *arena)
+{
+	size_t budget = t->base_budget + ptpool_arena_capacity_hint(arena) / t->budget_divisor;
+
+	return min(budget, READ_ONCE(arena->pool->limit) / t->budget_limit_divisor);
+}
+
+size_t ptpool_cache_allowance(const struct ptpool *pool)
+{
+	return t->allowance + READ_ONCE(pool->mapped) / t->allowance_divisor;
+}
+
+/* Whether releasing the empty @heap would only make the worker map another like it. */
+static bool keeps_watermark(struct ptpool_arena *arena, const struct pt_heap *heap)
+{
+	u32 watermark = ptpool_watermark(arena);
+	size_t bytes = pt_heap_bytes(heap);
+
+	if (!watermark || pt_arena_largest_free(&arena->core, heap) >= watermark)
+		return false;
+	/* At the limit, a heap that is too small is all that the reserve can get. */
+	if (bytes < ptpool_heap_to_hold(watermark))
+		return ptpool_is_reserve(arena);
+	return bytes / t->reuse_factor <= ptpool_plan_refill(arena, watermark).wanted;
+}
+
+bool ptpool_may_release(struct ptpool_arena *arena, const struct pt_heap *heap,
+			enum ptpool_urgency urgency)
+{
+	const struct ptpool *pool = arena->pool;
+	bool aged = arena->core.epoch - heap->emptied_at >= t->empty_ticks;
+
+	if (urgency == PTPOOL_RECLAIM_AGED && !aged &&
+	    READ_ONCE(pool->mapped) <= READ_ONCE(pool->limit))
+		return false;
+	return heap != READ_ONCE(pool->pinned) && !keeps_watermark(arena, heap);
+}
+
+/* What the active heaps would hold if the isolated ones were empty. */
+static size_t shared_bytes_used(const struct pt_arena *core)
+{
+	return core->used - min(core->used, core->heap_bytes[PT_HEAP_SINGLE]);
+}
+
+/* Whether the other active heaps have room for all blocks, and for one part in @divisor more. */
+static bool can_do_without(const struct pt_arena *core, const struct pt_heap *heap, u32 divisor)
+{
+	size_t used = shared_bytes_used(core);
+
+	return heap->state == PT_HEAP_ACTIVE &&
+	       core->heap_bytes[PT_HEAP_ACTIVE] - pt_heap_bytes(heap) >= used + used / divisor;
+}
+
+/* Whether the active heaps have more free than used. A classic arena keeps to glibc's choices. */
+bool ptpool_is_sparse(const struct ptpool_arena *arena)
+{
+	const struct pt_arena *core = &arena->core;
+	size_t used = shared_bytes_used(core);
+
+	return !ptpool_is_reserve(arena) && !core->config.classic &&
+	       core->heap_bytes[PT_HEAP_ACTIVE] > used + max_t(size_t, used, t->sparse_bytes);
+}
+
+/* For the worker, in a sparse arena. */
+bool ptpool_should_isolate(const struct ptpool_arena *arena, const struct pt_heap *heap)
+{
+	return heap->used < heap->capacity / t->sparse_divisor &&
+	       can_do_without(&arena->core, heap, t->sparse_divisor);
+}
+
+/*
+ * For ptpool_relocate(). The heaps need not differ in how full they are: those that are met first
+ * are emptied into the rest. Holes that are too small for any block count as room here, so once
+ * a block has found none, a looser fit keeps the next pass from trying the same again. That
+ * lasts until the arena's use has changed.
+ */
+bool ptpool_should_evacuate(const struct ptpool_arena *arena, const struct pt_heap *heap)
+{
+	size_t used = arena->core.used, packed = arena->packed_at;
+	bool loose = max(used, packed) - min(used, packed) < used / t->loose_divisor;
+
+	return pt_heap_free_bytes(heap) > heap->capacity / t->full_divisor &&
+	       can_do_without(&arena->core, heap, loose ? t->loose_divisor : t->tight_divisor);
 }

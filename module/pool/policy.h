@@ -1,73 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What a pool maps, keeps, caches and gives back. These functions only decide. */
 #ifndef PTPOOL_POOL_POLICY_H
 #define PTPOOL_POOL_POLICY_H
 
-/**
- * DOC: The policy
- *
- * One function decides what an arena maps ahead, drains and releases. It has no
- * side effect. The worker, the shrinker, a trim and a caller that is about to fail
- * all ask it, so none of them undoes the work of another:
- *
- * - Once its decisions are carried out, it decides on nothing more.
- * - It releases no heap that it would map again.
- */
+#include "pool.h"
 
-#include "../core/heap.h"
+/* policy.c has the value of each, and its reason. */
+struct ptpool_thresholds {
+	u32 min_heap, min_classic_heap, max_heap, max_atomic_heap;
+	u32 requests_per_heap, arena_divisor, reuse_factor;
+	u32 single_slack_divisor, headroom_divisor, min_cut;
 
-enum ptpool_occasion {
-	PTPOOL_ON_WAKE, /* the worker was asked to run at once */
-	PTPOOL_ON_TICK,
-	PTPOOL_ON_DEMAND, /* memory is wanted elsewhere, so no empty heap waits for its age */
-	PTPOOL_ON_LAST_RESORT, /* the heaps kept for atomic callers stand in a request's way */
+	u32 reserve_slack_divisor, max_standby;
+
+	u32 min_budget, base_budget, budget_divisor, budget_limit_divisor;
+	u32 min_slots, max_slots, slots_factor, refill_bytes, max_refill_chunks;
+	u32 batch_bytes, depot_batches, allowance, allowance_divisor;
+
+	u32 tick, empty_ticks, release_factor, sparse_bytes, sparse_divisor;
+	u32 full_divisor, tight_divisor, loose_divisor;
+
+	u32 takeovers, takeover_window, contended_time;
 };
 
-struct ptpool_state {
-	enum ptpool_occasion occasion;
-	s64 room; /* under the limit */
-	u32 missed; /* the chunk for whose sake memory is wanted, if any arena's will do; or 0 */
+extern const struct ptpool_thresholds ptpool_thresholds;
 
-	/* An arena. */
-	size_t reserve; /* if it is the reserve, the size of that */
-	u32 wanted; /* if not, the free chunk that its atomic callers need, or 0 */
-	size_t usual_heap;
-	bool may_drain;
-	size_t used;
-	size_t free;
-	size_t spare; /* what of that lies in heaps that are neither empty nor draining */
-	u32 largest; /* free chunk */
-
-	/* One of its heaps, or zeroes. */
-	struct {
-		size_t bytes;
-		size_t used;
-		enum pt_heap_state state;
-		bool empty;
-		unsigned int age; /* the ticks that have found it empty */
-		u32 largest_outside;
-	} heap;
+/* The heap for a request. */
+struct ptpool_heap_plan {
+	size_t least; /* what the request needs */
+	size_t wanted; /* what to map, if that much can be had cheaply */
+	size_t most; /* the largest empty heap that may be used in place of a new one */
+	bool single; /* the request gets all of it */
+	bool exact; /* only the limit may make it smaller than wanted */
 };
 
-enum ptpool_verdict {
-	PTPOOL_KEEP,
-	PTPOOL_AGE, /* keep it until a later tick */
-	PTPOOL_DRAIN,
-	PTPOOL_RELEASE,
+/* How much ptpool_reclaim() gives back. */
+enum ptpool_urgency {
+	PTPOOL_RECLAIM_AGED, /* a tick: the heaps that have been empty for a while */
+	PTPOOL_RECLAIM_EMPTY, /* every empty heap */
+	PTPOOL_RECLAIM_ALL, /* every heap that draining the caches can empty */
 };
 
-struct ptpool_decision {
-	size_t map; /* the heap to add to the arena, or 0 */
-	bool short_of_room; /* with more room it would map more */
-	enum ptpool_verdict heap;
-};
-
-/* A reserve is whole while it has a free chunk of this size, as that serves all that is promised. */
-static inline u32 ptpool_reserve_watermark(size_t reserve)
+/* The smallest heap whose top can give a chunk of @span. */
+static inline size_t ptpool_heap_to_hold(u32 span)
 {
-	return reserve - reserve / 4;
+	return PAGE_ALIGN((size_t)span + PT_MIN_CHUNK + PT_FENCE_SIZE);
 }
 
-struct ptpool_decision ptpool_decide(const struct ptpool_state *state);
-bool ptpool_is_sparse(const struct ptpool_state *state);
+size_t ptpool_least_heap(const struct ptpool_request *request);
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_request *request);
+struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
+					 const struct ptpool_request *request);
+struct ptpool_heap_plan ptpool_plan_refill(const struct ptpool_arena *arena, u32 watermark);
+bool ptpool_single_keeps_heap(u32 have, u32 size);
+bool ptpool_is_large_cut(u32 have, u32 size);
+
+u32 ptpool_reserve_watermark(size_t reserve);
+u32 ptpool_watermark(const struct ptpool_arena *arena);
+
+size_t ptpool_max_budget(const struct ptpool_arena *arena);
+size_t ptpool_cache_allowance(const struct ptpool *pool);
+
+/* These need the arena's lock. */
+bool ptpool_may_release(struct ptpool_arena *arena, const struct pt_heap *heap,
+			enum ptpool_urgency urgency);
+bool ptpool_is_sparse(const struct ptpool_arena *arena);
+bool ptpool_should_isolate(const struct ptpool_arena *arena, const struct pt_heap *heap);
+bool ptpool_should_evacuate(const struct ptpool_arena *arena, const struct pt_heap *heap);
 
 #endif

@@ -1,26 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Resizing a block, and telling its size. */
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "../core/isolate.h"
 #include "alloc.h"
 #include "debug.h"
-#include "grow.h"
-#include "heap.h"
-#include "reclaim.h"
-#include "slowpath.h"
+#include "free.h"
+#include "internal.h"
 
-/* Cutting this much off a block, and most of it, shapes the arena's next heap. */
-#define LARGE_CUT SZ_16K
+/* The state of a heap with a live block changes to or from this one only through that block. */
+static __always_inline bool is_single(const struct pt_heap *heap)
+{
+	return READ_ONCE(heap->state) == PT_HEAP_SINGLE;
+}
 
 /* Whether the chunk can stay as it is. One with a heap to itself keeps its headroom. */
-static __always_inline bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap,
-				       u32 have, u32 size)
+static bool fits_as_is(const struct ptpool *pool, const struct pt_heap *heap, u32 have, u32 size)
 {
-	if (size > have)
-		return false;
-	if (have == heap->capacity && !ptpool_is_classic(pool))
-		return have - size < size / PTPOOL_HEADROOM_DIVISOR + PAGE_SIZE;
+	if (is_single(heap) && !ptpool_is_classic(pool))
+		return ptpool_single_keeps_heap(have, size);
 	return have - size < PT_MIN_CHUNK;
 }
 
@@ -29,7 +27,7 @@ static __always_inline bool next_is_free(const struct ptpool *pool, struct pt_ch
 {
 	const struct pt_chunk *next = pt_chunk_at(chunk, pt_chunk_size(chunk));
 
-	return pt_chunk_state(pool->space.tag_key, next, pt_chunk_size(next)) > PT_FENCE;
+	return ptpool_chunk_state(pool, next) > PT_FENCE;
 }
 
 static bool may_grow_in_place(const struct ptpool *pool, const struct pt_heap *heap,
@@ -47,15 +45,16 @@ enum outcome {
 };
 
 /* With @next, which lies right after @chunk and is ours, join the two. */
-static enum outcome resize(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
-			   struct pt_chunk *next, struct ptpool_request *request)
+static enum outcome resize_in_place(struct ptpool *pool, struct pt_heap *heap,
+				    struct pt_chunk *chunk, struct pt_chunk *next,
+				    struct ptpool_request *request)
 {
 	struct ptpool_arena *arena = ptpool_arena_of(heap);
 	u32 have = pt_chunk_size(chunk), size = request->chunk_size;
 	bool resized;
 
 	/* Fails only if the block has been freed under its caller. */
-	if (!ptpool_claim(pool, chunk, have)) {
+	if (!ptpool_claim(pool, chunk, have, PT_LIVE)) {
 		ptpool_refuse(pool, pt_chunk_block(chunk), request->caller);
 		return REFUSED;
 	}
@@ -63,42 +62,44 @@ static enum outcome resize(struct ptpool *pool, struct pt_heap *heap, struct pt_
 		ptpool_take_back(pt_chunk_block(chunk) + size - PT_HEADER, have - size);
 
 	ptpool_arena_lock(arena);
+	if (size < have && is_single(heap))
+		pt_share_heap(&arena->core, heap);
 	resized = next ? pt_join(&arena->core, heap, chunk, size) :
 			 pt_resize(&arena->core, heap, chunk, size);
 	if (resized)
 		ptpool_arena_explain(arena, request);
-	if (arena == pool->reserve)
-		ptpool_note_reserve_use(pool);
-	ptpool_arena_unlock_freed(arena, request->caller);
-
-	if (size < have / 2 && have - size >= LARGE_CUT)
-		WRITE_ONCE(arena->shrunk, true);
 	if (resized && size > have && arena == pool->reserve) {
 		request->effects |= PTPOOL_DID_USE_RESERVE;
-		ptpool_request_refill(pool);
+		ptpool_note_reserve_use(pool);
 	}
+	ptpool_arena_unlock_and_tick(arena, request->caller);
+
+	if (ptpool_is_large_cut(have, size))
+		WRITE_ONCE(arena->cut_size, have);
 	return resized ? RESIZED : MUST_MOVE;
 }
 
 /* The first @kept bytes are the caller's, or are known to be zero. */
-static void *stay(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk, size_t kept,
-		  const struct ptpool_request *request)
+static void *keep_block(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			size_t kept, const struct ptpool_request *request)
 {
 	trace_ptpool_realloc(pool, chunk, chunk, request);
-	if (pt_chunk_size(chunk) == heap->capacity && want_init_on_alloc(request->gfp))
-		heap->block_size = request->size;
+	if (is_single(heap) && want_init_on_alloc(request->gfp))
+		WRITE_ONCE(to_ptpool_heap(heap)->zeroed_from, request->size);
+	ptpool_kmemleak_free(pt_chunk_block(chunk));
 	return ptpool_hand_out(chunk, kept, request->size, request->gfp);
 }
 
-static void *fail(struct ptpool *pool, struct pt_chunk *chunk, const struct ptpool_request *request)
+static void *trace_failure(struct ptpool *pool, struct pt_chunk *chunk,
+			   const struct ptpool_request *request)
 {
 	trace_ptpool_realloc(pool, chunk, NULL, request);
 	return NULL;
 }
 
 /* Copy @bytes of @old to the block that replaces it, and free it. */
-static void *move(struct ptpool *pool, void *old, void *block, size_t bytes,
-		  struct ptpool_request *request)
+static void *move_block(struct ptpool *pool, void *old, void *block, size_t bytes,
+			struct ptpool_request *request)
 {
 	ptpool_kasan_allow(old, round_up(bytes, PTPOOL_SHADOW_GRANULE));
 	ptpool_copy(block, old, bytes, gfpflags_allow_blocking(request->gfp));
@@ -109,21 +110,21 @@ static void *move(struct ptpool *pool, void *old, void *block, size_t bytes,
 }
 
 /* Give a block that fills its heap a longer heap. Return: its new chunk, or NULL. */
-static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
-			      struct ptpool_request *request)
+static struct pt_chunk *remap_block(struct ptpool *pool, struct pt_heap *heap,
+				    struct ptpool_request *request)
 {
+	size_t added = ptpool_least_heap(request) - pt_heap_bytes(heap);
 	struct pt_chunk *chunk;
-	size_t added;
 
-	if (request->old_size != heap->capacity || !ptpool_may_sleep(request) ||
-	    ptpool_is_reserve(ptpool_arena_of(heap)) ||
-	    !ptpool_claim(pool, heap->base, heap->capacity))
+	if (!is_single(heap) || request->old_size != heap->capacity || !ptpool_may_sleep(request) ||
+	    to_ptpool_heap(heap)->area.kind != PTPOOL_AREA_VMAP ||
+	    !ptpool_claim(pool, heap->base, heap->capacity, PT_LIVE))
 		return NULL;
-	added = ptpool_least_heap(request) - pt_heap_bytes(heap);
-	ptpool_release_to_grow(ptpool_arena_of(heap), added);
+	ptpool_release_empty(ptpool_arena_of(heap), PTPOOL_RECLAIM_EMPTY,
+			     size_mul(added, ptpool_thresholds.release_factor));
 	if (ptpool_room(pool) < (s64)added && ptpool_least_heap(request) <= READ_ONCE(pool->limit))
-		ptpool_reclaim(pool, 0, request->caller);
-	chunk = ptpool_grow_own_heap(heap, request);
+		ptpool_reclaim(pool, PTPOOL_RECLAIM_ALL, request->caller);
+	chunk = ptpool_remap_single_heap(heap, request);
 	if (chunk)
 		request->effects |= PTPOOL_DID_MOVE;
 	else
@@ -131,37 +132,39 @@ static struct pt_chunk *remap(struct ptpool *pool, struct pt_heap *heap,
 	return chunk;
 }
 
-static void *grow(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
-		  struct ptpool_request *request)
+/* A block whose pages are @held can only be copied. */
+static void *grow_block(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			bool held, struct ptpool_request *request)
 {
 	u32 have = pt_chunk_size(chunk), usable = have - PT_HEADER;
 	enum outcome outcome = MUST_MOVE;
 	struct pt_chunk *new;
 
 	if (!ptpool_admit(pool, request))
-		return fail(pool, chunk, request);
-	if (may_grow_in_place(pool, heap, chunk, request->gfp))
-		outcome = resize(pool, heap, chunk, NULL, request);
+		return trace_failure(pool, chunk, request);
+	if (!held && may_grow_in_place(pool, heap, chunk, request->gfp))
+		outcome = resize_in_place(pool, heap, chunk, NULL, request);
 	if (outcome != MUST_MOVE)
-		return outcome == RESIZED ? stay(pool, heap, chunk, usable, request) : NULL;
+		return outcome == RESIZED ? keep_block(pool, heap, chunk, usable, request) : NULL;
 
 	request->old_size = have;
-	new = remap(pool, heap, request);
+	new = held ? NULL : remap_block(pool, heap, request);
 	if (new)
 		return ptpool_hand_out(new, usable, request->size, request->gfp);
 	new = ptpool_get_chunk(pool, request);
 	if (!new)
-		return fail(pool, chunk, request);
+		return trace_failure(pool, chunk, request);
 
-	if (new == pt_chunk_at(chunk, have) && ptpool_is_classic(pool))
-		outcome = resize(pool, heap, chunk, new, request);
+	if (new == pt_chunk_at(chunk, have) && ptpool_is_classic(pool) && !held)
+		outcome = resize_in_place(pool, heap, chunk, new, request);
 	if (outcome == RESIZED)
-		return stay(pool, heap, chunk, usable, request);
+		return keep_block(pool, heap, chunk, usable, request);
 	if (outcome == MUST_MOVE)
-		return move(pool, pt_chunk_block(chunk),
-			    ptpool_hand_out(new, usable, request->size, request->gfp), usable,
-			    request);
-	ptpool_put_block(pool, pt_chunk_block(new), request->caller);
+		return move_block(pool, pt_chunk_block(chunk),
+				  ptpool_hand_out(new, usable, request->size, request->gfp), usable,
+				  request);
+	ptpool_put_block(pool, ptpool_hand_out(new, 0, request->size, request->gfp),
+			 request->caller);
 	return NULL;
 }
 
@@ -180,10 +183,11 @@ static void *realloc_debugged(struct ptpool *pool, struct pt_heap *heap, struct 
 	}
 	block = ptpool_admit(pool, request) ? ptpool_get_guarded(pool, request) : NULL;
 	if (!block)
-		return fail(pool, chunk, request);
+		return trace_failure(pool, chunk, request);
 	/* If an overflow has destroyed the size, keep all that may have been data. */
-	return move(pool, pt_chunk_block(chunk), block,
-		    old_size ?: min_t(size_t, request->size, pt_chunk_usable(chunk)), request);
+	return move_block(pool, pt_chunk_block(chunk), block,
+			  old_size ?: min_t(size_t, request->size, pt_chunk_usable(chunk)),
+			  request);
 }
 
 void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request)
@@ -191,6 +195,7 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 	struct pt_heap *heap = ptpool_live_heap(pool, block);
 	struct pt_chunk *chunk = pt_block_chunk(block);
 	u32 usable, zero_from = 0;
+	bool held;
 
 	request->error = -EINVAL;
 	if (unlikely(!heap)) {
@@ -201,20 +206,21 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 		return realloc_debugged(pool, heap, chunk, request);
 
 	usable = pt_chunk_usable(chunk);
-	if (usable + PT_HEADER == heap->capacity)
-		swap(zero_from, heap->block_size);
+	held = ptpool_sg_is_held(pool, chunk);
+	if (is_single(heap))
+		swap(zero_from, to_ptpool_heap(heap)->zeroed_from);
 	if (request->size > usable)
-		return grow(pool, heap, chunk, request);
+		return grow_block(pool, heap, chunk, held, request);
 
 	request->chunk_size = pt_request_to_size(request->size);
 	request->step = PTPOOL_STEP_KEPT;
-	if (!fits_as_is(pool, heap, usable + PT_HEADER, request->chunk_size) &&
-	    resize(pool, heap, chunk, NULL, request) == REFUSED)
+	if (!held && !fits_as_is(pool, heap, usable + PT_HEADER, request->chunk_size) &&
+	    resize_in_place(pool, heap, chunk, NULL, request) == REFUSED)
 		return NULL;
 	/* Zeroing the headroom again at each small step would make growth quadratic. */
 	if (zero_from && zero_from <= request->size && want_init_on_alloc(request->gfp))
-		return stay(pool, heap, chunk, pt_chunk_usable(chunk), request);
-	return stay(pool, heap, chunk, request->size, request);
+		return keep_block(pool, heap, chunk, pt_chunk_usable(chunk), request);
+	return keep_block(pool, heap, chunk, request->size, request);
 }
 
 static noinline void *realloc_missed(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
@@ -236,18 +242,19 @@ static __always_inline void *realloc_cached(struct ptpool *pool, void *block, si
 	u32 have = 0, wanted = pt_request_to_size(size);
 
 	rcu_read_lock_sched();
-	if (pt_map_has_page(&pool->space, chunk) &&
-	    pt_chunk_is(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE))
+	if (ptpool_in_cached_heap(pool, chunk) && ptpool_chunk_state(pool, chunk) == PT_LIVE)
 		have = pt_chunk_size(chunk);
 	rcu_read_unlock_sched();
 
-	/* One that fills its heap may have zeroes to keep track of. */
-	if (!have || IS_ALIGNED((unsigned long)chunk, PT_HEAP_ALIGN))
+	if (!have)
 		return NULL;
-	if (wanted <= have)
-		return have - wanted < PT_MIN_CHUNK ? ptpool_hand_out(chunk, size, size, gfp) :
-						      NULL;
-	if (wanted > PT_MAX_SMALL_CLASS_SIZE || next_is_free(pool, chunk))
+	if (wanted <= have) {
+		if (have - wanted >= PT_MIN_CHUNK)
+			return NULL;
+		ptpool_kmemleak_free(block);
+		return ptpool_hand_out(chunk, size, size, gfp);
+	}
+	if (wanted > PTPOOL_MAX_SMALL_CHUNK || next_is_free(pool, chunk))
 		return NULL;
 	new = ptpool_cache_pop(pool, size);
 	if (!new)
@@ -264,7 +271,7 @@ static noinline void *realloc_fast(struct ptpool *pool, void *ptr, size_t size, 
 	void *block = NULL;
 
 	ptpool_might_alloc(gfp);
-	if (likely(size - 1 < READ_ONCE(pool->cache_gate)) && !trace_ptpool_realloc_enabled() &&
+	if (likely(size - 1 < READ_ONCE(pool->fast_path_max)) && !trace_ptpool_realloc_enabled() &&
 	    !trace_ptpool_free_enabled())
 		block = realloc_cached(pool, ptr, size, gfp);
 	return block ?: realloc_missed(pool, ptr, size, gfp, caller);
@@ -294,8 +301,8 @@ size_t ptpool_usable_size(struct ptpool *pool, const void *ptr)
 		return ptpool_debug_size(pool, chunk);
 
 	/* The caller is about to be entitled to all of it. */
-	if (pt_chunk_size(chunk) == heap->capacity)
-		WRITE_ONCE(heap->block_size, 0);
+	if (is_single(heap))
+		WRITE_ONCE(to_ptpool_heap(heap)->zeroed_from, 0);
 	ptpool_kasan_allow(ptr, pt_chunk_usable(chunk));
 	return pt_chunk_usable(chunk);
 }

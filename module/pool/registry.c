@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The list of pools, and their names. */
 #include <linux/ctype.h>
+#include <linux/hashtable.h>
+#include <linux/stringhash.h>
 
 #include "registry.h"
 
 static DEFINE_MUTEX(registry_mutex);
+/* A change of the list takes this too, so that an OOM report need not wait for the mutex. */
+static DEFINE_SPINLOCK(registry_lock);
 static LIST_HEAD(pools);
+static DEFINE_HASHTABLE(pools_by_name, 13);
 static atomic64_t last_id;
 static const struct ptpool_observer *pool_observer;
 
@@ -30,11 +35,16 @@ int ptpool_set_name(struct ptpool *pool, const char *name)
 	return 0;
 }
 
+static unsigned int name_hash(const char *name)
+{
+	return full_name_hash(NULL, name, strlen(name));
+}
+
 static bool name_taken(const char *name)
 {
 	const struct ptpool *pool;
 
-	list_for_each_entry(pool, &pools, registry_link)
+	hash_for_each_possible(pools_by_name, pool, name_link, name_hash(name))
 		if (!strcmp(pool->name, name))
 			return true;
 	return false;
@@ -58,7 +68,10 @@ void ptpool_register(struct ptpool *pool)
 {
 	mutex_lock(&registry_mutex);
 	make_name_unique(pool);
+	hash_add(pools_by_name, &pool->name_link, name_hash(pool->name));
+	spin_lock(&registry_lock);
 	list_add_tail(&pool->registry_link, &pools);
+	spin_unlock(&registry_lock);
 	mutex_unlock(&registry_mutex);
 	pool_observer->added(pool);
 }
@@ -67,7 +80,10 @@ void ptpool_unregister(struct ptpool *pool)
 {
 	pool_observer->removing(pool);
 	mutex_lock(&registry_mutex);
+	hash_del(&pool->name_link);
+	spin_lock(&registry_lock);
 	list_del(&pool->registry_link);
+	spin_unlock(&registry_lock);
 	mutex_unlock(&registry_mutex);
 }
 
@@ -80,4 +96,22 @@ void ptpool_for_each_pool(void (*function)(struct ptpool *pool, unsigned int cpu
 	list_for_each_entry(pool, &pools, registry_link)
 		function(pool, cpu);
 	mutex_unlock(&registry_mutex);
+}
+
+/* The same without sleeping, which @function must not do either. Not from an interrupt. */
+void ptpool_for_each_pool_atomic(void (*function)(const struct ptpool *pool, void *data),
+				 void *data)
+{
+	const struct ptpool *pool;
+
+	spin_lock(&registry_lock);
+	list_for_each_entry(pool, &pools, registry_link)
+		function(pool, data);
+	spin_unlock(&registry_lock);
+}
+
+/* Only as the module goes, when nobody else can create or destroy one. Return: a pool, or NULL. */
+struct ptpool *ptpool_any_pool(void)
+{
+	return list_first_entry_or_null(&pools, struct ptpool, registry_link);
 }

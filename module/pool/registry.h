@@ -16,5 +16,8 @@ void ptpool_register(struct ptpool *pool);
 void ptpool_unregister(struct ptpool *pool);
 void ptpool_for_each_pool(void (*function)(struct ptpool *pool, unsigned int cpu),
 			  unsigned int cpu);
+void ptpool_for_each_pool_atomic(void (*function)(const struct ptpool *pool, void *data),
+				 void *data);
+struct ptpool *ptpool_any_pool(void);
 
 #endif

@@ -77,6 +77,7 @@ static enum ptpool_failure failure_of(int error)
 		return PTPOOL_FAILED_RESERVE;
 	case -EFBIG:
 	case -EINVAL:
+	case -ENODEV:
 		return PTPOOL_FAILED_TOO_LARGE;
 	default:
 		return PTPOOL_FAILED_BACKING;
@@ -92,6 +93,8 @@ static const char *reason_for(const struct ptpool *pool, int error)
 		return READ_ONCE(pool->reserve_size) ? "empty reserve" :
 						       "empty reserve (none is configured)";
 	case PTPOOL_FAILED_TOO_LARGE:
+		if (error == -ENODEV)
+			return "no such node";
 		return error == -EINVAL ? "alignment is not a power of two" : "too large";
 	default:
 		return "no backing memory";
@@ -102,7 +105,9 @@ static const char *reason_for(const struct ptpool *pool, int error)
 bool ptpool_count_failure(struct ptpool *pool, const struct ptpool_request *request)
 {
 	atomic_long_inc(&pool->failures[failure_of(request->error)]);
-	return !(request->gfp & __GFP_NOWARN) && __ratelimit(&pool->failure_limit);
+	/* A caller with __GFP_NOFAIL does not check, so the log has to explain what follows. */
+	return (!(request->gfp & __GFP_NOWARN) || ptpool_must_not_fail(request)) &&
+	       __ratelimit(&pool->failure_limit);
 }
 
 /* @largest is the largest free chunk that the caller could have used. */

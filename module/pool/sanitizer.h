@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * KASAN and KMSAN hooks. Only the bytes that a caller has asked for are accessible,
+ * KASAN, KMSAN and kmemleak hooks. Only the bytes that a caller has asked for are accessible,
  * and they count as uninitialised until it writes them. The files that touch the
  * rest are built without checks (see Kbuild).
- * kmemleak sees a heap as one object, and must not be told about blocks in it.
+ * To kmemleak each live block is an object, and a heap is none.
  */
 #ifndef PTPOOL_POOL_SANITIZER_H
 #define PTPOOL_POOL_SANITIZER_H
 
 #include <linux/kasan.h>
+#include <linux/kmemleak.h>
 #include <linux/kmsan-checks.h>
 #include <linux/math.h>
 #include <linux/mm.h>
@@ -33,11 +34,37 @@ static inline void ptpool_set_shadow(const void *start, size_t bytes, u8 value)
 {
 	kasan_poison(start, bytes, value, false);
 }
+
+/* Return: how many of a live block's @usable bytes its owner may touch. */
+static inline size_t ptpool_kasan_size(const void *block, size_t usable)
+{
+	const u8 *shadow = kasan_mem_to_shadow(block);
+	size_t size = 0;
+
+	for (; size < usable && !*shadow; shadow++)
+		size += PTPOOL_SHADOW_GRANULE;
+	return size < usable && *shadow < PTPOOL_SHADOW_GRANULE ? size + *shadow : size;
+}
 #else
 static inline void ptpool_set_shadow(const void *start, size_t bytes, u8 value)
 {
 }
+
+static inline size_t ptpool_kasan_size(const void *block, size_t usable)
+{
+	return usable;
+}
 #endif
+
+static inline void ptpool_kmemleak_alloc(const void *block, size_t usable, gfp_t gfp)
+{
+	kmemleak_alloc(block, usable, 1, gfp & ~__GFP_NOFAIL);
+}
+
+static inline void ptpool_kmemleak_free(const void *block)
+{
+	kmemleak_free(block);
+}
 
 static inline void ptpool_kmsan_uninit(const void *start, size_t bytes)
 {

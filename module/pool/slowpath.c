@@ -1,135 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a request goes once the CPU's own cache and arena have failed it. */
+/* Where a request goes once the CPU's own cache, and the heaps in use in its arena, have failed. */
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 
 #include "affinity.h"
 #include "cache.h"
 #include "drain.h"
-#include "grow.h"
-#include "heap.h"
-#include "reclaim.h"
+#include "internal.h"
 #include "report.h"
-#include "slowpath.h"
 
-/* An atomic caller glances at this many other arenas, and locks this many of them. */
-#define ATOMIC_GLANCES 16U
-#define ATOMIC_TRIES 2U
-/* No larger chunk is kept on standby. */
-#define STANDBY_MOST SZ_1M
-
-/* An arena that a drain has saved from growing this often in a tick is too small for its caches. */
-#define DRAINS_BEFORE_GROWTH 4
-
-/* Heaps that others may snatch from under a caller before it gives up. */
-#define LAST_RESORT_ROUNDS 16
-
-/* @arena may be NULL. */
 static struct pt_chunk *try_arena(struct ptpool_arena *arena, struct ptpool_request *request,
 				  enum pt_effort effort)
 {
 	struct pt_chunk *chunk;
 
-	if (!arena || ptpool_arena_free_hint(arena) < request->chunk_size)
+	if (ptpool_arena_free_hint(arena) < request->chunk_size)
 		return NULL;
 	ptpool_arena_lock(arena);
-	chunk = ptpool_arena_alloc(arena, request, effort);
-	if (chunk && ptpool_is_reserve(arena)) {
-		request->effects |= PTPOOL_DID_USE_RESERVE;
-		ptpool_note_reserve_use(arena->pool);
-	}
+	chunk = ptpool_arena_alloc_or_reuse(arena, request, effort);
+	if (chunk)
+		ptpool_need_tick(arena->pool);
 	ptpool_arena_unlock(arena, request->caller);
 	return chunk;
 }
 
-/* Whether any amount of freeing could make room for @request outside the reserve. */
-static bool can_ever_fit(const struct ptpool *pool, const struct ptpool_request *request)
+/* Whether any amount of freeing could make room for a heap of @bytes outside the reserve. */
+static bool can_ever_fit(const struct ptpool *pool, size_t bytes)
 {
-	return (u64)request->chunk_size + PT_FENCE_SIZE + READ_ONCE(pool->reserve_size) <=
+	return (u64)bytes + READ_ONCE(pool->reserve_size) <=
 	       max(READ_ONCE(pool->limit), READ_ONCE(pool->mapped));
 }
 
-static struct pt_chunk *try_few_others(struct ptpool_arena *own, struct ptpool_request *request)
+static bool chunk_can_ever_fit(const struct ptpool *pool, const struct ptpool_request *request)
 {
-	unsigned int last = min(own->pool->nr_arenas - 1, ATOMIC_GLANCES), tries = 0;
-	struct pt_chunk *chunk = NULL;
+	return can_ever_fit(pool, (size_t)request->chunk_size + PT_FENCE_SIZE);
+}
 
-	for (unsigned int i = 1; !chunk && i <= last && tries < ATOMIC_TRIES; i++) {
-		/* Nearest first, on both sides: arenas further off may be of absent CPUs. */
+/* The node's first arena has the standby chunk. Arenas far off may be those of absent CPUs. */
+static struct pt_chunk *try_nearest_arenas(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	unsigned int last = min(own->pool->nr_arenas - 1, PTPOOL_ATOMIC_ARENAS), locks = 0;
+	struct pt_chunk *chunk = try_arena(own, request, PT_QUICK);
+
+	if (!chunk && own->first != own)
+		chunk = try_arena(own->first, request, PT_QUICK);
+	for (unsigned int i = 1; !chunk && i <= last && locks < PTPOOL_ATOMIC_ARENA_LOCKS; i++) {
 		unsigned int distance = i % 2 ? (i + 1) / 2 : own->pool->nr_arenas - i / 2;
 		struct ptpool_arena *other = ptpool_arena_after(own, distance);
 
-		tries += ptpool_arena_free_hint(other) >= request->chunk_size;
+		if (other == own->first || ptpool_arena_free_hint(other) < request->chunk_size)
+			continue;
+		locks++;
 		chunk = try_arena(other, request, PT_QUICK);
 	}
 	return chunk;
 }
 
-static struct pt_chunk *try_cached(struct ptpool_arena *own, struct ptpool_request *request)
+/* The page allocator has failed an atomic caller, or the limit has. */
+static struct pt_chunk *alloc_atomic_without_growth(struct ptpool_arena *own,
+						    struct ptpool_request *request)
 {
-	return try_arena(ptpool_cache_flush_larger(own, request->chunk_size, request->caller),
-			 request, PT_BOUNDED);
-}
+	struct pt_chunk *chunk;
 
-static void raise_to(u32 *value, u32 least)
-{
-	u32 old = READ_ONCE(*value);
-
-	while (old < least && !try_cmpxchg(value, &old, least))
-		;
-}
-
-/* An atomic caller was served, but not by its own arena. Where the limit is in the way, a tick will do. */
-void ptpool_request_refill(struct ptpool *pool)
-{
-	if (READ_ONCE(pool->stalled))
-		ptpool_start_tick(pool);
-	else
-		ptpool_wake_worker(pool, 0);
+	request->any_heap = true;
+	chunk = try_nearest_arenas(own, request);
+	if (!chunk)
+		chunk = ptpool_alloc_reserve(own->pool, request);
+	if (!chunk && chunk_can_ever_fit(own->pool, request) &&
+	    ptpool_cache_flush_some(own, request->caller)) {
+		request->any_heap = true;
+		chunk = try_arena(own, request, PT_QUICK);
+	}
+	request->any_heap = false;
+	return chunk;
 }
 
 static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_request *request)
 {
+	struct ptpool_arena *arena = ptpool_arena_to_grow(own);
 	struct ptpool *pool = own->pool;
-	size_t reserve = READ_ONCE(pool->reserve_size);
-	bool fits = can_ever_fit(pool, request);
-	u32 span = ptpool_span(request);
+	struct ptpool_heap_plan plan;
 	struct pt_chunk *chunk;
 
-	chunk = try_arena(READ_ONCE(own->fallback), request, PT_QUICK);
-	if (!chunk)
-		chunk = try_arena(pool->reserve, request, PT_BOUNDED);
-	if (!chunk)
-		chunk = try_few_others(own, request);
-	if (!chunk)
-		chunk = try_cached(own, request);
-
-	if (fits)
-		raise_to(&own->wanted[ilog2(span)], span);
-	if (chunk) {
-		ptpool_request_refill(pool);
+	chunk = try_arena(arena, request, PT_QUICK);
+	if (chunk)
 		return chunk;
-	}
+	plan = ptpool_plan_heap(arena, request);
+	request->error = -ENOSPC;
+	if (!plan.exact || plan.wanted <= ptpool_thresholds.max_heap)
+		chunk = ptpool_grow_for(arena, request, plan);
+	else if (ptpool_room(pool) >= (s64)plan.least)
+		request->error = -ENOMEM;
+	if (!chunk)
+		chunk = alloc_atomic_without_growth(own, request);
+	if (chunk)
+		return chunk;
 
-	request->error = !reserve && ptpool_room(pool) < (s64)ptpool_heap_to_hold(span) ? -ENOSPC :
-											  -EAGAIN;
-	if (fits && span > reserve / 2 && span <= STANDBY_MOST)
-		set_bit(ilog2(span), &own->failed);
-	if (fits || span <= reserve) {
-		ptpool_set_shortage(pool, true);
-		ptpool_wake_worker(pool, 0);
+	/* The worker may sleep for pages, so a larger reserve would have served this. */
+	if (request->error == -ENOMEM)
+		request->error = -EAGAIN;
+	if (chunk_can_ever_fit(pool, request)) {
+		ptpool_raise_standby(own, ptpool_span(request));
+		ptpool_set_caches_disabled(pool, true);
+		ptpool_wake_refill(pool);
 	}
 	return NULL;
 }
 
 /* Use the free space of an arena that no other CPU is busy in, and stay there. */
-static struct pt_chunk *try_sharing(struct ptpool_arena *own, struct ptpool_request *request)
+static struct pt_chunk *try_shared_arenas(struct ptpool_arena *own, struct ptpool_request *request)
 {
 	for (unsigned int i = 1; i < own->pool->nr_arenas; i++) {
 		struct ptpool_arena *other = ptpool_arena_after(own, i);
-		bool may_share = ptpool_may_share(own, other);
 		struct pt_chunk *chunk = NULL;
+		bool may_share;
 
+		if (!ptpool_arena_capacity_hint(other))
+			continue;
+		may_share = ptpool_may_share(own, other);
 		if (may_share || !cpu_online(other->cpu))
 			chunk = try_arena(other, request, PT_THOROUGH);
 		if (chunk && may_share)
@@ -140,90 +128,86 @@ static struct pt_chunk *try_sharing(struct ptpool_arena *own, struct ptpool_requ
 	return NULL;
 }
 
-/* The cache of a CPU that is busy in an arena of its own does not hold up @own. */
-static bool may_drain(const struct ptpool_arena *own, unsigned int cpu)
+/* Skip CPUs that are busy in another arena: their cached chunks are unlikely to belong to @own. */
+static bool may_drain_cpu(const struct ptpool_arena *own, unsigned int cpu)
 {
-	const struct ptpool_arena *arena = READ_ONCE(per_cpu_ptr(own->pool->cpus, cpu)->arena);
-
-	return arena == own || ptpool_arena_is_idle(arena) || ptpool_may_share(own, arena);
+	return !ptpool_cpu_is_isolated(cpu) &&
+	       ptpool_may_share(own, READ_ONCE(per_cpu_ptr(own->pool->cpus, cpu)->arena));
 }
 
-/* What the caches may hold while a pool grows. Blocks on their way between CPUs need more. */
-static size_t cache_allowance(const struct ptpool *pool, bool handover)
+static size_t cached_elsewhere(const struct ptpool_arena *own, unsigned int this)
 {
-	size_t mapped = READ_ONCE(pool->mapped);
-
-	return handover ? mapped / 4 + SZ_512K : mapped / 16 + SZ_128K;
-}
-
-/* Merge only as much of the depot as the request needs, since all of it may take milliseconds. */
-static struct pt_chunk *try_depot(struct ptpool_arena *own, struct ptpool_request *request)
-{
-	struct pt_chunk *chunk = NULL;
-
-	for (unsigned int i = 0; !chunk && i < PT_DEPOT_SLOTS; i++) {
-		if (!ptpool_drain_magazine(own, request->caller))
-			break;
-		chunk = try_arena(own, request, PT_THOROUGH);
-	}
-	return chunk;
-}
-
-/* Return: whether the other CPUs held more than @allowed, and have given it up. */
-static bool drain_others(struct ptpool_arena *own, size_t allowed, unsigned long caller)
-{
-	unsigned int this = raw_smp_processor_id(), cpu;
-	bool drained = false;
 	size_t cached = 0;
+	unsigned int cpu;
 
 	for_each_online_cpu(cpu)
-		if (cpu != this && may_drain(own, cpu))
+		if (cpu != this && READ_ONCE(per_cpu_ptr(own->pool->cpus, cpu)->own_cache) &&
+		    may_drain_cpu(own, cpu))
 			cached += ptpool_cached_on(own->pool, cpu);
-	for_each_online_cpu(cpu)
-		if (cached > allowed && may_drain(own, cpu))
-			drained |= ptpool_drain_cpu(own->pool, cpu, caller);
-	return drained;
+	return cached;
 }
 
-/* Cached chunks keep their neighbours from merging. Do not grow on their account. */
-static struct pt_chunk *try_draining(struct ptpool_arena *own, struct ptpool_request *request)
+/*
+ * Cached chunks keep their neighbours from merging, and their heaps from falling empty. This CPU
+ * has earned its budget, but the depot and the CPUs that took their turn before have not come
+ * back for theirs. A heap for one block is worth a drain in any case, since one cached chunk may
+ * be all that keeps as much mapped. Return: whether anything was drained.
+ */
+static bool drain_before_growth(struct ptpool_arena *own, const struct ptpool_heap_plan *plan,
+				unsigned long caller)
 {
-	unsigned int this = raw_smp_processor_id(), drains = READ_ONCE(own->drains);
-	bool handover = drains && READ_ONCE(own->handover), drained = false;
+	long most = PTPOOL_DRAIN_CHUNKS + (plan->wanted >> PAGE_SHIFT), work = most;
+	unsigned int this = raw_smp_processor_id(), cpu;
+	size_t elsewhere = cached_elsewhere(own, this);
 	struct ptpool *pool = own->pool;
-	size_t allowed = cache_allowance(pool, handover), near;
-	struct pt_chunk *chunk = NULL;
+	bool others = elsewhere &&
+		      (plan->single || elsewhere + plan->wanted > ptpool_cache_allowance(pool));
+	bool self = plan->single && ptpool_cached_on(pool, this);
+	struct ptpool_arena *arena;
 
-	if (!pool->caching)
-		return NULL;
-	WRITE_ONCE(own->handover, false);
+	if (!others && !self && !READ_ONCE(own->depot.nr_batches))
+		return false;
 	mutex_lock(&pool->mutex);
-	ptpool_arena_lock_reading(own);
-	near = ptpool_cached_on(pool, this) + (own->depot ? own->depot->bytes : 0);
-	ptpool_arena_unlock(own, request->caller);
-	if (near > allowed)
-		chunk = try_depot(own, request);
-	if (!chunk && (near > allowed || (!handover && drains < DRAINS_BEFORE_GROWTH))) {
-		drained = ptpool_drain_cpu(pool, this, request->caller) || near > allowed;
-		drained |= ptpool_drain_depot(own, request->caller);
-	}
-	drained |= !chunk && drain_others(own, allowed, request->caller);
+	ptpool_for_each_arena(arena, pool)
+		if (READ_ONCE(arena->depot.nr_batches) && ptpool_may_share(own, arena))
+			ptpool_drain_depot(arena, &work, caller);
+	for_each_online_cpu(cpu)
+		if (work > 0 && (cpu == this ? self : others && may_drain_cpu(own, cpu)))
+			ptpool_drain_cpu(pool, cpu, &work, caller);
 	mutex_unlock(&pool->mutex);
-
-	if (drained)
-		chunk = try_arena(own, request, PT_THOROUGH) ?: try_sharing(own, request);
-	/* A handover goes on growing the arena until it has room for its magazines. */
-	WRITE_ONCE(own->drains, chunk ? drains + 1 : handover);
-	return chunk;
+	return work != most;
 }
 
-static struct pt_chunk *try_growing(struct ptpool *pool, struct ptpool_request *request)
+/* The empty heaps that are left have just proved too small or too large. */
+static void release_before_growth(struct ptpool_arena *own, size_t bytes)
 {
-	struct ptpool_arena *arena = ptpool_arena_to_grow(pool);
+	size_t enough = size_mul(bytes, ptpool_thresholds.release_factor);
 
-	/* The arena's empty heaps have just proved too small. */
-	ptpool_release_to_grow(arena, ptpool_next_heap(arena, request));
-	return ptpool_grow_for(arena, request);
+	for (unsigned int i = 0; enough && i < own->pool->nr_arenas; i++) {
+		struct ptpool_arena *arena = ptpool_arena_after(own, i);
+
+		if (ptpool_arena_capacity_hint(arena) && ptpool_may_share(own, arena))
+			enough -= min(enough,
+				      ptpool_release_empty(arena, PTPOOL_RECLAIM_EMPTY, enough));
+	}
+}
+
+static struct pt_chunk *try_growing(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool_arena *arena = ptpool_arena_to_grow(own);
+
+	release_before_growth(arena, ptpool_plan_heap(arena, request).wanted);
+	/* Blocks that a socket has let go of are found only by looking. */
+	if (READ_ONCE(own->pool->has_held_chunks))
+		ptpool_wake_worker(own->pool, 0);
+	/* The arena may be smaller now, and so may its next heap. */
+	return ptpool_grow_for(arena, request, ptpool_plan_heap(arena, request));
+}
+
+static struct pt_chunk *try_free_space(struct ptpool_arena *own, struct ptpool_request *request,
+				       enum pt_effort effort)
+{
+	return try_arena(own, request, effort) ?: try_shared_arenas(own, request);
 }
 
 static struct pt_chunk *try_all_arenas(struct ptpool_arena *own, struct ptpool_request *request)
@@ -232,34 +216,54 @@ static struct pt_chunk *try_all_arenas(struct ptpool_arena *own, struct ptpool_r
 
 	for (unsigned int i = 0; !chunk && i < own->pool->nr_arenas; i++)
 		chunk = try_arena(ptpool_arena_after(own, i), request, PT_EXHAUSTIVE);
-	return chunk;
+	return chunk ?: ptpool_alloc_reserve_surplus(own->pool, request);
 }
 
-/* Use all that the pool has free, wherever it is. */
-static struct pt_chunk *last_resort(struct ptpool_arena *own, struct ptpool_request *request)
+/* Use all that the pool has free or is about to free, wherever it is. */
+static struct pt_chunk *try_reclaim(struct ptpool_arena *own, struct ptpool_request *request)
 {
 	struct ptpool *pool = own->pool;
 	struct pt_chunk *chunk = NULL;
 
-	for (unsigned int round = 0; round < LAST_RESORT_ROUNDS; round++) {
+	for (unsigned int round = 0; !chunk && round < PTPOOL_RECLAIM_ROUNDS; round++) {
 		unsigned long heap_events = READ_ONCE(pool->heap_events);
 
-		mutex_lock(&pool->mutex);
-		ptpool_drain_all(pool, request->caller);
-		mutex_unlock(&pool->mutex);
+		if (atomic_long_read(&pool->rcu_frees))
+			rcu_barrier();
+		ptpool_reclaim(pool, PTPOOL_RECLAIM_ALL, request->caller);
 		chunk = try_all_arenas(own, request);
-		if (chunk)
-			break;
-		ptpool_reclaim(pool, 0, request->caller);
 		request->error = -ENOSPC;
-		if (ptpool_make_room(pool, ptpool_least_heap(request)))
-			chunk = try_growing(pool, request);
-		if (chunk || !ptpool_wait_for_mappings(pool, heap_events, request->gfp))
+		if (!chunk && ptpool_make_room(pool, ptpool_least_heap(request)))
+			chunk = try_growing(own, request);
+		if (!chunk && !ptpool_wait_for_mappings(pool, heap_events, request->gfp))
 			break;
 	}
-	/* What was released for a heap that could not be mapped after all has to come back. */
-	if (!chunk && request->error != -ENOSPC)
-		ptpool_wake_worker(pool, 0);
+	return chunk;
+}
+
+/* The stages, from the cheapest up. */
+static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_request *request)
+{
+	struct ptpool_heap_plan plan;
+	struct pt_chunk *chunk;
+
+	request->error = -ENOSPC;
+	if (!chunk_can_ever_fit(own->pool, request))
+		return NULL;
+	chunk = try_free_space(own, request, PT_QUICK);
+	if (chunk)
+		return chunk;
+	plan = ptpool_plan_heap(own, request);
+	if (own->pool->caching && drain_before_growth(own, &plan, request->caller))
+		chunk = try_free_space(own, request, PT_THOROUGH);
+	if (!chunk)
+		chunk = try_growing(own, request);
+	if (!chunk)
+		chunk = try_all_arenas(own, request);
+	if (!chunk)
+		chunk = try_reclaim(own, request);
+	if (!chunk)
+		ptpool_set_caches_disabled(own->pool, true);
 	return chunk;
 }
 
@@ -298,35 +302,34 @@ static bool oom_made_progress(struct ptpool *pool, const struct ptpool_request *
 	return progress;
 }
 
-static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_request *request)
+/* Whether a caller that must not fail could be served once every block had been freed. */
+static bool is_worth_waiting(const struct ptpool *pool, const struct ptpool_request *request)
 {
-	struct pt_chunk *chunk;
+	size_t least = ptpool_least_heap(request);
 
-	request->error = -ENOSPC;
-	if (!can_ever_fit(own->pool, request))
-		return NULL;
-	chunk = try_sharing(own, request);
-	if (!chunk)
-		chunk = try_draining(own, request);
-	if (!chunk)
-		chunk = try_growing(own->pool, request);
-	if (!chunk)
-		chunk = try_all_arenas(own, request);
-	if (!chunk)
-		chunk = last_resort(own, request);
-	if (!chunk)
-		ptpool_set_shortage(own->pool, true);
-	return chunk;
+	return (can_ever_fit(pool, least) && least >> PAGE_SHIFT < totalram_pages()) ||
+	       ptpool_heap_to_hold(ptpool_span(request)) <= READ_ONCE(pool->reserve_size);
 }
 
 static struct pt_chunk *alloc_sleeping(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	struct pt_chunk *chunk = try_stages(own, request);
+	struct ptpool *pool = own->pool;
 
-	/* The callback hears of a request that can never fit too, as it may raise the limit. */
-	while (!chunk && oom_made_progress(own->pool, request))
-		chunk = try_arena(own, request, PT_THOROUGH) ?: try_stages(own, request);
-	return chunk;
+	for (;;) {
+		struct pt_chunk *chunk = try_stages(own, request);
+
+		if (chunk)
+			return chunk;
+		/* The callback hears of a request that can never fit too, as it may raise the limit. */
+		if (oom_made_progress(pool, request))
+			continue;
+		if (!ptpool_must_not_fail(request))
+			return NULL;
+		chunk = ptpool_alloc_reserve(pool, request);
+		if (chunk || !is_worth_waiting(pool, request))
+			return chunk;
+		memalloc_retry_wait(request->gfp);
+	}
 }
 
 void ptpool_report_failure(struct ptpool *pool, const struct ptpool_request *request)

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The counters are derived from what the arenas keep anyway, so no call pays for them. */
-#include "arena.h"
 #include "drain.h"
+#include "internal.h"
 
 /* Cached chunks count as in_use here. */
 static void add_arena(struct ptpool_arena *arena, struct ptpool_stats *stats)
 {
 	const struct pt_arena *core = &arena->core;
 
-	ptpool_arena_lock_reading(arena);
+	ptpool_arena_lock(arena);
 	stats->heaps += core->nr_heaps;
-	stats->cached += arena->depot ? arena->depot->bytes : 0;
+	stats->mapped += core->capacity + core->nr_heaps * PT_FENCE_SIZE;
+	stats->cached += arena->depot.bytes;
 	stats->in_use += core->used;
 	stats->free += pt_arena_free_bytes(core);
 	stats->set_aside += core->set_aside;
@@ -44,27 +45,35 @@ void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats)
 	struct ptpool_arena *arena;
 	unsigned long flags;
 	unsigned int cpu;
-	u64 lost;
 
 	*stats = (struct ptpool_stats){};
 	ptpool_for_each_arena(arena, pool)
 		add_arena(arena, stats);
-	stats->cached += READ_ONCE(pool->draining);
 	for_each_possible_cpu(cpu)
 		stats->cached += ptpool_cached_on(pool, cpu);
 	/* In a busy pool these are read at another time than in_use, and may exceed it. */
 	stats->cached = min_t(u64, stats->cached, stats->in_use);
 	stats->in_use -= stats->cached;
-	lost = min_t(u64, atomic_long_read(&pool->lost), stats->in_use);
-	stats->in_use -= lost;
-	stats->set_aside += lost;
 	stats->overhead = stats->heaps * PT_FENCE_SIZE + stats->set_aside;
 
 	spin_lock_irqsave(&pool->lock, flags);
-	stats->peak_mapped = pool->peak_mapped;
+	stats->peak_mapped = max_t(u64, pool->peak_mapped, stats->mapped);
 	stats->heap_maps = pool->heap_maps;
-	stats->mapped = pool->mapped;
 	spin_unlock_irqrestore(&pool->lock, flags);
 	read_events(pool, stats);
 }
 EXPORT_SYMBOL_GPL(ptpool_get_stats);
+
+/* As ptpool_get_stats(), but never halfway through a drain. Sleeps. */
+void ptpool_get_settled_stats(struct ptpool *pool, struct ptpool_stats *stats)
+{
+	mutex_lock(&pool->mutex);
+	ptpool_get_stats(pool, stats);
+	mutex_unlock(&pool->mutex);
+}
+
+size_t ptpool_mapped(const struct ptpool *pool)
+{
+	return READ_ONCE(pool->mapped);
+}
+EXPORT_SYMBOL_GPL(ptpool_mapped);

@@ -12,13 +12,12 @@
 
 #ifndef PTPOOL_TRACE_PLACE
 #define PTPOOL_TRACE_PLACE
-static inline void ptpool_trace_place(const struct ptpool *pool, struct pt_chunk *chunk, s64 *heap,
-				      u32 *offset)
+static inline void ptpool_trace_place(struct pt_chunk *chunk, s64 *heap, u32 *offset)
 {
 	struct pt_place place = { .heap = -1 };
 
 	if (chunk)
-		place = pt_place_in(ptpool_heap_of(pool, chunk), chunk);
+		place = pt_place_in(ptpool_heap_of(chunk), chunk);
 	*heap = place.heap;
 	*offset = place.offset;
 }
@@ -36,7 +35,7 @@ TRACE_EVENT(ptpool_alloc,
 			 __field(u32, offset)
 			 __field(u32, atomic)),
 	TP_fast_assign(__entry->pool = pool->id;
-		       ptpool_trace_place(pool, chunk, &__entry->heap, &__entry->offset);
+		       ptpool_trace_place(chunk, &__entry->heap, &__entry->offset);
 		       __entry->size = request->size;
 		       __entry->align = request->align;
 		       __entry->atomic = !gfpflags_allow_blocking(request->gfp);),
@@ -56,8 +55,8 @@ TRACE_EVENT(ptpool_realloc,
 			 __field(u32, offset)
 			 __field(u32, atomic)),
 	TP_fast_assign(__entry->pool = pool->id;
-		       ptpool_trace_place(pool, old, &__entry->old_heap, &__entry->old_offset);
-		       ptpool_trace_place(pool, chunk, &__entry->heap, &__entry->offset);
+		       ptpool_trace_place(old, &__entry->old_heap, &__entry->old_offset);
+		       ptpool_trace_place(chunk, &__entry->heap, &__entry->offset);
 		       __entry->size = request->size;
 		       __entry->atomic = !gfpflags_allow_blocking(request->gfp);),
 	TP_printk("pool=%llu old=%lld+0x%x block=%lld+0x%x size=%llu atomic=%u", __entry->pool,
@@ -72,7 +71,7 @@ TRACE_EVENT(ptpool_free,
 			 __field(s64, heap)
 			 __field(u32, offset)),
 	TP_fast_assign(__entry->pool = pool->id;
-		       ptpool_trace_place(pool, chunk, &__entry->heap, &__entry->offset);),
+		       ptpool_trace_place(chunk, &__entry->heap, &__entry->offset);),
 	TP_printk("pool=%llu block=%lld+0x%x", __entry->pool, __entry->heap, __entry->offset)
 );
 

@@ -1,24 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "policy.h"
 #include "work.h"
 
-/* However many pools there are, this many workers serve them. */
-#define MAX_WORKERS 4
+/*
+ * A queue for each thing that a work item can wait for, so that no refill waits behind another
+ * pool's grace periods, and nothing waits behind a cgroup that is being throttled.
+ */
+enum queue {
+	REFILL_QUEUE,
+	MEMCG_QUEUE,
+	RECLAIM_QUEUE,
+	NR_QUEUES
+};
 
-struct workqueue_struct *ptpool_workqueue;
+static struct workqueue_struct *queues[NR_QUEUES];
 
 void ptpool_start_tick(struct ptpool *pool)
 {
 	if (atomic_fetch_or(PTPOOL_WORK_TICK, &pool->pending) & PTPOOL_WORK_TICK)
 		return;
-	WRITE_ONCE(pool->tick_due, jiffies + PTPOOL_TICK_PERIOD);
-	queue_delayed_work(ptpool_workqueue, &pool->work, PTPOOL_TICK_PERIOD);
+	WRITE_ONCE(pool->tick_due, jiffies + ptpool_thresholds.tick);
+	queue_delayed_work(queues[RECLAIM_QUEUE], &pool->work, ptpool_thresholds.tick);
 }
 
 /* The atomic is fully ordered, so a run that is already asked for sees what the caller stored. */
 void ptpool_wake_worker(struct ptpool *pool, int work)
 {
 	if (!(atomic_fetch_or(work | PTPOOL_WORK_NOW, &pool->pending) & PTPOOL_WORK_NOW))
-		mod_delayed_work(ptpool_workqueue, &pool->work, 0);
+		mod_delayed_work(queues[RECLAIM_QUEUE], &pool->work, 0);
+}
+
+static void queue_refill(struct ptpool *pool, enum queue queue, struct work_struct *work)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	if (!pool->refills_cancelled)
+		queue_work(queues[queue], work);
+	spin_unlock_irqrestore(&pool->lock, flags);
+}
+
+void ptpool_wake_refill(struct ptpool *pool)
+{
+	queue_refill(pool, REFILL_QUEUE, &pool->refill_work);
+}
+
+void ptpool_wake_memcg_refill(struct ptpool *pool)
+{
+	queue_refill(pool, MEMCG_QUEUE, &pool->memcg_refill_work);
 }
 
 /* For the worker, as it starts. Return: what is due, which is no longer pending. */
@@ -37,19 +66,40 @@ void ptpool_resume_tick(struct ptpool *pool)
 	long delay = READ_ONCE(pool->tick_due) - jiffies;
 
 	if (atomic_read(&pool->pending) & PTPOOL_WORK_TICK)
-		queue_delayed_work(ptpool_workqueue, &pool->work, max(delay, 0L));
+		queue_delayed_work(queues[RECLAIM_QUEUE], &pool->work, max(delay, 0L));
 }
 
-/* Unbound workers keep to the housekeeping CPUs, and the rescuer needs no memory to start. */
-int __init ptpool_workqueue_init(void)
+/* Nobody can reach the pool any more, but its work items could still queue each other. */
+void ptpool_cancel_work(struct ptpool *pool)
 {
-	ptpool_workqueue = alloc_workqueue("ptpool", WQ_UNBOUND | WQ_MEM_RECLAIM, MAX_WORKERS);
-	return ptpool_workqueue ? 0 : -ENOMEM;
+	unsigned long flags;
+
+	spin_lock_irqsave(&pool->lock, flags);
+	pool->refills_cancelled = true;
+	spin_unlock_irqrestore(&pool->lock, flags);
+	cancel_work_sync(&pool->refill_work);
+	cancel_work_sync(&pool->memcg_refill_work);
+	cancel_delayed_work_sync(&pool->work);
 }
 
-void ptpool_workqueue_exit(void)
+/* Unbound workers keep to the housekeeping CPUs, and a rescuer needs no memory to start. */
+int __init ptpool_workqueues_init(void)
 {
-	/* Heaps that wait for a grace period are not on the queue yet. */
-	rcu_barrier();
-	destroy_workqueue(ptpool_workqueue);
+	static const char *const names[NR_QUEUES] = { "ptpool_refill", "ptpool_memcg", "ptpool" };
+
+	for (int i = 0; i < NR_QUEUES; i++) {
+		queues[i] = alloc_workqueue("%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0, names[i]);
+		if (!queues[i]) {
+			while (i--)
+				destroy_workqueue(queues[i]);
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+void ptpool_workqueues_exit(void)
+{
+	for (int i = 0; i < NR_QUEUES; i++)
+		destroy_workqueue(queues[i]);
 }

@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Asking for the pool's worker, which is in maintain.c. Any context. */
+/* Asking for the pool's workers, which are in worker.c and watermark.c. Any context. */
 #ifndef PTPOOL_POOL_WORK_H
 #define PTPOOL_POOL_WORK_H
 
 #include "pool.h"
-
-#define PTPOOL_TICK_PERIOD HZ
 
 /* The bits of pool->pending. */
 #define PTPOOL_WORK_TICK BIT(0) /* run at pool->tick_due */
 #define PTPOOL_WORK_NOW BIT(1)
 #define PTPOOL_WORK_REPORT BIT(2) /* print pool->failed_request */
 
-extern struct workqueue_struct *ptpool_workqueue;
-
 void ptpool_start_tick(struct ptpool *pool);
 void ptpool_wake_worker(struct ptpool *pool, int work);
+void ptpool_wake_refill(struct ptpool *pool);
+void ptpool_wake_memcg_refill(struct ptpool *pool);
 
 /*
  * Call after a change under an arena's lock. The worker clears the bit before it
@@ -29,7 +27,8 @@ static __always_inline void ptpool_need_tick(struct ptpool *pool)
 
 int ptpool_take_work(struct ptpool *pool);
 void ptpool_resume_tick(struct ptpool *pool);
-int ptpool_workqueue_init(void);
-void ptpool_workqueue_exit(void);
+void ptpool_cancel_work(struct ptpool *pool);
+int ptpool_workqueues_init(void);
+void ptpool_workqueues_exit(void);
 
 #endif

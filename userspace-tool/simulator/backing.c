@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* This stands in for module/pool/backing.c. There are no cgroups, and no nodes' pages. */
+/* This stands in for backing.c and memcg.c in module/pool. There are no cgroups, and no nodes' pages. */
 #include <sys/mman.h>
 
 #include "internal.h"
 #include "pool/backing.h"
+
+/* The page allocator's largest order. */
+#define SIM_LARGEST_RUN ((size_t)SZ_4M)
 
 void ptpool_backing_account(struct ptpool_backing *backing)
 {
@@ -24,43 +27,61 @@ void *ptpool_backing_zalloc(const struct ptpool_backing *backing, size_t bytes, 
 	return kzalloc(bytes, gfp);
 }
 
-/* A mapping's size stands in a page before it. Pages that are to be mapped again are copied. */
-void *ptpool_backing_map(const struct ptpool_backing *backing, const struct ptpool_mapping *mapping)
+/* Return: the bytes that there are pages for. Each call is one request to sim_fail_pages(). */
+static size_t bytes_to_map(const struct ptpool_mapping *mapping)
 {
-	struct ptpool_quota *quota = backing->quota;
-	size_t added = mapping->bytes - mapping->reused;
-	int err = quota ? quota->charge(quota, added) : 0;
-	void *memory;
+	if (gfpflags_allow_blocking(mapping->gfp))
+		return mapping->wanted;
+	if (sim_atomic_pages_fail() || mapping->least > SIM_LARGEST_RUN)
+		return 0;
+	return max(mapping->least, (size_t)1 << __fls(min(mapping->wanted, SIM_LARGEST_RUN)));
+}
 
-	if (err)
-		return ERR_PTR(err);
-	memory = sim_map_pages(size_add(PAGE_SIZE, mapping->bytes), mapping->gfp);
+/* Pages that are to be mapped again are copied. */
+int ptpool_backing_map(const struct ptpool_backing *backing, const struct ptpool_mapping *mapping,
+		       struct ptpool_area *area)
+{
+	size_t borrowed = mapping->old ? mapping->old->bytes : 0, bytes = bytes_to_map(mapping);
+	struct ptpool_quota *quota = backing->quota;
+	void *memory;
+	int err;
+
+	if (!bytes)
+		return -ENOMEM;
+	if (quota && quota->charge(quota, bytes - borrowed)) {
+		bytes = mapping->least;
+		err = quota->charge(quota, bytes - borrowed);
+		if (err)
+			return err;
+	}
+	memory = sim_map_pages(bytes, mapping->gfp);
 	if (!memory) {
 		if (quota)
-			quota->uncharge(quota, added);
-		return ERR_PTR(-ENOMEM);
+			quota->uncharge(quota, bytes - borrowed);
+		return -ENOMEM;
 	}
-	sim_count(page_bytes, added);
-	*(size_t *)memory = PAGE_SIZE + mapping->bytes;
-	if (mapping->reused)
-		memcpy(memory + PAGE_SIZE, mapping->old, mapping->reused);
-	return memory + PAGE_SIZE;
+	sim_count(page_bytes, bytes - borrowed);
+	if (borrowed)
+		memcpy(memory, mapping->old->start, borrowed);
+	*area = (struct ptpool_area){ memory, bytes, borrowed,
+				      gfpflags_allow_blocking(mapping->gfp) ? PTPOOL_AREA_VMAP :
+									      PTPOOL_AREA_LINEAR };
+	return 0;
 }
 
-void ptpool_backing_free(const struct ptpool_backing *backing, void *memory, size_t from, size_t to)
+void ptpool_backing_unmap(const struct ptpool_backing *backing, const struct ptpool_area *area)
 {
-	/* The addresses stay readable, as the kernel's do, but their contents are gone. */
-	WARN_ON(madvise(memory + from, to - from, MADV_DONTNEED));
-	sim_count(page_bytes, from - to);
+	might_sleep();
+	sim_unmap_pages(area->start, area->bytes);
+	sim_count(page_bytes, area->borrowed - area->bytes);
 	if (backing->quota)
-		backing->quota->uncharge(backing->quota, to - from);
+		backing->quota->uncharge(backing->quota, area->bytes - area->borrowed);
 }
 
-void ptpool_backing_unmap(void *memory)
+/* Nothing but the pool knows of these pages. */
+bool ptpool_pages_are_held(const void *start, size_t bytes)
 {
-	size_t *start = memory - PAGE_SIZE;
-
-	sim_unmap_pages(start, *start);
+	return false;
 }
 
 int ptpool_backing_add_shrinker(struct ptpool_backing *backing, struct shrinker *shrinker)

@@ -13,10 +13,21 @@ static struct injector {
 } page_failures, slab_failures;
 
 static DEFINE_SPINLOCK(injector_lock);
+static bool atomic_pages_fail;
 
 void sim_fail_pages(unsigned long skip, unsigned long count)
 {
 	page_failures = (struct injector){ skip, count };
+}
+
+void sim_fail_atomic_pages(bool fail)
+{
+	WRITE_ONCE(atomic_pages_fail, fail);
+}
+
+bool sim_atomic_pages_fail(void)
+{
+	return READ_ONCE(atomic_pages_fail);
 }
 
 void sim_fail_slab(unsigned long skip, unsigned long count)
@@ -56,7 +67,7 @@ void *sim_map_pages(size_t bytes, gfp_t gfp)
 {
 	void *memory;
 
-	might_sleep();
+	might_alloc(gfp);
 	if (should_fail(&page_failures))
 		return NULL;
 	memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

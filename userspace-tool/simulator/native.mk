@@ -21,8 +21,8 @@ NATIVE_CPPFLAGS := -D_GNU_SOURCE -I$(NATIVE_DIR)/include -I$(MODULE_DIR)/include
 NATIVE_CFLAGS := -std=gnu11 -fno-strict-aliasing -fno-strict-overflow \
 	-fno-delete-null-pointer-checks -Wall -Wmissing-prototypes
 
-# Pages come from mmap(), so backing.c here stands in for the module's.
-NATIVE_MODULE_SOURCES := $(filter-out %/backing.c, \
+# Pages come from mmap(), so backing.c here stands in for the module's and for memcg.c.
+NATIVE_MODULE_SOURCES := $(filter-out %/backing.c %/memcg.c, \
 	$(wildcard $(addprefix $(MODULE_DIR)/,core/*.c pool/*.c iface/*.c)))
 NATIVE_SIM_SOURCES := $(wildcard $(NATIVE_DIR)/*.c)
 NATIVE_OBJECTS := $(NATIVE_MODULE_SOURCES:$(MODULE_DIR)/%.c=$(NATIVE_BUILD)/module/%.o) \

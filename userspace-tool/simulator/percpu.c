@@ -19,8 +19,16 @@ static void *base;
 
 static bool place(struct extent *extent, size_t size, size_t align)
 {
-	struct extent *above;
+	struct extent *above = list_last_entry(&extents, struct extent, link);
 
+	/* The search for a hole is slow, and is left until the end has been reached. */
+	extent->start = list_empty(&extents) ? 0 : ALIGN(above->end, align);
+	extent->end = extent->start + size;
+	if (extent->end <= sim_percpu_stride) {
+		list_add_tail(&extent->link, &extents);
+		return true;
+	}
+	extent->start = 0;
 	list_for_each_entry(above, &extents, link) {
 		if (extent->start + size <= above->start)
 			break;

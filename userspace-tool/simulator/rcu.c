@@ -57,18 +57,3 @@ void synchronize_rcu(void)
 	sim_count(grace_period_waits, 1);
 	sim_wait_for_readers();
 }
-
-static void queue_after_grace_period(struct rcu_head *head)
-{
-	struct rcu_work *item = container_of(head, struct rcu_work, rcu);
-
-	queue_work(xchg(&item->queue, NULL), &item->work);
-}
-
-bool queue_rcu_work(struct workqueue_struct *queue, struct rcu_work *item)
-{
-	if (work_pending(&item->work) || cmpxchg(&item->queue, NULL, queue))
-		return false;
-	call_rcu(&item->rcu, queue_after_grace_period);
-	return true;
-}

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and unloading: what module/main.c does in a kernel. */
+#include <linux/sched/isolation.h>
+
 #include "internal.h"
+#include "pool/internal.h"
 #include "pool/registry.h"
 
 static_assert(SIM_MAX_CPUS == NR_CPUS);
@@ -19,6 +22,7 @@ int sim_start(const struct sim_config *config)
 	nr_node_ids = sim_config.nodes ?: 1;
 	if (nr_cpu_ids > NR_CPUS || nr_node_ids > nr_cpu_ids)
 		return -EINVAL;
+	sim_housekeeping_cpus = nr_cpu_ids - sim_config.isolated_cpus;
 	sim_init_on_alloc = sim_config.init_on_alloc;
 	sim_init_on_free = sim_config.init_on_free;
 	sim_counters = (struct sim_counters){};
@@ -26,6 +30,7 @@ int sim_start(const struct sim_config *config)
 	jiffies = -30UL * HZ;
 	sim_fail_pages(0, 0);
 	sim_fail_slab(0, 0);
+	sim_fail_atomic_pages(false);
 	sim_clear_log();
 
 	err = sim_percpu_init();

@@ -19,6 +19,7 @@ struct sim_config {
 	unsigned int cpus; /* 1; all are online at first */
 	unsigned int nodes; /* 1; each has an equal run of the CPUs */
 	unsigned long long seed; /* of the pools' keys */
+	unsigned int isolated_cpus; /* none; the last so many are isolated */
 	bool init_on_alloc;
 	bool init_on_free;
 	bool dirty_memory; /* new memory holds junk, as the kernel's does; this touches every page */
@@ -51,6 +52,8 @@ unsigned long sim_shrink(void);
 /* After @skip more requests for pages or slab memory, fail the next @count. (0, 0) cancels. */
 void sim_fail_pages(unsigned long skip, unsigned long count);
 void sim_fail_slab(unsigned long skip, unsigned long count);
+/* Give no pages to callers that cannot sleep, as a machine at its watermarks does. */
+void sim_fail_atomic_pages(bool fail);
 
 /* Return: the variable behind a module parameter, or NULL. */
 void *sim_param(const char *name);

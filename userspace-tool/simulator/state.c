@@ -6,6 +6,7 @@ struct sim_config sim_config;
 struct sim_counters sim_counters;
 struct sim_param *sim_params;
 bool sim_init_on_alloc, sim_init_on_free;
+unsigned int sim_housekeeping_cpus;
 unsigned int nr_cpu_ids, nr_node_ids;
 unsigned long jiffies;
 atomic_t sim_threads;

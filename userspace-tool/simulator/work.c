@@ -183,6 +183,13 @@ long sim_wait_tick(long timeout, unsigned long waited)
 	return timeout - (timeout != MAX_SCHEDULE_TIMEOUT);
 }
 
+void memalloc_retry_wait(gfp_t gfp)
+{
+	if (atomic_read(&sim_threads) > 1)
+		sched_yield();
+	sim_advance(20);
+}
+
 struct workqueue_struct *sim_alloc_workqueue(void)
 {
 	return kzalloc(sizeof(struct workqueue_struct), GFP_KERNEL);

@@ -8,15 +8,16 @@
  * A pool hands out blocks of any size from vmalloc'd heaps, with ptmalloc's
  * algorithms in one arena per CPU. Blocks are virtually contiguous, 16-byte
  * aligned, and may be freed on any CPU. They are not kmalloc()'s: never pass one
- * to kfree(), kvfree() or virt_to_page(), and use ptpool_to_sg() for DMA.
+ * to kfree(), kvfree() or virt_to_page(); use ptpool_kvfree(), and ptpool_to_sg() for DMA.
  *
  * "Any context" below means wherever kmalloc() may be called: never in an NMI,
  * and on PREEMPT_RT not in a hard interrupt or under a raw spinlock.
  *
  * The gfp flags say whether a call may sleep, and how it may reclaim if it maps
- * a heap. __GFP_ZERO and __GFP_NOWARN work as they do for kmalloc().
- * __GFP_NOFAIL, __GFP_ACCOUNT and the zone flags are ignored; %PTPOOL_ACCOUNT
- * charges a whole pool.
+ * a heap. __GFP_ZERO and __GFP_NOWARN work as they do for kmalloc(). A caller
+ * that may sleep and has __GFP_NOFAIL also gets the reserve, and then waits for a
+ * free; only a request that can never fit is refused. __GFP_ACCOUNT and the zone
+ * flags are ignored; %PTPOOL_ACCOUNT charges a whole pool.
  *
  * Define PTPOOL_ALLOC_SIZE before including this file to tell the compiler each
  * block's size, for FORTIFY_SOURCE and UBSAN. Code that does so may use only the
@@ -48,11 +49,12 @@ struct scatterlist;
  * struct ptpool_config - How to make a pool. Every zero field means the default.
  * @name: For debugfs and the log; shorter than %PTPOOL_NAME_MAX. It is copied,
  *	and gets a suffix if it is taken.
- * @reserve: Bytes mapped at creation for callers that cannot sleep.
+ * @reserve: Bytes mapped at creation, which serve callers that cannot sleep when
+ *	no heap can be added.
  * @limit: The cap on mapped bytes, the reserve included; none by default.
- * @heap_size: The size of each heap, under 4 GiB. By default heaps start at
- *	128 KiB and grow with the pool. Equal to @limit, it makes a fixed pool of
- *	one contiguous heap.
+ * @heap_size: The size of each heap, under 4 GiB. By default a heap's size
+ *	follows the request, from 64 KiB up. Equal to @limit, it makes a fixed pool
+ *	of one contiguous heap.
  * @arenas: At most this many arenas; by default one for each CPU.
  * @flags: %PTPOOL_CLASSIC, %PTPOOL_NO_FASTBINS, %PTPOOL_RED_ZONE,
  *	%PTPOOL_POISON, %PTPOOL_TRACK and %PTPOOL_ACCOUNT.
@@ -141,7 +143,7 @@ int __must_check ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t l
  * ptpool_alloc() - Allocate a block.
  * @pool: The pool.
  * @size: Bytes wanted.
- * @gfp: The caller's flags. Only a caller that cannot sleep may use the reserve.
+ * @gfp: The caller's flags.
  *
  * Context: Any context; sleeps if @gfp allows it.
  * Return: The block, NULL on failure, or ZERO_SIZE_PTR if @size is 0.
@@ -188,6 +190,37 @@ void *__must_check ptpool_alloc_aligned(struct ptpool *pool, size_t size, size_t
 					gfp_t gfp) __malloc __ptpool_size(2);
 
 /**
+ * ptpool_alloc_node() - Allocate a block from the heaps of a NUMA node.
+ * @pool: The pool.
+ * @size: Bytes wanted.
+ * @gfp: The caller's flags.
+ * @node: The node, or %NUMA_NO_NODE for ptpool_alloc().
+ *
+ * As with kmalloc_node(), @node is a preference. The block comes from elsewhere if
+ * that node is short of memory, or has no arena: one without CPUs has none, and nor
+ * may others if the pool has fewer arenas than nodes. The call bypasses the cache.
+ *
+ * Context: Any context; sleeps if @gfp allows it.
+ * Return: As for ptpool_alloc(); NULL if the machine cannot have such a node.
+ */
+void *__must_check ptpool_alloc_node(struct ptpool *pool, size_t size, gfp_t gfp, int node) __malloc
+	__ptpool_size(2);
+
+/**
+ * ptpool_alloc_bulk() - Allocate many blocks of one size, or none.
+ * @pool: The pool.
+ * @size: Bytes wanted for each.
+ * @gfp: The caller's flags.
+ * @count: The number of blocks.
+ * @blocks: Gets @count blocks, each as from ptpool_alloc(); or all NULL on failure.
+ *
+ * Context: Any context; sleeps if @gfp allows it.
+ * Return: Whether it succeeded.
+ */
+bool __must_check ptpool_alloc_bulk(struct ptpool *pool, size_t size, gfp_t gfp, size_t count,
+				    void **blocks);
+
+/**
  * ptpool_alloc_for_dma() - Allocate a block that shares no cache line with anything else.
  * @pool: The pool.
  * @size: Bytes wanted.
@@ -206,8 +239,10 @@ void *__must_check ptpool_alloc_for_dma(struct ptpool *pool, size_t size, gfp_t 
 /**
  * ptpool_to_sg() - Describe a range of a block in a scatterlist.
  * @pool: The pool.
- * @block: The start of a live block. It must not be freed or resized while the
- *	list is in use, as the list holds no reference to its pages.
+ * @block: The start of a live block. It must not be freed or resized while a
+ *	device is using the list, which holds no reference to its pages. If something
+ *	else takes one, as a socket does in a zero-copy send, the block may be freed
+ *	at once: its memory is not used again until that reference has gone.
  * @offset: Where the range starts in the block.
  * @len: Its length.
  * @sgl: A list from sg_init_table() or sg_alloc_table(), which may be used again.
@@ -325,6 +360,23 @@ void *__must_check ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, g
 	__ptpool_size(3);
 
 /**
+ * ptpool_relocate() - Move a block, if that helps its heap to fall empty.
+ * @pool: The pool.
+ * @block: The block; NULL and ZERO_SIZE_PTR are ignored. Nothing else may use it
+ *	during the call, and the caller must then update every pointer to it.
+ *
+ * To compact a pool, call this for every live block, twice over, and then call
+ * ptpool_trim(). It never fails and never grows the pool. A block that moves is
+ * aligned to 16 bytes, as after ptpool_realloc(). One stays where it is if it is in
+ * the reserve, has a heap to itself, or has pages that something else holds.
+ *
+ * Context: Any context; never sleeps. A call may walk all chunks of the block's
+ * heap, with interrupts off for a few at a time.
+ * Return: The block, moved or not. A bad pointer is reported, and returned.
+ */
+void *__must_check ptpool_relocate(struct ptpool *pool, void *block);
+
+/**
  * ptpool_free() - Free a block.
  * @pool: The pool that it came from. It may be NULL if @ptr is ignored.
  * @ptr: The block; NULL and ZERO_SIZE_PTR are ignored. Anything else that is not
@@ -333,6 +385,24 @@ void *__must_check ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, g
  * Context: Any context; never sleeps.
  */
 void ptpool_free(struct ptpool *pool, void *ptr);
+
+/**
+ * ptpool_free_bulk() - Free many blocks.
+ * @pool: The pool that they came from.
+ * @count: The number of blocks.
+ * @blocks: Each as for ptpool_free(), and of any size. The array is not changed.
+ *
+ * Context: Any context; never sleeps.
+ */
+void ptpool_free_bulk(struct ptpool *pool, size_t count, void **blocks);
+
+/**
+ * ptpool_kvfree() - Free a block of any pool, or whatever kvfree() takes.
+ * @ptr: The memory; NULL and ZERO_SIZE_PTR are ignored.
+ *
+ * Context: Any context for a pool's block; otherwise as for kvfree().
+ */
+void ptpool_kvfree(const void *ptr);
 
 /**
  * ptpool_free_sensitive() - Zero all of a block, and free it.
@@ -388,7 +458,7 @@ DEFINE_FREE(ptpool, void *, if (!IS_ERR_OR_NULL(_T)) ptpool_free(ptpool_of(_T), 
  * @pool: The pool.
  * @ptr: The block.
  *
- * A default pool rounds requests above about 1 KiB up to a size class, which shows here.
+ * A default pool may round a request of over 1 KiB up by as much as an eighth, which shows here.
  *
  * Context: Any context.
  * Return: At least the size that was asked for; 0 if @ptr is not a live block.
@@ -423,10 +493,19 @@ int ptpool_check(struct ptpool *pool);
 void ptpool_get_stats(struct ptpool *pool, struct ptpool_stats *stats);
 
 /**
+ * ptpool_mapped() - Tell how many bytes a pool's heaps have, the reserve included.
+ * @pool: The pool.
+ *
+ * Context: Any context. It is one load, and takes no lock.
+ * Return: The counter that ptpool_get_stats() calls mapped.
+ */
+size_t ptpool_mapped(const struct ptpool *pool);
+
+/**
  * ptpool_fail_nth() - Make one allocation fail, to test an error path.
  * @pool: The pool.
  * @n: 1 for the next allocation, and so on; 0 cancels. Reallocations that grow a
- *	block count too.
+ *	block count too; calls with __GFP_NOFAIL do not.
  *
  * Context: Any context.
  */

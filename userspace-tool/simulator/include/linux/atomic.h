@@ -6,10 +6,11 @@
 #include <linux/compiler.h>
 
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define smp_wmb() __atomic_thread_fence(__ATOMIC_RELEASE)
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
-#define xchg(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
+#define xchg(p, value) ({ __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST); })
 #define cmpxchg(p, old, value) ({ __sync_val_compare_and_swap(p, old, value); })
 #define try_cmpxchg(p, old, value) \
 	__atomic_compare_exchange_n(p, old, value, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)

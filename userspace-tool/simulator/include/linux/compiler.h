@@ -31,6 +31,7 @@
 
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
+#define prefetchw(address) __builtin_prefetch(address, 1)
 #define barrier() __asm__ __volatile__("" ::: "memory")
 #define OPTIMIZER_HIDE_VAR(variable) __asm__("" : "+r"(variable))
 #define READ_ONCE(x) (*(const volatile typeof(x) *)&(x))

@@ -25,7 +25,6 @@
 #define IS_ERR_OR_NULL(p) (!(p) || IS_ERR(p))
 #define PTR_ERR_OR_ZERO(p) (IS_ERR(p) ? (int)PTR_ERR(p) : 0)
 
-#define GOLDEN_RATIO_32 0x61c88647
 #define POISON_FREE 0x6b
 #define SLUB_RED_ACTIVE 0xcc
 

@@ -72,6 +72,41 @@ static inline void list_splice_init(struct list_head *list, struct list_head *he
 
 #define list_splice list_splice_init
 
+struct hlist_node {
+	struct hlist_node *next, **pprev;
+};
+
+struct hlist_head {
+	struct hlist_node *first;
+};
+
+static inline void hlist_add_head_rcu(struct hlist_node *node, struct hlist_head *head)
+{
+	*node = (struct hlist_node){ head->first, &head->first };
+	if (node->next)
+		node->next->pprev = &node->next;
+	smp_store_release(&head->first, node);
+}
+
+static inline void hlist_del_rcu(struct hlist_node *node)
+{
+	WRITE_ONCE(*node->pprev, node->next);
+	if (node->next)
+		node->next->pprev = node->pprev;
+}
+
+#define hlist_for_each_entry_rcu(pos, head, member, ...)                        \
+	for (struct hlist_node *node_ = READ_ONCE((head)->first);               \
+	     node_ && ((pos) = container_of(node_, typeof(*(pos)), member), 1); \
+	     node_ = READ_ONCE(node_->next))
+
+#define DEFINE_HASHTABLE(name, bits) struct hlist_head name[1 << (bits)]
+#define sim_bucket(table, key) (&(table)[(key) % ARRAY_SIZE(table)])
+#define hash_add(table, node, key) hlist_add_head_rcu(node, sim_bucket(table, key))
+#define hash_del hlist_del_rcu
+#define hash_for_each_possible(table, pos, member, key) \
+	hlist_for_each_entry_rcu(pos, sim_bucket(table, key), member)
+
 #define list_entry container_of
 #define list_first_entry(head, type, member) list_entry((head)->next, type, member)
 #define list_last_entry(head, type, member) list_entry((head)->prev, type, member)

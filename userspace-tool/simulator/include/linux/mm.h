@@ -3,6 +3,8 @@
 #ifndef SIMULATOR_LINUX_MM_H
 #define SIMULATOR_LINUX_MM_H
 
+#include <unistd.h>
+
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
@@ -18,6 +20,9 @@
 #define PAGE_MASK (~(PAGE_SIZE - 1))
 #define PAGE_ALIGN(x) ALIGN(x, PAGE_SIZE)
 #define PAGE_ALIGNED(x) IS_ALIGNED((unsigned long)(x), PAGE_SIZE)
+
+/* The default of device_limit is a quarter of this, and so half of the real machine's memory. */
+#define totalram_pages() (2ULL * sysconf(_SC_PHYS_PAGES) * getpagesize() / PAGE_SIZE)
 
 extern bool sim_init_on_alloc, sim_init_on_free;
 
@@ -41,6 +46,10 @@ static inline struct mem_cgroup *set_active_memcg(struct mem_cgroup *memcg)
 
 #define kasan_disable_current() ((void)0)
 #define kasan_enable_current() ((void)0)
+#define kmemleak_alloc(start, bytes, references, gfp) ((void)0)
+#define kmemleak_free(start) ((void)0)
+#define kmemleak_ignore(start) ((void)0)
+#define kmemleak_no_scan(start) ((void)0)
 #define kmsan_poison_memory(start, bytes, gfp) ((void)0)
 
 #define CONFIG_STACKDEPOT 1

@@ -4,7 +4,6 @@
 #define SIMULATOR_LINUX_MODULEPARAM_H
 
 #include <linux/mm.h>
-#include <unistd.h>
 
 struct kernel_param;
 
@@ -18,8 +17,5 @@ struct kernel_param_ops {
 #define param_get_ulong NULL
 #define strim(text) (text)
 #define kstrtoul(text, base, result) (*(result) = 0, -ENOSYS)
-
-/* The default of device_limit is a quarter of this, and so half of the real machine's memory. */
-#define totalram_pages() (2ULL * sysconf(_SC_PHYS_PAGES) * getpagesize() / PAGE_SIZE)
 
 #endif

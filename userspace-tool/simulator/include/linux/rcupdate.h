@@ -20,13 +20,9 @@ static __always_inline void rcu_read_unlock(void)
 #define rcu_read_unlock_sched preempt_enable
 #define rcu_read_lock_any_held() (sim_context.rcu_depth || !preemptible())
 
-#define rcu_dereference(p) READ_ONCE(p)
-#define rcu_dereference_check(p, condition) rcu_dereference(p)
-#define rcu_dereference_protected(p, condition) (p)
-#define rcu_assign_pointer(p, value) smp_store_release(&(p), value)
-
 void synchronize_rcu(void);
 void call_rcu(struct rcu_head *head, void (*func)(struct rcu_head *head));
+#define call_rcu_hurry call_rcu
 void rcu_barrier(void);
 
 /* The place of the head in its object stands in for the function. */

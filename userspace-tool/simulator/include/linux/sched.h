@@ -33,6 +33,7 @@ extern __thread struct sim_context sim_context __attribute__((tls_model("local-e
 #define SOFTIRQ_OFFSET 0x100U
 #define HARDIRQ_OFFSET 0x10000U
 #define irqs_disabled() (sim_context.irqs_off)
+#define in_task() (sim_context.preempt_count < SOFTIRQ_OFFSET)
 #define preemptible() (!sim_context.preempt_count && !irqs_disabled())
 
 static __always_inline void preempt_disable(void)
@@ -92,5 +93,7 @@ static inline gfp_t current_gfp_context(gfp_t gfp)
 #define time_after_eq(a, b) (!time_before(a, b))
 
 extern unsigned long jiffies;
+
+void memalloc_retry_wait(gfp_t gfp);
 
 #endif

@@ -20,11 +20,13 @@ struct kmem_cache {
 	size_t size;
 };
 
-#define KMEM_CACHE(type, flags)                                            \
-	({                                                                 \
-		static struct kmem_cache cache_ = { sizeof(struct type) }; \
-		&cache_;                                                   \
+#define kmem_cache_create(name, size, align, flags, constructor) \
+	({                                                       \
+		static struct kmem_cache cache_ = { size };      \
+		&cache_;                                         \
 	})
+#define KMEM_CACHE(type, flags) kmem_cache_create(#type, sizeof(struct type), 0, flags, NULL)
+#define kmem_cache_zalloc(cache, gfp) kzalloc((cache)->size, gfp)
 #define kmem_cache_destroy(cache) ((void)(cache))
 #define kmem_cache_alloc_node(cache, gfp, node) kmalloc_node((cache)->size, gfp, node)
 #define kmem_cache_free(cache, p) kfree(p)

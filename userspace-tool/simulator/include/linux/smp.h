@@ -26,6 +26,7 @@ extern struct cpumask sim_online_cpus;
 #define cpumask_clear_cpu(cpu, mask) clear_bit(cpu, (mask)->bits)
 #define cpumask_clear(mask) memset(mask, 0, sizeof(struct cpumask))
 #define cpu_online(cpu) cpumask_test_cpu(cpu, cpu_online_mask)
+#define cpu_possible(cpu) ((cpu) < nr_cpu_ids)
 #define num_possible_cpus() nr_cpu_ids
 
 #define for_each_cpu(cpu, mask) for_each_set_bit(cpu, (mask)->bits, nr_cpu_ids)
@@ -37,6 +38,7 @@ extern struct cpumask sim_online_cpus;
 
 /* Each node has a run of CPUs. */
 #define cpu_to_node(cpu) ((int)((cpu) * nr_node_ids / nr_cpu_ids))
+#define numa_node_id() cpu_to_node(smp_processor_id())
 #define for_each_online_node(node) for ((node) = 0; (node) < (int)nr_node_ids; (node)++)
 
 typedef void (*smp_call_func_t)(void *info);

@@ -19,8 +19,6 @@ void spin_unlock(spinlock_t *lock);
 #define spin_lock_irq(lock) (local_irq_disable(), spin_lock(lock))
 #define spin_unlock_irq(lock) (spin_unlock(lock), local_irq_enable())
 #define spin_lock_irqsave(lock, flags) (local_irq_save(flags), spin_lock(lock))
-#define spin_trylock_irqsave(lock, flags) \
-	(local_irq_save(flags), spin_trylock(lock) || (local_irq_restore(flags), false))
 
 static inline void spin_unlock_irqrestore(spinlock_t *lock, unsigned long flags)
 {

@@ -24,7 +24,7 @@ struct delayed_work {
 #define to_delayed_work(item) container_of(item, struct delayed_work, work)
 #define work_pending(item) (!list_empty(&(item)->link))
 
-#define alloc_workqueue(...) sim_alloc_workqueue()
+#define alloc_workqueue(format, flags, most, name) ((void)(name), sim_alloc_workqueue())
 struct workqueue_struct *sim_alloc_workqueue(void);
 void flush_workqueue(struct workqueue_struct *queue);
 void destroy_workqueue(struct workqueue_struct *queue);
@@ -38,15 +38,5 @@ bool flush_work(struct work_struct *work);
 #define queue_work(queue, item) sim_queue_work(queue, item, 0)
 #define queue_delayed_work(queue, delayed, delay) sim_queue_work(queue, &(delayed)->work, delay)
 #define cancel_delayed_work_sync(delayed) cancel_work_sync(&(delayed)->work)
-
-struct rcu_work {
-	struct work_struct work;
-	struct rcu_head rcu;
-	struct workqueue_struct *queue; /* NULL unless it waits for its grace period */
-};
-
-#define INIT_RCU_WORK(item, function) ((item)->queue = NULL, INIT_WORK(&(item)->work, function))
-#define to_rcu_work(item) container_of(item, struct rcu_work, work)
-bool queue_rcu_work(struct workqueue_struct *queue, struct rcu_work *item);
 
 #endif

@@ -9,14 +9,9 @@
 #include "cache.h"
 #include "debug.h"
 #include "drain.h"
-#include "heap.h"
-#include "leaks.h"
-#include "limits.h"
-#include "maintain.h"
+#include "internal.h"
 #include "registry.h"
 #include "report.h"
-#include "reset.h"
-#include "shrinker.h"
 
 static enum cpuhp_state hotplug_state;
 
@@ -40,7 +35,7 @@ static int configure(struct ptpool *pool, const struct ptpool_config *config)
 	pool->nr_all_arenas = pool->nr_arenas;
 	pool->oom = config->oom;
 	pool->oom_data = config->oom_data;
-	ptpool_update_gate(pool);
+	ptpool_update_fast_paths(pool);
 	return ptpool_debug_prepare(pool);
 }
 
@@ -51,48 +46,51 @@ static void init_state(struct ptpool *pool)
 	spin_lock_init(&pool->lock);
 	mutex_init(&pool->mutex);
 	mutex_init(&pool->limits_mutex);
+	mutex_init(&pool->release_mutex);
 	init_waitqueue_head(&pool->mapping_wait);
 	INIT_LIST_HEAD(&pool->oom_callers);
+	INIT_LIST_HEAD(&pool->released);
 	INIT_DELAYED_WORK(&pool->work, ptpool_worker);
+	INIT_WORK(&pool->refill_work, ptpool_refill_worker);
+	INIT_WORK(&pool->memcg_refill_work, ptpool_memcg_refill_worker);
 	ptpool_report_init(pool);
 }
 
 static int alloc_parts(struct ptpool *pool)
 {
 	gfp_t gfp = GFP_KERNEL | pool->backing.gfp;
-	int err;
+	unsigned int cpu;
 
 	pool->cpus = __alloc_percpu_gfp(sizeof(struct ptpool_cpu), SMP_CACHE_BYTES, gfp);
 	pool->arenas = kcalloc(pool->nr_arenas + 1, sizeof(*pool->arenas), gfp);
-	if (!pool->cpus || !pool->arenas || ptpool_assign_arenas(pool))
+	pool->node_arenas = kcalloc(nr_node_ids, sizeof(*pool->node_arenas), gfp);
+	if (!pool->cpus || !pool->arenas || !pool->node_arenas || ptpool_assign_arenas(pool))
 		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(pool->cpus, cpu)->cache = &ptpool_no_cache;
 	pool->reserve = ptpool_arena_create(pool, pool->nr_arenas, raw_smp_processor_id());
-	if (!pool->reserve)
-		return -ENOMEM;
-
-	mutex_lock(&pool->mutex);
-	err = ptpool_resize_map(pool, NULL, GFP_KERNEL);
-	mutex_unlock(&pool->mutex);
-	return err;
+	return pool->reserve ? 0 : -ENOMEM;
 }
 
 /* This also takes a pool that is only partly made. */
 static void free_pool(struct ptpool *pool)
 {
 	ptpool_shrinker_exit(pool);
-	cancel_delayed_work_sync(&pool->work);
-	if (atomic_read(&pool->pending) & PTPOOL_WORK_REPORT) {
+	ptpool_cancel_work(pool);
+	if (atomic_read(&pool->pending) & PTPOOL_WORK_REPORT)
 		ptpool_print_deferred_failure(pool);
-		/* Its look at the arenas may have met damage, and asked for a repair. */
-		cancel_delayed_work_sync(&pool->work);
-	}
+	/* Its look at the arenas may have met damage, and asked for a repair. */
+	ptpool_cancel_work(pool);
 
-	mutex_lock(&pool->mutex);
+	if (pool->reserve) {
+		ptpool_forget_live_blocks(pool);
+		ptpool_forget_cached(pool);
+	}
+	ptpool_unmap_released(pool);
 	for (unsigned int i = 0; pool->arenas && i <= pool->nr_arenas && pool->arenas[i]; i++)
 		ptpool_arena_destroy(pool->arenas[i]);
-	kvfree(ptpool_locked_map(pool));
-	mutex_unlock(&pool->mutex);
 	kfree(pool->arenas);
+	kfree(pool->node_arenas);
 	free_percpu(pool->cpus);
 	ptpool_backing_exit(&pool->backing);
 
@@ -214,17 +212,27 @@ int __init ptpool_pools_init(void)
 	err = ptpool_backing_slab_init();
 	if (err)
 		goto free_arena_slab;
-	err = ptpool_workqueue_init();
+	err = ptpool_pagemap_init();
 	if (err)
 		goto free_backing_slab;
+	err = ptpool_workqueues_init();
+	if (err)
+		goto free_pagemap;
+	err = ptpool_oom_report_init();
+	if (err)
+		goto free_workqueues;
 	err = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "ptpool:dead", NULL, cpu_dead);
 	if (err < 0)
-		goto free_workqueue;
+		goto remove_oom_report;
 	hotplug_state = err;
 	return 0;
 
-free_workqueue:
-	ptpool_workqueue_exit();
+remove_oom_report:
+	ptpool_oom_report_exit();
+free_workqueues:
+	ptpool_workqueues_exit();
+free_pagemap:
+	ptpool_pagemap_exit();
 free_backing_slab:
 	ptpool_backing_slab_exit();
 free_arena_slab:
@@ -234,8 +242,17 @@ free_arena_slab:
 
 void ptpool_pools_exit(void)
 {
+	struct ptpool *pool;
+
+	/* Every driver has gone by now, but such a pool's shrinker and timer would still run. */
+	while ((pool = ptpool_any_pool())) {
+		pr_err("%s: never destroyed by its driver\n", pool->name);
+		ptpool_destroy(pool);
+	}
 	cpuhp_remove_state_nocalls(hotplug_state);
-	ptpool_workqueue_exit();
+	ptpool_oom_report_exit();
+	ptpool_workqueues_exit();
+	ptpool_pagemap_exit();
 	ptpool_backing_slab_exit();
 	ptpool_arena_slab_exit();
 }
