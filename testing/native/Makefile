@@ -1,21 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 # make check   the tests of the core and the pool layer under ASan and UBSan, as TAP
-#              ONLY='damage.*' chooses cases, SEED=2 other random ones, BITS=32 a 32-bit build
+#              ONLY='damage.*' chooses cases, SEED=7 one seed, LAST_SEED=40 a wider range of them,
+#              BITS=32 a 32-bit build, and COMPILER=gcc the other compiler
 # make fuzz    libFuzzer on both for FUZZ_SECONDS
 
 BITS ?= 64
-BUILD ?= ../../build/native$(BITS)
-CLANG ?= clang
+COMPILER ?= clang
+BUILD ?= ../../build/native$(BITS)$(filter-out -clang,-$(notdir $(COMPILER)))
 FUZZ_SECONDS ?= 60
-SEED ?= 1
 
 all: $(BUILD)/tests $(BUILD)/player
 
-NATIVE_CC := $(CLANG)
+NATIVE_CC := $(COMPILER)
 NATIVE_BUILD := $(BUILD)/objects
 NATIVE_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(NATIVE_CHECKS) \
 	$(if $(filter 32,$(BITS)),$(NATIVE_32BIT)) \
 	-Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers -Werror
+# Pointers wrap in the kernel's dialect of C. clang's UBSan knows that, and gcc's must be told.
+NATIVE_FLAGS += $(if $(findstring gcc,$(COMPILER)),-fno-sanitize=pointer-overflow)
 include ../../userspace-tool/simulator/native.mk
 NATIVE_CPPFLAGS += -iquote .
 
@@ -23,7 +25,7 @@ objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))
 rig := $(call objects,$(wildcard model/*.c))
 # model/rig.c and model/memory.c stand between the module and these.
 wrapped := spin_unlock ptpool_report_fault $(addprefix ptpool_backing_,map free unmap)
-link = $(CLANG) $(NATIVE_FLAGS) $(addprefix -Xlinker --wrap=,$(wrapped)) -pthread -o $@ $^
+link = $(COMPILER) $(NATIVE_FLAGS) $(addprefix -Xlinker --wrap=,$(wrapped)) -pthread -o $@ $^
 
 # Only the module's coverage guides the fuzzer.
 traced := $(NATIVE_OBJECTS:$(NATIVE_BUILD)/module/%=$(NATIVE_BUILD)/traced/%)
@@ -55,7 +57,7 @@ references:
 
 # The fuzzer is not run, but its source must keep up.
 check: all references $(call objects,fuzz.c)
-	@SEED=$(SEED) ./run $(BUILD)
+	@./run $(BUILD)
 
 fuzz: $(BUILD)/fuzz
 	@mkdir -p $(BUILD)/corpus
@@ -63,7 +65,7 @@ fuzz: $(BUILD)/fuzz
 		-artifact_prefix=$(BUILD)/ $(BUILD)/corpus
 
 clean:
-	rm -rf ../../build/native32 ../../build/native64
+	rm -rf ../../build/native32* ../../build/native64*
 
 -include $(wildcard $(addprefix $(NATIVE_BUILD)/,*.d model/*.d tests/*.d traced/*/*.d))
 

@@ -10,26 +10,34 @@ TMP=$(mktemp -d)
 tap_count=0
 tap_failed=0
 
-# check NAME COMMAND...
-# The command runs in a subshell under "set -e", and its output is shown only if it fails.
-check() {
-	local name="$1" status
-
-	shift
-	tap_count=$((tap_count + 1))
-	# Not in an "if", where the shell would ignore "set -e".
+# attempt COMMAND...: runs it in a subshell under "set -e", and keeps its output.
+# Do not call it in an "if" or before "||", where the shell would ignore "set -e".
+attempt() {
 	(
 		set -e
 		"$@"
 	) >"$TMP/tap.log" 2>&1
-	status=$?
-	if [ $status = 0 ]; then
-		echo "ok $tap_count - $name"
+}
+
+# report_result NAME STATUS: the output of the last attempt is shown only if it failed.
+report_result() {
+	tap_count=$((tap_count + 1))
+	if [ "$2" = 0 ]; then
+		echo "ok $tap_count - $1"
 	else
 		tap_failed=1
 		awk 'NR <= 60 { print "# " $0 }' "$TMP/tap.log"
-		echo "not ok $tap_count - $name"
+		echo "not ok $tap_count - $1"
 	fi
+}
+
+# check NAME COMMAND...
+check() {
+	local name="$1"
+
+	shift
+	attempt "$@"
+	report_result "$name" $?
 }
 
 # skip NAME REASON
