@@ -12,6 +12,13 @@ PATH=$PATH:/usr/sbin:/sbin
 # The builds started from here must not inherit the variables of a calling make.
 unset MAKEFLAGS MFLAGS MAKELEVEL
 
+# A script's opening comment is its help.
+usage() {
+	sed -n '/^# shellcheck/q; 3,$s/^# \?//p' "$0"
+	exit
+}
+[[ ${1-} != -h && ${1-} != --help ]] || usage
+
 say() {
 	printf '%s\n' "$*" >&2
 }
