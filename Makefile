@@ -7,8 +7,9 @@ MINUTES ?= 30
 
 # These are users' text, which make must not expand.
 override WORKLOAD := $(value WORKLOAD)
+override DRIVER := $(value DRIVER)
 override ONLY := $(value ONLY)
-export WORKLOAD ONLY KERNEL KRELEASE JOBS FILES
+export WORKLOAD DRIVER ONLY KERNEL KRELEASE JOBS FILES
 
 all: module tool ## the module for the running kernel (or KDIR=dir), and ptpoolctl
 
@@ -28,14 +29,14 @@ deps: ## install what is missing to build the module, the tool and the packages
 demo: ## play a workload in a guest and print the bins (WORKLOAD=file, KERNEL=name)
 	@testing/demo
 
-shell: ## a prompt in a guest that has the module loaded (KERNEL=name)
-	@testing/guest/run --kernel "$${KERNEL:-6.12}" --extras example
+shell: ## a prompt in a guest with the module loaded, and yours (DRIVER=folder, KERNEL=name)
+	@testing/guest/run --kernel "$${KERNEL:-6.12}" --extras example $${DRIVER:+--driver "$$DRIVER"}
 
-test: ## run the tests (SUITE=name, KERNEL=name, ONLY=glob, JOBS=n)
+test: ## the quick tests, on one stock kernel (SUITE=name, KERNEL=name, ONLY=glob, JOBS=n)
 	@testing/run $(SUITE)
 
-test-all: ## every suite on each of its kernels
-	@testing/run all
+test-all: ## every suite on each of its kernels, with more seeds (SUITE=name)
+	@testing/run --all $(SUITE)
 
 test-arch: ## KUnit on arm64 and 32-bit x86
 	@KERNEL="arm64 i386" testing/run kunit
