@@ -2,6 +2,8 @@
 #include "model.h"
 
 #define DEFAULT_LIMIT (64U << 20)
+/* An interrupt may wake the worker that it interrupts, whose next run brings more, without end. */
+#define INTERRUPTS_PER_STEP 200
 
 /* There is one model at a time. */
 static struct model the_model;
@@ -319,6 +321,8 @@ void model_step(struct model *model)
 	struct dice *dice = &model->dice;
 	u32 choice = dice_below(dice, 256);
 
+	if (!model->intruding)
+		model->interrupts_left = INTERRUPTS_PER_STEP;
 	if (nr_cpu_ids > 1 && dice_one_in(dice, 4))
 		model_move(model);
 	if (choice < 240) {
@@ -369,8 +373,10 @@ static void intrude_in_pause(void)
 
 static void interrupt(void)
 {
-	if (!the_model.intruding && dice_one_in(&the_model.dice, 16))
-		intrude(&the_model, 4);
+	if (the_model.intruding || !the_model.interrupts_left || !dice_one_in(&the_model.dice, 16))
+		return;
+	the_model.interrupts_left--;
+	intrude(&the_model, 4);
 }
 
 struct model *model_begin(const struct model_config *config, struct dice dice)

@@ -42,6 +42,7 @@ struct model {
 	unsigned int damaged; /* times; findings and refusals are then no longer failures */
 	bool intruding;
 	unsigned long intrusions;
+	unsigned int interrupts_left;
 	unsigned long findings; /* that bad pointers have caused */
 	size_t excess; /* mapped above a limit that has been lowered */
 	u32 steps_seen; /* a bit for each enum ptpool_step */
