@@ -22,6 +22,9 @@
 /* From kernel.ld. */
 extern char clock_text_start[], clock_text_end[];
 
+/* From the linker. */
+extern char __executable_start[], __data_start[], _end[];
+
 static cpu_set_t allowed_cpus;
 
 FROM_KERNEL void host_die(const char *format, ...)
@@ -130,6 +133,14 @@ static void report_crash(int signal, siginfo_t *info, void *context)
 	host_die("%s at %#llx; addr2line -fe names the function", strsignal(signal), address);
 }
 
+/* A cold pass must not pay for the first touch of the program's own pages. */
+static void fault_in(char *start, char *end, int advice)
+{
+	start -= (unsigned long)start % getpagesize();
+	if (madvise(start, end - start, advice))
+		host_die("cannot fault the program in: %m");
+}
+
 void host_init(void)
 {
 	const struct sigaction crash = { .sa_sigaction = report_crash, .sa_flags = SA_SIGINFO };
@@ -141,4 +152,6 @@ void host_init(void)
 	if (mprotect(clock_text_start, clock_text_end - clock_text_start,
 		     PROT_READ | PROT_WRITE | PROT_EXEC))
 		host_die("cannot patch the kernel's text: %m");
+	fault_in(__executable_start, _end, MADV_POPULATE_READ);
+	fault_in(__data_start, _end, MADV_POPULATE_WRITE);
 }

@@ -134,27 +134,36 @@ static void run_warm(const struct clock_job *job, struct ptpool *pool)
 	}
 }
 
-/*
- * A kernel takes no page faults in its direct map, but this process does. So write to the pages
- * that the page allocator will hand out next: it starts with those that were freed last. That
- * also empties the processor's caches.
- */
-static void fault_in_free_pages(size_t bytes)
+/* Return: what is left of @bytes. */
+static long write_to_runs(struct list_head *runs, unsigned int order, long bytes)
 {
-	struct page *page, *next;
-	LIST_HEAD(pages);
+	struct page *page;
 
-	for (size_t done = 0; done < bytes; done += PAGE_SIZE << MAX_PAGE_ORDER) {
-		page = alloc_pages(GFP_KERNEL | __GFP_ZERO, MAX_PAGE_ORDER);
-		if (!page)
-			host_die("no memory for a cold pass");
-		list_add(&page->lru, &pages);
+	list_for_each_entry(page, runs, buddy_list) {
+		if (bytes <= 0)
+			break;
+		memset(page_address(page), 0, PAGE_SIZE << order);
+		bytes -= PAGE_SIZE << order;
 	}
-	list_for_each_entry_safe(page, next, &pages, lru)
-		__free_pages(page, MAX_PAGE_ORDER);
+	return bytes;
 }
 
-/* The seed decides who goes first, as the second finds the page allocator's lists filled. */
+/*
+ * A kernel takes no page faults in its direct map, but this process does. So write to the pages
+ * that the page allocator will hand out next: its smallest free runs, and then the first on each
+ * list. That also empties the processor's caches.
+ */
+static void fault_in_free_pages(long bytes)
+{
+	struct zone *zone = &NODE_DATA(0)->node_zones[ZONE_NORMAL];
+
+	for (unsigned int order = 0; order < NR_PAGE_ORDERS; order++)
+		for (unsigned int type = 0; type < MIGRATE_TYPES; type++)
+			bytes = write_to_runs(&zone->free_area[order].free_list[type], order,
+					      bytes);
+}
+
+/* The seed decides who goes first, as the second finds the page allocator in another state. */
 static void run_cold(const struct clock_job *job, struct ptpool *pool)
 {
 	unsigned long mappings[NR_SIDES];
