@@ -34,7 +34,7 @@ def facts(path: Path) -> str:
 
 
 def clock_sections(parts: defaultdict[str, Results]) -> Report:
-    report = {}
+    report: Report = {}
     for suffix, boot in (("", "init_on_alloc=0"), ("-zeroed", "init_on_alloc=1")):
         warm, cold = parts[f"clock{suffix}"], parts[f"cold{suffix}"]
         report |= {
