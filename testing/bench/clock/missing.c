@@ -49,10 +49,14 @@ DOES_NOTHING(mem_cgroup_kmem_disabled, split_page_memcg, __init_waitqueue_head, 
 	     timer_init_key, get_state_synchronize_rcu, synchronize_rcu, free_percpu,
 	     __SCT__cond_resched, __SCT__might_resched);
 
-/* The module's interfaces to userspace are not linked. */
-DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
+/* The module's interfaces to userspace are not linked, and its few pools need no hash. */
+DOES_NOTHING(full_name_hash, ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
 
-ALL_ZEROS(jiffies, phys_base, sme_me_mask, _totalram_pages, tracepoint_srcu);
+ALL_ZEROS(jiffies, phys_base, sme_me_mask, _totalram_pages, tracepoint_srcu,
+	  __tracepoint_sched_set_state_tp);
+
+/* No CPU is isolated. */
+DEFINE_SYMBOLS(".text", "mov $1, %eax; ret", "housekeeping_test_cpu");
 
 /* Failures. */
 NEVER_CALLED(BUG_func, __SCT__WARN_trap, __fortify_panic, __ubsan_handle_out_of_bounds,
@@ -60,11 +64,12 @@ NEVER_CALLED(BUG_func, __SCT__WARN_trap, __fortify_panic, __ubsan_handle_out_of_
 
 /* Sleeping. */
 NEVER_CALLED(__SCT__preempt_schedule, __SCT__preempt_schedule_notrace, delayed_work_timer_fn,
+	     io_schedule_timeout, __trace_set_current_state,
 	     finish_wait, init_wait_entry, prepare_to_wait_event, schedule_timeout);
 
-/* The end of a pool or of the module. */
+/* The end of a pool or of the module, and frees after RCU. */
 NEVER_CALLED(__cpuhp_remove_state, __devm_add_action, cancel_delayed_work_sync, cancel_work_sync,
-	     destroy_workqueue, rcu_barrier, shrinker_free);
+	     destroy_workqueue, rcu_barrier, call_rcu_hurry, shrinker_free, unregister_oom_notifier);
 
 /* Pools that are charged to a cgroup, or that track their blocks. */
 NEVER_CALLED(get_mem_cgroup_from_mm, __list_lru_init, list_lru_add_obj, list_lru_del_obj,
