@@ -83,8 +83,9 @@ static struct pt_chunk *alloc_uncached(struct ptpool_arena *arena, struct ptpool
 		ptpool_arena_note_user(arena);
 	chunk = ptpool_arena_alloc(arena, request, ptpool_usual_effort(request));
 	if (chunk)
-		ptpool_need_tick(arena->pool);
-	ptpool_arena_unlock(arena, request->caller);
+		ptpool_arena_unlock_and_tick(arena, request->caller);
+	else
+		ptpool_arena_unlock(arena, request->caller);
 	return chunk;
 }
 

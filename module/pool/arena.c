@@ -26,6 +26,27 @@ void ptpool_arena_unlock_and_report(struct ptpool_arena *arena, unsigned long ca
 	ptpool_report_fault(arena->pool, finding, caller);
 }
 
+/* The arena is locked. */
+void ptpool_arena_check_standby(struct ptpool_arena *arena)
+{
+	if (pt_arena_largest_free(&arena->core, NULL) < arena->standby)
+		ptpool_wake_refill(arena->pool);
+}
+
+/*
+ * Give up a standby of over @most, which must not hide the smaller requests that have failed.
+ * The largest of those takes its place, rounded up to a power of two.
+ */
+void ptpool_lower_standby(struct ptpool_arena *arena, u32 most)
+{
+	if (READ_ONCE(arena->standby) <= most)
+		return;
+	ptpool_arena_lock(arena);
+	arena->failed_orders &= BIT_ULL(fls(most)) - 1;
+	WRITE_ONCE(arena->standby, BIT_ULL(fls64(arena->failed_orders)) / 2);
+	ptpool_arena_unlock_and_tick(arena, _RET_IP_);
+}
+
 static struct pt_chunk *serve_request(struct ptpool_arena *arena, struct pt_chunk *chunk,
 				      struct ptpool_request *request)
 {

@@ -15,6 +15,8 @@ struct ptpool_arena {
 	unsigned int user; /* the CPU that last allocated here */
 	unsigned long contended_until;
 	u32 standby; /* in a node's first arena: the watermark for atomic callers, or 0 */
+	struct ptpool_arena
+		*lender; /* NULL, or one that had the chunk when the limit left no room */
 	u32 cut_size; /* of a chunk that realloc has cut down since the last tick, or 0 */
 
 	spinlock_t lock ____cacheline_aligned; /* all from here on */
@@ -22,6 +24,7 @@ struct ptpool_arena {
 	unsigned long nr_locks; /* times that it has been locked */
 	const struct task_struct *user_task; /* only ever compared */
 	unsigned long last_used; /* when a CPU last allocated here */
+	u64 failed_orders; /* a bit for each power of two that the standby has been raised towards */
 	size_t packed_at; /* the bytes used when ptpool_relocate() last found no hole */
 	struct ptpool_depot {
 		struct list_head batches; /* newest first: see depot.h */
@@ -89,11 +92,15 @@ static __always_inline void ptpool_arena_unlock(struct ptpool_arena *arena, unsi
 		spin_unlock_irqrestore(&arena->lock, arena->irq_flags);
 }
 
-/* Unlock after a caller's work, which may have emptied a heap or used up a watermark's chunk. */
+void ptpool_arena_check_standby(struct ptpool_arena *arena);
+
+/* Unlock after a caller's work, which may have emptied a heap or used up the standby chunk. */
 static __always_inline void ptpool_arena_unlock_and_tick(struct ptpool_arena *arena,
 							 unsigned long caller)
 	__releases(&arena->lock)
 {
+	if (unlikely(arena->standby))
+		ptpool_arena_check_standby(arena);
 	ptpool_need_tick(arena->pool);
 	ptpool_arena_unlock(arena, caller);
 }
@@ -116,6 +123,7 @@ struct pt_chunk *ptpool_arena_alloc_in(struct ptpool_arena *arena, struct pt_hea
 struct pt_chunk *ptpool_arena_alloc_or_reuse(struct ptpool_arena *arena,
 					     struct ptpool_request *request, enum pt_effort effort);
 
+void ptpool_lower_standby(struct ptpool_arena *arena, u32 most);
 void ptpool_set_aside(struct pt_damage damage, unsigned long caller);
 int ptpool_arena_alloc_heads(struct ptpool_arena *arena, gfp_t gfp);
 void ptpool_arena_free_heads(struct ptpool_arena *arena);

@@ -146,7 +146,7 @@ void ptpool_drop_standby(struct ptpool *pool)
 	struct ptpool_arena *arena;
 
 	ptpool_for_each_arena(arena, pool)
-		WRITE_ONCE(arena->standby, 0);
+		ptpool_lower_standby(arena, 0);
 }
 
 size_t ptpool_trim(struct ptpool *pool)

@@ -19,8 +19,9 @@ static struct pt_chunk *try_arena(struct ptpool_arena *arena, struct ptpool_requ
 	ptpool_arena_lock(arena);
 	chunk = ptpool_arena_alloc_or_reuse(arena, request, effort);
 	if (chunk)
-		ptpool_need_tick(arena->pool);
-	ptpool_arena_unlock(arena, request->caller);
+		ptpool_arena_unlock_and_tick(arena, request->caller);
+	else
+		ptpool_arena_unlock(arena, request->caller);
 	return chunk;
 }
 
@@ -40,15 +41,21 @@ static bool chunk_can_ever_fit(const struct ptpool *pool, const struct ptpool_re
 static struct pt_chunk *try_nearest_arenas(struct ptpool_arena *own, struct ptpool_request *request)
 {
 	unsigned int last = min(own->pool->nr_arenas - 1, PTPOOL_ATOMIC_ARENAS), locks = 0;
+	struct ptpool_arena *lender = READ_ONCE(own->first->lender);
 	struct pt_chunk *chunk = try_arena(own, request, PT_QUICK);
 
 	if (!chunk && own->first != own)
 		chunk = try_arena(own->first, request, PT_QUICK);
+	if (!chunk && lender) {
+		locks++;
+		chunk = try_arena(lender, request, PT_QUICK);
+	}
 	for (unsigned int i = 1; !chunk && i <= last && locks < PTPOOL_ATOMIC_ARENA_LOCKS; i++) {
 		unsigned int distance = i % 2 ? (i + 1) / 2 : own->pool->nr_arenas - i / 2;
 		struct ptpool_arena *other = ptpool_arena_after(own, distance);
 
-		if (other == own->first || ptpool_arena_free_hint(other) < request->chunk_size)
+		if (other == own->first || other == lender ||
+		    ptpool_arena_free_hint(other) < request->chunk_size)
 			continue;
 		locks++;
 		chunk = try_arena(other, request, PT_QUICK);

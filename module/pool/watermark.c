@@ -82,10 +82,26 @@ struct pt_chunk *ptpool_alloc_reserve_surplus(struct ptpool *pool, struct ptpool
 /* An atomic request for a chunk of @span has failed in @arena. */
 void ptpool_raise_standby(struct ptpool_arena *arena, u32 span)
 {
-	u32 old = READ_ONCE(arena->first->standby);
+	struct ptpool_arena *first = arena->first;
 
-	while (old < span && !try_cmpxchg(&arena->first->standby, &old, span))
-		;
+	ptpool_arena_lock(first);
+	first->failed_orders |= BIT_ULL(order_base_2(span));
+	WRITE_ONCE(first->standby, max(first->standby, span));
+	ptpool_arena_unlock(first, _RET_IP_);
+}
+
+/* An atomic caller cannot search all arenas, so the worker names one that has a chunk of @span. */
+static void find_lender(struct ptpool_arena *first, u32 span)
+{
+	for (unsigned int i = 1; i < first->pool->nr_arenas; i++) {
+		struct ptpool_arena *other = ptpool_arena_after(first, i);
+
+		if (ptpool_arena_free_hint(other) >= span &&
+		    ptpool_arena_largest_free(other) >= span) {
+			WRITE_ONCE(first->lender, other);
+			return;
+		}
+	}
 }
 
 /* With @recover, isolated heaps serve again. Return: whether the arena is below its watermark. */
@@ -144,9 +160,10 @@ static int refill_arena(struct ptpool_arena *arena, bool charge_nowait)
 	err = ptpool_grow_by(arena, ptpool_plan_refill(arena, watermark), charge_nowait);
 	if (!err && needs_refill(arena, false) && ptpool_room(pool) > 0)
 		ptpool_wake_refill(pool);
-	/* A size that cannot be had must not hide the smaller ones that fail after it. */
-	if (err && !(charge_nowait && err == -ENOMEM))
-		cmpxchg(&arena->standby, watermark, 0);
+	if (err && !ptpool_is_reserve(arena) && !(charge_nowait && err == -ENOMEM)) {
+		find_lender(arena, watermark);
+		ptpool_lower_standby(arena, watermark - 1);
+	}
 	return err;
 }
 

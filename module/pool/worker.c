@@ -46,8 +46,7 @@ static void age_arena(struct ptpool_arena *arena)
 	arena->core.epoch++;
 	ptpool_arena_unlock(arena, _RET_IP_);
 	WRITE_ONCE(arena->cut_size, 0);
-	if (READ_ONCE(arena->standby) > ptpool_thresholds.max_standby)
-		WRITE_ONCE(arena->standby, 0);
+	ptpool_lower_standby(arena, ptpool_thresholds.max_standby);
 }
 
 static void tick(struct ptpool *pool)

@@ -7,6 +7,7 @@
 #define BITS_PER_LONG (8 * __SIZEOF_LONG__)
 #define BITS_TO_LONGS(bits) (((bits) + BITS_PER_LONG - 1) / BITS_PER_LONG)
 #define BIT(n) (1UL << (n))
+#define BIT_ULL(n) (1ULL << (n))
 #define GENMASK(high, low) ((~0UL << (low)) & (~0UL >> (BITS_PER_LONG - 1 - (high))))
 #define BIT_WORD(n) ((n) / BITS_PER_LONG)
 #define BIT_MASK(n) BIT((n) % BITS_PER_LONG)
