@@ -23,8 +23,8 @@ NATIVE_CPPFLAGS += -iquote .
 
 objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))
 rig := $(call objects,$(wildcard model/*.c))
-# model/rig.c and model/memory.c stand between the module and these.
-wrapped := spin_unlock ptpool_report_fault $(addprefix ptpool_backing_,map free unmap)
+# The files in model/ stand between the module and these.
+wrapped := spin_unlock ptpool_report_fault ptpool_backing_map sim_map_pages sim_unmap_pages
 link = $(COMPILER) $(NATIVE_FLAGS) $(addprefix -Xlinker --wrap=,$(wrapped)) -pthread -o $@ $^
 
 # Only the module's coverage guides the fuzzer.

@@ -18,12 +18,24 @@ static unsigned int count_in(struct section section, unsigned int states)
 	return count;
 }
 
+static void audit_free_chunk(const struct pt_heap *heap, const struct pt_visit *visit)
+{
+	/* Best fit would put a block into an empty heap, or into the tail of a large block's. */
+	if (visit->size == heap->capacity && visit->state != PT_TOP)
+		EXPECT_EQ(heap->state, PT_HEAP_EMPTY);
+	if (heap->state == PT_HEAP_EMPTY || heap->state == PT_HEAP_SINGLE)
+		EXPECT_EQ(visit->state, PT_ISOLATED);
+	/* Or no allocation could get it back. */
+	if (visit->state == PT_ISOLATED && heap->state != PT_HEAP_SINGLE)
+		EXPECT(!list_empty(&heap->idle_link));
+}
+
 /* Return: the end of the chunks of @core, which start at @visit. */
 static const struct pt_visit *audit_heaps(const struct model *model, const struct pt_arena *core,
 					  const struct pt_visit *visit)
 {
 	const struct pt_visit *end = model->survey.chunks + model->survey.count;
-	size_t mapped = 0, emptied = 0, heaps = 0, used = 0, isolated = 0;
+	size_t mapped = 0, heaps = 0, used = 0, isolated = 0, by_state[PT_NR_HEAP_STATES] = {};
 	const struct pt_heap *heap;
 
 	list_for_each_entry(heap, &core->heaps, link) {
@@ -40,17 +52,18 @@ static const struct pt_visit *audit_heaps(const struct model *model, const struc
 			after_free = STATE(visit->state) & MERGEABLE;
 			heap_used += visit->state <= PT_CACHED ? visit->size : 0;
 			isolated += visit->state == PT_ISOLATED ? visit->size : 0;
-			/* Or no allocation could get it back. */
-			EXPECT(visit->state != PT_ISOLATED || !list_empty(&heap->draining_link));
+			if (STATE(visit->state) & MERGEABLE)
+				audit_free_chunk(heap, visit);
 		}
 		EXPECT_EQ(heap->used, heap_used);
 		heaps++;
 		used += heap_used;
 		mapped += pt_heap_bytes(heap);
-		emptied += list_empty(&heap->emptied_link) ? 0 : pt_heap_bytes(heap);
+		by_state[heap->state] += pt_heap_bytes(heap);
 	}
 	EXPECT_EQ(core->nr_heaps, heaps);
-	EXPECT_EQ(core->emptied_bytes, emptied);
+	for (int state = PT_HEAP_ACTIVE; state < PT_NR_HEAP_STATES; state++)
+		EXPECT_EQ(core->heap_bytes[state], by_state[state]);
 	EXPECT_EQ(core->used, used);
 	EXPECT_EQ(core->isolated, isolated);
 	EXPECT_EQ(core->capacity, mapped - heaps * PT_FENCE_SIZE);
@@ -77,9 +90,10 @@ static void audit_accounts(struct model *model)
 	EXPECT_EQ(stats.cached, survey_bytes(survey, STATE(PT_CACHED)));
 	EXPECT_EQ(stats.free, survey_bytes(survey, MERGEABLE | STATE(PT_FAST)));
 	EXPECT_EQ(stats.mapped, survey_bytes(survey, ~0U) + stats.heaps * PT_FENCE_SIZE);
-	EXPECT_EQ(stats.mapped, sim_counters.page_bytes);
-	EXPECT_LE(stats.mapped, rig.limit + model->excess);
-	model->excess = stats.mapped - min(stats.mapped, rig.limit);
+	/* The pages of a released heap wait for the worker, and count against the limit. */
+	EXPECT_LE(stats.mapped, sim_counters.page_bytes);
+	EXPECT_LE(sim_counters.page_bytes, rig.limit + model->excess);
+	model->excess = sim_counters.page_bytes - min(sim_counters.page_bytes, rig.limit);
 	if (!model->config.reconfigured)
 		EXPECT_LE(stats.peak_mapped, rig.limit);
 }
@@ -102,6 +116,14 @@ static void audit_deferred_work(const struct model *model, struct section sectio
 	}
 }
 
+static unsigned int empty_heaps(struct section section)
+{
+	unsigned int count = 0;
+
+	for_each_visit(visit, section) count += visit->heap->state == PT_HEAP_EMPTY;
+	return count;
+}
+
 static void audit_largest_free(struct pt_arena *core, struct section section)
 {
 	u32 largest = 0, reported = pt_arena_largest_free(core, NULL);
@@ -110,10 +132,12 @@ static void audit_largest_free(struct pt_arena *core, struct section section)
 	{
 		if (STATE(visit->state) & IN_BIN)
 			largest = max(largest, visit->size);
-		else if (visit->state == PT_TOP && visit->size >= 2 * PT_MIN_CHUNK)
+		else if ((visit->state == PT_TOP && visit->size >= 2 * PT_MIN_CHUNK) ||
+			 visit->heap->state == PT_HEAP_EMPTY)
 			largest = max(largest, visit->size - PT_MIN_CHUNK);
 	}
-	if (count_in(section, STATE(PT_UNSORTED)) <= PT_BATCH)
+	if (count_in(section, STATE(PT_UNSORTED)) <= PT_BATCH &&
+	    empty_heaps(section) <= PT_EMPTY_TRIES)
 		EXPECT_EQ(reported, largest);
 	EXPECT_LE(reported, largest);
 }
@@ -153,7 +177,7 @@ static u32 bytes_needed(const struct attempt *attempt, struct pt_chunk *chunk)
 
 /*
  * A caller that sleeps reaches all before it fails. Before it grows the pool, it may leave out the
- * caches, and all but some of the chunks that fit only where they lie.
+ * caches, and all but some of the isolated chunks and of those that fit only where they lie.
  */
 static void expect_nothing_could_serve(const struct model *model, const struct attempt *attempt,
 				       bool failed)
@@ -166,11 +190,18 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 
 	if (attempt->effort != PT_QUICK)
 		states |= STATE(PT_FAST);
-	if (sleeps)
-		states |= STATE(PT_ISOLATED) | (failed ? STATE(PT_CACHED) : 0);
+	if (sleeps &&
+	    (failed || survey_count(&model->survey, STATE(PT_ISOLATED)) < PT_RECOVER_BATCHES))
+		states |= STATE(PT_ISOLATED);
+	if (sleeps && failed)
+		states |= STATE(PT_CACHED);
 	while (survey_next_run(&model->survey, &index, states, &run)) {
 		u32 needed = bytes_needed(attempt, run.chunk);
 
+		/* expect_no_empty_heap_would_do() judges the heaps that hold nothing. */
+		if (run.heap->state == PT_HEAP_SINGLE ||
+		    (run.size == run.heap->capacity && run.state != PT_TOP))
+			continue;
 		if (run.state == PT_TOP)
 			needed += PT_MIN_CHUNK;
 		else if (!tries_all)
@@ -181,6 +212,26 @@ static void expect_nothing_could_serve(const struct model *model, const struct a
 	}
 }
 
+/* An empty heap is used in place of a new one of about its size, and of any size before a failure. */
+static void expect_no_empty_heap_would_do(const struct model *model, const struct attempt *attempt,
+					  const void *block)
+{
+	size_t least = rig_heap_to_hold(pt_aligned_span(attempt->size, attempt->align));
+	size_t most = block ? pt_heap_bytes(rig_heap_of(block)) : SIZE_MAX;
+	const struct survey *survey = &model->survey;
+	unsigned int empty = 0, fitting = 0;
+
+	for (const struct pt_heap *heap = survey->heaps; heap < survey->heaps + survey->nr_heaps;
+	     heap++) {
+		if (heap->state != PT_HEAP_EMPTY)
+			continue;
+		empty++;
+		fitting += pt_heap_bytes(heap) >= least && pt_heap_bytes(heap) <= most;
+	}
+	if (fitting && empty <= PT_EMPTY_TRIES)
+		FAIL("%#x bytes were not taken from any of %u empty heaps", attempt->size, fitting);
+}
+
 /* @chunk must be the low end of a smallest free chunk that fits, or of top if none does. */
 static void expect_best_fit(const struct model *model, u32 size, const struct pt_chunk *chunk,
 			    bool consolidated)
@@ -188,20 +239,15 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 	unsigned int states = IN_BIN | STATE(PT_TOP) | (consolidated ? STATE(PT_FAST) : 0),
 		     index = 0;
 	struct pt_visit run, source = {};
-	u32 best = U32_MAX, smallest_empty_heap = U32_MAX;
+	u32 best = U32_MAX;
 
 	while (survey_next_run(&model->survey, &index, states, &run)) {
-		if (run.state != PT_TOP && run.size >= size)
+		/* Consolidation takes a heap that it empties out of the bins. */
+		if (run.state != PT_TOP && run.size >= size && run.size < run.heap->capacity)
 			best = min(best, run.size);
-		if (run.state != PT_TOP && run.size >= size && run.size == run.heap->capacity)
-			smallest_empty_heap = min(smallest_empty_heap, run.size);
 		if (run.chunk == chunk)
 			source = run;
 	}
-	/* A default arena leaves a heap empty if a smaller top will do. */
-	if (!model->config.pool.classic && best == smallest_empty_heap && source.state == PT_TOP &&
-	    source.size < best)
-		best = U32_MAX;
 	EXPECT(source.chunk);
 	EXPECT_EQ(source.state == PT_TOP ? U32_MAX : source.size, best);
 	EXPECT_EQ(pt_chunk_size(chunk), source.size - size < PT_MIN_CHUNK ? source.size : size);
@@ -238,12 +284,17 @@ void audit_placement(const struct model *model, const struct attempt *attempt, c
 		return;
 	if (!block || rig_stats().heap_maps != attempt->heap_maps) {
 		expect_nothing_could_serve(model, attempt, !block);
+		if (attempt->effort != PT_QUICK)
+			expect_no_empty_heap_would_do(model, attempt, block);
 		return;
 	}
-	if (cached)
+	/* A block with a heap to itself has all of that, which may have been another's. */
+	if (rig_heap_of(block)->state == PT_HEAP_SINGLE)
+		most += attempt->size / 4 + 2 * PAGE_SIZE + attempt->align * 5 / 4;
+	else if (cached)
 		most += attempt->size / 8;
 	EXPECT(pt_chunk_size(chunk) < most + PT_MIN_CHUNK);
-	/* The survey does not show what a drain, or the end of an isolation, has brought back. */
+	/* The survey does not show what a drain, an empty heap or the end of an isolation has added. */
 	if (rig_stats().cached != survey_bytes(&model->survey, STATE(PT_CACHED)) ||
 	    arena->isolated != survey_bytes(&model->survey, STATE(PT_ISOLATED)))
 		return;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "pool/arena.h"
 #include "pool/backing.h"
 #include "pool/cache.h"
 #include "pool/debug.h"
 #include "pool/drain.h"
-#include "pool/grow.h"
+#include "pool/internal.h"
 #include "pool/report.h"
 
 #include "memory.h"
@@ -50,15 +51,15 @@ void inside_disable_caches(void)
 	struct ptpool_arena *each;
 
 	pool->caching = false;
-	ptpool_update_gate(pool);
+	ptpool_update_fast_paths(pool);
 	ptpool_for_each_arena(each, pool)
-		each->caching = false;
+		each->core.config.cached = false;
 }
 
 void inside_drain_caches(void)
 {
 	mutex_lock(&pool->mutex);
-	ptpool_drain_all(pool, 0);
+	ptpool_drain_all(pool, false, 0);
 	mutex_unlock(&pool->mutex);
 }
 
@@ -72,12 +73,20 @@ void inside_send_cpus_home(void)
 
 int inside_add_heap(size_t bytes)
 {
-	return ptpool_grow_by(pool->arenas[0], PAGE_SIZE, bytes);
+	struct ptpool_heap_plan plan = { .least = bytes, .wanted = bytes };
+
+	return ptpool_grow_by(pool->arenas[0], plan, false);
 }
 
 bool inside_would_deadlock(void)
 {
-	return lockdep_is_held(&pool->mutex) || pool->mapping;
+	return lockdep_is_held(&pool->mutex) || lockdep_is_held(&pool->release_mutex) ||
+	       pool->nr_mapping;
+}
+
+bool inside_is_pinned(const struct pt_heap *heap)
+{
+	return heap == pool->pinned;
 }
 
 u32 inside_chunk_size(size_t size)
@@ -94,8 +103,6 @@ void inside_discard(void)
 /* The linker puts these in the way of the module's calls. */
 typeof(ptpool_report_fault) __real_ptpool_report_fault, __wrap_ptpool_report_fault;
 typeof(ptpool_backing_map) __real_ptpool_backing_map, __wrap_ptpool_backing_map;
-typeof(ptpool_backing_free) __real_ptpool_backing_free, __wrap_ptpool_backing_free;
-typeof(ptpool_backing_unmap) __real_ptpool_backing_unmap, __wrap_ptpool_backing_unmap;
 
 void __wrap_ptpool_report_fault(struct ptpool *faulty, struct pt_finding finding,
 				unsigned long caller)
@@ -105,28 +112,13 @@ void __wrap_ptpool_report_fault(struct ptpool *faulty, struct pt_finding finding
 	__real_ptpool_report_fault(faulty, finding, caller);
 }
 
-void *__wrap_ptpool_backing_map(const struct ptpool_backing *backing,
-				const struct ptpool_mapping *mapping)
+int __wrap_ptpool_backing_map(const struct ptpool_backing *backing,
+			      const struct ptpool_mapping *mapping, struct ptpool_area *area)
 {
-	if (mapping->bytes > LARGEST_RECYCLED_HEAP)
-		return __real_ptpool_backing_map(backing, mapping);
-	return recycled_memory_map(mapping->bytes, mapping->gfp, mapping->node, mapping->old, mapping->reused) ?:
-		       ERR_PTR(-ENOMEM);
-}
+	int err = __real_ptpool_backing_map(backing, mapping, area);
 
-void __wrap_ptpool_backing_free(const struct ptpool_backing *backing, void *memory, size_t from,
-				size_t to)
-{
-	if (recycled_memory_has(memory))
-		recycled_memory_free(memory, from, to);
-	else
-		__real_ptpool_backing_free(backing, memory, from, to);
-}
-
-void __wrap_ptpool_backing_unmap(void *memory)
-{
-	if (recycled_memory_has(memory))
-		recycled_memory_unmap(memory);
-	else
-		__real_ptpool_backing_unmap(memory);
+	if (!err)
+		recycled_memory_note(area->start, mapping->node,
+				     mapping->old ? mapping->old->start : NULL);
+	return err;
 }

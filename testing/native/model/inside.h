@@ -29,6 +29,8 @@ void inside_send_cpus_home(void);
 int inside_add_heap(size_t bytes);
 /* Whether a call that sleeps would wait for the one that it has interrupted. */
 bool inside_would_deadlock(void);
+/* Whether @heap is the one that the reserve always has. */
+bool inside_is_pinned(const struct pt_heap *heap);
 /* The chunk that a request needs, with the guard of a debugged pool. */
 u32 inside_chunk_size(size_t size);
 /* Destroy the pool without a look at its chunks. */

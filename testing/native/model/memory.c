@@ -16,12 +16,15 @@
 
 #define REGION_HINT ((void *)(uintptr_t)(sizeof(long) == 8 ? 0x200000000000 : 0x60000000))
 #define REGION_PAGES 131072U
+/* Anything larger is left to the simulation. */
+#define LARGEST_RECYCLED_HEAP SZ_128M
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static u8 *region;
 /* Of the heap that starts at a page. */
 static u32 heap_pages[REGION_PAGES];
 static u8 heap_node[REGION_PAGES];
+static bool heap_was_remapped[REGION_PAGES];
 static u32 heaps, dirty_pages;
 
 static uintptr_t page_of(const void *memory)
@@ -65,44 +68,52 @@ static void *place(size_t bytes)
 	return memory;
 }
 
-void *recycled_memory_map(size_t bytes, gfp_t gfp, int node, const void *old, size_t reused)
+static bool is_recycled(const void *memory)
 {
-	/* The simulation counts the request, and decides whether it fails. */
-	void *memory = sim_map_pages(PAGE_SIZE, gfp);
+	return region && page_of(memory) < REGION_PAGES;
+}
 
+/* The linker puts these in the way of the simulation's calls. */
+typeof(sim_map_pages) __real_sim_map_pages, __wrap_sim_map_pages;
+typeof(sim_unmap_pages) __real_sim_unmap_pages, __wrap_sim_unmap_pages;
+
+void *__wrap_sim_map_pages(size_t bytes, gfp_t gfp)
+{
+	void *memory;
+
+	if (bytes > LARGEST_RECYCLED_HEAP)
+		return __real_sim_map_pages(bytes, gfp);
+	/* The simulation counts the request, and decides whether it fails. */
+	memory = __real_sim_map_pages(PAGE_SIZE, gfp);
 	if (!memory)
 		return NULL;
-	sim_unmap_pages(memory, PAGE_SIZE);
-	__atomic_fetch_add(&sim_counters.page_bytes, bytes - reused, __ATOMIC_RELAXED);
-
-	memory = place(bytes);
-	heap_node[page_of(memory)] = node;
-	if (reused)
-		memcpy(memory, old, reused);
-	return memory;
+	__real_sim_unmap_pages(memory, PAGE_SIZE);
+	return place(bytes);
 }
 
-bool recycled_memory_has(const void *memory)
+void __wrap_sim_unmap_pages(void *memory, size_t bytes)
 {
-	return page_of(memory) < REGION_PAGES;
-}
-
-void recycled_memory_free(void *memory, size_t from, size_t to)
-{
-	/* Pages that live on in another heap have taken their header with them. */
-	if (from)
-		memset(memory, 0, 16);
-	ASAN_POISON_MEMORY_REGION(memory, to);
-	__atomic_fetch_sub(&sim_counters.page_bytes, to - from, __ATOMIC_RELAXED);
-}
-
-void recycled_memory_unmap(void *memory)
-{
+	if (!is_recycled(memory))
+		return __real_sim_unmap_pages(memory, bytes);
 	pthread_mutex_lock(&lock);
-	EXPECT(heap_pages[page_of(memory)]);
+	EXPECT_EQ(heap_pages[page_of(memory)], bytes / PAGE_SIZE);
+	/* Pages that live on in another heap have taken their header with them. */
+	if (heap_was_remapped[page_of(memory)])
+		memset(memory, 0, 16);
+	ASAN_POISON_MEMORY_REGION(memory, bytes);
 	heap_pages[page_of(memory)] = 0;
 	heaps--;
 	pthread_mutex_unlock(&lock);
+}
+
+void recycled_memory_note(const void *memory, int node, const void *old)
+{
+	if (is_recycled(old))
+		heap_was_remapped[page_of(old)] = true;
+	if (!is_recycled(memory))
+		return;
+	heap_node[page_of(memory)] = node;
+	heap_was_remapped[page_of(memory)] = false;
 }
 
 int recycled_memory_node(const void *memory)

@@ -93,12 +93,6 @@ static enum pt_effort effort_now(const struct model *model)
 	return inside_would_deadlock() ? min(model->effort, PT_BOUNDED) : model->effort;
 }
 
-static void withhold_pages(const struct model *model, enum pt_effort effort)
-{
-	if (model->no_atomic_pages && !pt_effort_may_sleep(effort))
-		sim_fail_pages(0, ULONG_MAX);
-}
-
 static void *try_alloc(const struct attempt *attempt, u32 size)
 {
 	struct pt_chunk *chunk;
@@ -123,9 +117,9 @@ static void alloc_block(struct model *model, struct block *block, u32 size, u32 
 	u8 *data;
 
 	block->busy = true;
-	withhold_pages(model, attempt.effort);
+	sim_fail_atomic_pages(model->no_atomic_pages);
 	data = try_alloc(&attempt, size);
-	sim_fail_pages(0, 0);
+	sim_fail_atomic_pages(false);
 	if (model->audited && !model->intruding)
 		audit_placement(model, &attempt, data);
 	EXPECT(IS_ALIGNED((uintptr_t)data, align));
@@ -151,9 +145,9 @@ static void realloc_block(struct model *model, struct block *block, u32 size)
 
 	expect_intact(block, block->data, block->written);
 	block->busy = true;
-	withhold_pages(model, effort_now(model));
+	sim_fail_atomic_pages(model->no_atomic_pages);
 	data = ptpool_realloc(pool, block->data, size, gfp_of(effort_now(model)));
-	sim_fail_pages(0, 0);
+	sim_fail_atomic_pages(false);
 	if (size <= block->usable && !model->damaged)
 		EXPECT(data == block->data);
 	if (data) {
@@ -277,7 +271,7 @@ static void change_limits(struct model *model)
 	EXPECT(!err || err == -ENOMEM || (err == -EINVAL && limit < PAGE_SIZE));
 	if (model->intrusions == intrusions)
 		EXPECT_LE(rig_stats().mapped, max(rig.limit, mapped));
-	model->excess = rig_stats().mapped - min(rig_stats().mapped, rig.limit);
+	model->excess = sim_counters.page_bytes - min(sim_counters.page_bytes, rig.limit);
 }
 
 static void reset(struct model *model)
@@ -419,7 +413,7 @@ void model_end(struct model *model)
 	if (!model->damaged) {
 		EXPECT_EQ(rig_stats().heaps, !!rig.reserve);
 		EXPECT_EQ(rig_stats().free, rig_stats().reserve_free);
-		EXPECT_EQ(sim_counters.grace_period_waits, 0);
+		EXPECT_EQ(sim_counters.page_bytes, rig_stats().mapped);
 		model_audit(model);
 	}
 	rig_end();

@@ -75,6 +75,7 @@ void rig_boot(const struct rig_config *config)
 	EXPECT(!sim_start(&(struct sim_config){
 		.cpus = config->cpus,
 		.nodes = config->nodes,
+		.isolated_cpus = config->isolated_cpus,
 		.seed = config->seed,
 		.init_on_alloc = config->init_on_alloc,
 		.quiet = true,
@@ -169,7 +170,7 @@ int rig_set_limits(size_t reserve, size_t limit)
 
 struct pt_heap *rig_heap_of(const void *block)
 {
-	return pt_chunk_heap(arena->space, pt_block_chunk(block));
+	return pt_heap_find(arena->space, pt_block_chunk(block));
 }
 
 bool rig_is_debugged(void)
@@ -200,6 +201,12 @@ bool rig_reserve_is_whole(void)
 	return pt_arena_largest_free(inside_reserve(), NULL) >= rig.reserve / 4 * 3;
 }
 
+/* The smallest heap that can give a chunk of @size and keep its top. */
+size_t rig_heap_to_hold(u32 size)
+{
+	return PAGE_ALIGN((size_t)size + PT_MIN_CHUNK + PT_FENCE_SIZE);
+}
+
 /* What the limit would leave, if every heap that holds nothing went back but the reserve's own. */
 s64 rig_room_to_be_had(void)
 {
@@ -209,7 +216,7 @@ s64 rig_room_to_be_had(void)
 
 	for_each_arena(each)
 		list_for_each_entry(heap, &each->heaps, link)
-			if (heap->state != PT_HEAP_PINNED && pt_arena_heap_is_empty(each, heap))
+			if (!inside_is_pinned(heap) && pt_arena_heap_is_empty(each, heap))
 				room += pt_heap_bytes(heap);
 	return room;
 }
@@ -231,8 +238,8 @@ void *rig_alloc_without_pages(size_t size)
 {
 	void *block;
 
-	sim_fail_pages(0, ULONG_MAX);
+	sim_fail_atomic_pages(true);
 	block = rig_alloc(size, 0, GFP_ATOMIC | __GFP_NOWARN);
-	sim_fail_pages(0, 0);
+	sim_fail_atomic_pages(false);
 	return block;
 }

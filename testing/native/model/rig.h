@@ -15,6 +15,7 @@
 struct rig_config {
 	unsigned int cpus;
 	unsigned int nodes;
+	unsigned int isolated_cpus;
 	bool init_on_alloc;
 	u64 seed; /* of the pool's keys */
 
@@ -61,6 +62,7 @@ bool rig_is_debugged(void);
 bool rig_has_caches(void);
 struct ptpool_stats rig_stats(void);
 bool rig_reserve_is_whole(void);
+size_t rig_heap_to_hold(u32 size);
 s64 rig_room_to_be_had(void);
 
 void *rig_alloc(size_t size, size_t align, gfp_t gfp);

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "survey.h"
 
+static void keep_heap(struct survey *survey, struct pt_visit *visit)
+{
+	if (!survey->nr_heaps || survey->heaps[survey->nr_heaps - 1].id != visit->heap->id) {
+		EXPECT(survey->nr_heaps < SURVEY_HEAPS);
+		survey->heaps[survey->nr_heaps++] = *visit->heap;
+	}
+	visit->heap = &survey->heaps[survey->nr_heaps - 1];
+}
+
 void survey_take(struct survey *survey)
 {
 	struct pt_arena *each;
 
 	survey->count = 0;
+	survey->nr_heaps = 0;
 	for_each_arena(each) {
 		struct pt_cursor cursor = {};
 		enum pt_walk_result result;
@@ -13,7 +23,8 @@ void survey_take(struct survey *survey)
 		do {
 			EXPECT(survey->count < SURVEY_CHUNKS);
 			result = pt_walk_next(each, &cursor, &survey->chunks[survey->count]);
-			survey->count += result == PT_WALK_CHUNK;
+			if (result == PT_WALK_CHUNK)
+				keep_heap(survey, &survey->chunks[survey->count++]);
 		} while (result != PT_WALK_END);
 	}
 }

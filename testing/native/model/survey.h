@@ -8,6 +8,7 @@
 #include "rig.h"
 
 #define SURVEY_CHUNKS 65536U
+#define SURVEY_HEAPS 4096U
 #define STATE(state) (1U << (state))
 #define IN_BIN (STATE(PT_UNSORTED) | STATE(PT_BINNED))
 #define MERGEABLE (IN_BIN | STATE(PT_ISOLATED) | STATE(PT_TOP))
@@ -15,7 +16,10 @@
 /* Every chunk, by arena, heap and address. */
 struct survey {
 	unsigned int count;
+	unsigned int nr_heaps;
 	struct pt_visit chunks[SURVEY_CHUNKS];
+	/* The chunks point to these copies, since the next call may change or release a heap. */
+	struct pt_heap heaps[SURVEY_HEAPS];
 };
 
 struct verdict {

@@ -230,15 +230,16 @@ TEST(overflow_from_a_cached_block_is_met_when_it_is_drained)
 }
 
 /* An uninitialised block would otherwise give the pool's secret away. */
-TEST(next_owner_does_not_see_what_guarded_the_block)
+TEST(next_owner_sees_nothing_that_depends_on_the_keys)
 {
-	struct pt_chunk *chunks[3];
-	unsigned long *words, guard[2];
+	unsigned long seen[2][2];
 
-	begin_with_cached(chunks, 64);
-	words = pt_chunk_block(chunks[2]);
-	memcpy(guard, words, sizeof(guard));
-	EXPECT(guard[0]);
-	EXPECT(take(64) == chunks[2]);
-	EXPECT(words[0] != guard[0] && (!guard[1] || words[1] != guard[1]));
+	for (int i = 0; i < 2; i++) {
+		struct pt_chunk *chunks[3];
+
+		begin_with_cached(chunks, 64);
+		EXPECT(take(64) == chunks[2]);
+		memcpy(seen[i], pt_chunk_block(chunks[2]), sizeof(seen[i]));
+	}
+	EXPECT(!memcmp(seen[0], seen[1], sizeof(seen[0])));
 }

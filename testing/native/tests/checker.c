@@ -108,9 +108,13 @@ TEST(free_neighbours_left_unmerged)
 
 TEST(empty_heap_left_unlisted)
 {
+	struct pt_chunk *first;
+
 	begin((struct rig_config){ .classic = true });
-	give(take(256));
-	list_del_init(arena->emptied.next);
+	first = take(700000);
+	take(700000);
+	give(first);
+	pt_heap_set_state(arena, pt_heap_at(first), PT_HEAP_ISOLATED);
 	expect_problem("unlisted empty heap", NULL);
 }
 

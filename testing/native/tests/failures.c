@@ -19,6 +19,7 @@ static void fail_each_point(void (*scenario)(injector_fn *inject, unsigned long 
 			failed = sim_counters.injected_failures;
 			injectors[i / 2](0, 0);
 			if (pool) {
+				sim_advance(0);
 				EXPECT_EQ(sim_counters.page_bytes, rig_stats().mapped);
 				expect_to_fall_idle();
 				EXPECT(rig_reserve_is_whole());

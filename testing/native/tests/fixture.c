@@ -53,7 +53,7 @@ enum pt_state state_of(const struct pt_chunk *chunk)
 /* There has been just this finding since the last one that was expected. */
 void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk)
 {
-	const struct pt_heap *heap = pt_heap_around(arena->space, chunk);
+	const struct pt_heap *heap = pt_heap_at(chunk);
 
 	EXPECT_EQ(rig.findings, 1);
 	EXPECT_EQ(rig.finding.fault, fault);

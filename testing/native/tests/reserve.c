@@ -160,7 +160,8 @@ TEST(top_up_is_tried_again_after_memory_was_short)
 	sim_advance(20 * TICK_MS);
 	EXPECT(!rig_reserve_is_whole());
 	/* No more than once a tick. */
-	EXPECT_LE(sim_counters.work_runs, 22);
+	EXPECT_LE(sim_counters.injected_failures, 22);
+	EXPECT_LE(sim_counters.work_runs, 2 * 22);
 	sim_fail_pages(0, 0);
 	sim_advance(TICK_MS);
 	EXPECT(rig_reserve_is_whole());

@@ -77,8 +77,8 @@ void expect_promise_kept(struct dice *dice)
 
 	if (!reserve)
 		return;
-	if ((largest < promised && room >= (s64)pt_heap_to_hold(promised, PAGE_SIZE)) ||
-	    (largest < half && room >= (s64)pt_heap_to_hold(half, PAGE_SIZE)))
+	if ((largest < promised && room >= (s64)rig_heap_to_hold(promised)) ||
+	    (largest < half && room >= (s64)rig_heap_to_hold(half)))
 		FAIL("a reserve of %#zx has a chunk of %#x, with room for %#llx", reserve, largest,
 		     room);
 	if (largest >= promised && dice_one_in(dice, 2)) {

@@ -57,7 +57,7 @@ TEST(run_leaves_top_a_smallest_chunk)
 
 		begin_with_top(4 * 64 + spare);
 		take(64);
-		EXPECT(pt_alloc_run(arena, 64, &count));
+		EXPECT(pt_alloc_run(arena, 64, true, &count));
 		EXPECT_EQ(count, spare == 32 ? 3 : 2);
 		expect_sound();
 	}
@@ -116,7 +116,7 @@ TEST(last_remainder_needs_more_than_a_smallest_rest)
 	}
 }
 
-TEST(only_a_classic_arena_prefers_an_empty_heap_to_top)
+TEST(top_comes_before_an_empty_heap)
 {
 	for (int classic = 0; classic < 2; classic++) {
 		struct pt_chunk *first, *top;
@@ -126,7 +126,7 @@ TEST(only_a_classic_arena_prefers_an_empty_heap_to_top)
 		first = take(40000);
 		top = pt_chunk_at(take(40000), 40000);
 		give(first);
-		EXPECT(take(8192) == (classic ? first : top));
+		EXPECT(take(8192) == top);
 	}
 }
 

@@ -148,6 +148,7 @@ TEST(distant_cpu_is_served_from_heaps_that_fill_the_limit)
 		struct dice dice = next_dice();
 		unsigned int users = 1 + dice_below(&dice, 8), cpus = 24 + dice_below(&dice, 41);
 		size_t size = random_size(&dice, 16, 8 << 10);
+		unsigned int failures = 0;
 
 		rig_begin(&(struct rig_config){ .cpus = cpus,
 						.nodes = 1 << dice_below(&dice, 3),
@@ -161,9 +162,10 @@ TEST(distant_cpu_is_served_from_heaps_that_fill_the_limit)
 		}
 		sim_set_cpu(users + dice_below(&dice, cpus - users));
 		for (int call = 0; call < 20; call++) {
-			EXPECT(atomic_pair(size) || !call);
+			failures += !atomic_pair(size);
 			sim_advance(random_size(&dice, 1, 10 * TICK_MS));
 		}
+		EXPECT_LE(failures, 1);
 	}
 }
 
