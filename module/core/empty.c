@@ -92,22 +92,28 @@ void pt_use_heap(struct pt_arena *arena, struct pt_heap *heap)
 }
 
 /*
- * Give all of the empty @heap to one block, so that no small block can lodge in its tail and
- * keep it mapped. Return: the live chunk, or NULL for damage.
+ * Give the empty @heap to one block, in a chunk of @size or of all that there is. No small block
+ * can then lodge in the rest and keep it mapped. Return: the live chunk, or NULL for damage.
  */
-struct pt_chunk *pt_use_heap_for_block(struct pt_arena *arena, struct pt_heap *heap, u32 align)
+struct pt_chunk *pt_use_heap_for_block(struct pt_arena *arena, struct pt_heap *heap, u32 size,
+				       u32 align)
 {
 	u32 lead = align > PT_ALIGN ? pt_aligned_lead(heap->base, align) : 0;
 	struct pt_chunk *chunk = pt_chunk_at(heap->base, lead);
+	u32 have = heap->capacity - lead;
 
 	if (!claim_heap(arena, heap, PT_HEAP_SINGLE)) {
 		pt_repair_if_damaged(arena);
 		return NULL;
 	}
-	pt_chunk_init(arena->tag_key, chunk, heap->capacity - lead, PT_LIVE);
-	pt_add_used(arena, heap, heap->capacity - lead);
+	if (size > have - PT_MIN_CHUNK)
+		size = have;
+	pt_chunk_init(arena->tag_key, chunk, size, PT_LIVE);
+	pt_add_used(arena, heap, size);
 	if (lead)
 		pt_isolated_add(arena, heap, heap->base, lead);
+	if (size < have)
+		pt_isolated_add(arena, heap, pt_chunk_at(chunk, size), have - size);
 	arena->step = PTPOOL_STEP_OWN_HEAP;
 	return chunk;
 }

@@ -23,7 +23,8 @@ struct pt_heap *pt_empty_to_release(struct pt_arena *arena, pt_heap_filter *may_
 u32 pt_empty_largest_free(struct pt_arena *arena, const struct pt_heap *except);
 
 void pt_use_heap(struct pt_arena *arena, struct pt_heap *heap);
-struct pt_chunk *pt_use_heap_for_block(struct pt_arena *arena, struct pt_heap *heap, u32 align);
+struct pt_chunk *pt_use_heap_for_block(struct pt_arena *arena, struct pt_heap *heap, u32 size,
+				       u32 align);
 
 static inline bool pt_top_is_empty_heap(const struct pt_arena *arena)
 {

@@ -85,7 +85,7 @@ void pt_share_heap(struct pt_arena *arena, struct pt_heap *heap)
 	if (pt_heap_awaits_repair(arena, heap))
 		pt_heap_set_state(arena, heap, PT_HEAP_ACTIVE);
 	else
-		put_back(arena, heap, 1);
+		put_back(arena, heap, 2);
 }
 
 /*

@@ -7,6 +7,7 @@
 
 #include "../core/empty.h"
 #include "../core/repair.h"
+#include "class.h"
 #include "internal.h"
 #include "report.h"
 
@@ -74,12 +75,16 @@ struct pt_chunk *ptpool_arena_alloc(struct ptpool_arena *arena, struct ptpool_re
 struct pt_chunk *ptpool_arena_alloc_in(struct ptpool_arena *arena, struct pt_heap *heap,
 				       bool single, struct ptpool_request *request)
 {
+	u32 size = request->chunk_size;
+
 	if (!single) {
 		pt_use_heap(&arena->core, heap);
 		return ptpool_arena_alloc(arena, request, PT_QUICK);
 	}
 	to_ptpool_heap(heap)->zeroed_from = 0;
-	return serve_request(arena, pt_use_heap_for_block(&arena->core, heap, request->align),
+	if (ptpool_single_keeps_heap(heap->capacity, size))
+		size = heap->capacity;
+	return serve_request(arena, pt_use_heap_for_block(&arena->core, heap, size, request->align),
 			     request);
 }
 
@@ -95,6 +100,11 @@ struct pt_chunk *ptpool_arena_alloc_or_reuse(struct ptpool_arena *arena,
 		return chunk;
 	plan = ptpool_plan_heap(arena, request);
 	heap = pt_empty_to_use(&arena->core, plan.least, plan.most);
+	/* Without this, a buffer whose size varies widely would be mapped at every other call. */
+	if (!heap && !plan.single && !plan.exact && request->chunk_size > PTPOOL_MAX_CACHED_CHUNK) {
+		plan = ptpool_plan_single_heap(arena->pool, request);
+		heap = pt_empty_to_use(&arena->core, plan.least, plan.most);
+	}
 	return heap ? ptpool_arena_alloc_in(arena, heap, plan.single, request) : NULL;
 }
 

@@ -171,16 +171,35 @@ static u32 chunks_ahead(struct ptpool_class_history *history, size_t class)
 			   ahead;
 }
 
+/* A cache that is over its new budget makes room at the next frees. */
+static void set_budget(struct ptpool_cache *cache, size_t budget)
+{
+	cache->room += budget - cache->budget;
+	cache->budget = budget;
+}
+
+/* This CPU has added a heap. Its load is growing, and may not come back for what is cached. */
+void ptpool_cache_note_growth(struct ptpool *pool)
+{
+	struct ptpool_cache *cache = get_cache(pool);
+	size_t earned;
+
+	if (!cache)
+		return;
+	earned = cache->budget - min_t(size_t, cache->budget, ptpool_thresholds.min_budget);
+	set_budget(cache, cache->budget - earned / ptpool_thresholds.growth_divisor);
+	put_cache(pool);
+}
+
 static void earn_budget(const struct ptpool_arena *arena, struct ptpool_cache *cache,
 			const struct miss *miss)
 {
 	struct ptpool_class_history *history = &cache->history[miss->class];
 	u32 chunks = min_t(u32, history->flushed, miss->ahead + 1);
-	size_t budget = min(cache->budget + chunks * miss->size, ptpool_max_budget(arena));
+	size_t budget = cache->budget + chunks * miss->size / ptpool_thresholds.earn_divisor;
 
 	history->flushed -= chunks;
-	cache->room += budget - cache->budget;
-	cache->budget = budget;
+	set_budget(cache, min(budget, ptpool_max_budget(arena)));
 }
 
 static u32 slots_wanted(struct ptpool_cache *cache, size_t class)

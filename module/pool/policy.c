@@ -20,11 +20,15 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.max_atomic_heap = SZ_256K,
 	/* A heap's tail then wastes a 32nd on average. */
 	.requests_per_heap = 16,
+	/* With room for fewer, a large request would leave much of a heap to small survivors. */
+	.min_requests_per_heap = 4,
 	/* The newest heap may stay unused, so it is at most this part of the arena. */
 	.arena_divisor = 8,
 	/* An empty heap of up to this many times the wanted size is cheaper than a new one. */
 	.reuse_factor = 2,
-	/* A block with a heap of its own may leave this part of its size unused. */
+	/* One block may take a larger one, but leave only this part of the limit's room unused. */
+	.room_divisor = 16,
+	/* Such a block's chunk takes in the rest, if that is under this part of it. */
 	.single_slack_divisor = 4,
 	/* If realloc grows such a block by less than this part, map this part extra. */
 	.headroom_divisor = 8,
@@ -38,6 +42,10 @@ const struct ptpool_thresholds ptpool_thresholds = {
 
 	/* Cache budget. This much needs no earning, so a small working set hits from the start. */
 	.min_budget = SZ_32K,
+	/* A miss earns this part of what it fetches, so only a load that keeps repeating gets much. */
+	.earn_divisor = 4,
+	/* Each new heap takes back this part of what was earned: a growing load does not repeat. */
+	.growth_divisor = 2,
 	/* A ring of a few packets wanders over two dozen classes, and needs most of this. */
 	.base_budget = SZ_1M,
 	/* Larger loads wander further, so the budget may grow by this part of the arena. */
@@ -98,9 +106,11 @@ static bool in_reclaim(void)
 	return in_task() && current->flags & PF_MEMALLOC;
 }
 
-struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_request *request)
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool *pool,
+						const struct ptpool_request *request)
 {
 	size_t least = ptpool_least_heap(request);
+	size_t unused = clamp_t(s64, ptpool_room(pool), 0, PTPOOL_MAX_HEAP) / t->room_divisor;
 	u32 headroom = request->old_size / t->headroom_divisor;
 
 	if (request->chunk_size - request->old_size >= headroom || in_reclaim() ||
@@ -109,7 +119,7 @@ struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_request *req
 	return (struct ptpool_heap_plan){
 		.least = least,
 		.wanted = least + PAGE_ALIGN(headroom),
-		.most = least + least / t->single_slack_divisor,
+		.most = min(size_mul(least, t->requests_per_heap), size_add(least, unused)),
 		.single = true,
 	};
 }
@@ -129,9 +139,11 @@ static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
 	 */
 	if (span > cut / 2 && span < cut + cut / t->single_slack_divisor && least * 2 > bytes)
 		return min_t(u64, 2ULL * least, PTPOOL_MAX_HEAP);
-	/* Only a chunk of a shared heap can be cached. */
+	/* A chunk that has a class always shares its heap, or it could not be cached. */
+	if (span > PTPOOL_MAX_CACHED_CHUNK && span > bytes / t->min_requests_per_heap)
+		return floor;
 	if (least > bytes)
-		return span <= PTPOOL_MAX_CACHED_CHUNK ? least : bytes;
+		return least;
 	if (bytes >= PTPOOL_HUGE_PAGE && round_down(bytes, PTPOOL_HUGE_PAGE) >= least)
 		return round_down(bytes, PTPOOL_HUGE_PAGE);
 	/* More requests like this one tend to follow, so leave no tail that they cannot use. */
@@ -167,7 +179,7 @@ struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 	/* A shared heap keeps a last chunk for top, which at the limit may be a page too much. */
 	if (ptpool_heap_to_hold(request->chunk_size) > usual ||
 	    (room < (s64)plan.least && room >= (s64)ptpool_least_heap(request)))
-		return ptpool_plan_single_heap(request);
+		return ptpool_plan_single_heap(pool, request);
 	if (!plan.exact && in_reclaim())
 		plan.wanted = plan.least;
 	if (!plan.exact && !ptpool_may_sleep(request))

@@ -8,12 +8,13 @@
 /* policy.c has the value of each, and its reason. */
 struct ptpool_thresholds {
 	u32 min_heap, min_classic_heap, max_heap, max_atomic_heap;
-	u32 requests_per_heap, arena_divisor, reuse_factor;
-	u32 single_slack_divisor, headroom_divisor, min_cut;
+	u32 requests_per_heap, min_requests_per_heap, arena_divisor, reuse_factor;
+	u32 room_divisor, single_slack_divisor, headroom_divisor, min_cut;
 
 	u32 reserve_slack_divisor, max_standby;
 
-	u32 min_budget, base_budget, budget_divisor, budget_limit_divisor;
+	u32 min_budget, earn_divisor, growth_divisor;
+	u32 base_budget, budget_divisor, budget_limit_divisor;
 	u32 min_slots, max_slots, slots_factor, refill_bytes, max_refill_chunks;
 	u32 batch_bytes, depot_batches, allowance, allowance_divisor;
 
@@ -48,7 +49,8 @@ static inline size_t ptpool_heap_to_hold(u32 span)
 }
 
 size_t ptpool_least_heap(const struct ptpool_request *request);
-struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_request *request);
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool *pool,
+						const struct ptpool_request *request);
 struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 					 const struct ptpool_request *request);
 struct ptpool_heap_plan ptpool_plan_refill(const struct ptpool_arena *arena, u32 watermark);

@@ -365,5 +365,7 @@ struct pt_chunk *ptpool_alloc_slowpath(struct ptpool_arena *own, struct ptpool_r
 
 	if (!chunk)
 		ptpool_report_failure(own->pool, request);
+	else if (request->effects & PTPOOL_DID_GROW)
+		ptpool_cache_note_growth(own->pool);
 	return chunk;
 }
