@@ -9,6 +9,7 @@
 #include <linux/mm.h>
 #include <linux/once.h>
 #include <linux/random.h>
+#include <linux/sched/isolation.h>
 #include <linux/shrinker.h>
 #include <linux/slab.h>
 #include <asm/archrandom.h>
@@ -49,14 +50,14 @@ DOES_NOTHING(mem_cgroup_kmem_disabled, split_page_memcg, __init_waitqueue_head, 
 	     timer_init_key, get_state_synchronize_rcu, synchronize_rcu, free_percpu,
 	     __SCT__cond_resched, __SCT__might_resched);
 
-/* The module's interfaces to userspace are not linked, and its few pools need no hash. */
-DOES_NOTHING(full_name_hash, ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
+/* The module's interfaces to userspace are not linked. */
+DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
+
+/* There is one pool, so any hash of its name will do. */
+DOES_NOTHING(full_name_hash);
 
 ALL_ZEROS(jiffies, phys_base, sme_me_mask, _totalram_pages, tracepoint_srcu,
 	  __tracepoint_sched_set_state_tp);
-
-/* No CPU is isolated. */
-DEFINE_SYMBOLS(".text", "mov $1, %eax; ret", "housekeeping_test_cpu");
 
 /* Failures. */
 NEVER_CALLED(BUG_func, __SCT__WARN_trap, __fortify_panic, __ubsan_handle_out_of_bounds,
@@ -64,12 +65,12 @@ NEVER_CALLED(BUG_func, __SCT__WARN_trap, __fortify_panic, __ubsan_handle_out_of_
 
 /* Sleeping. */
 NEVER_CALLED(__SCT__preempt_schedule, __SCT__preempt_schedule_notrace, delayed_work_timer_fn,
-	     io_schedule_timeout, __trace_set_current_state,
-	     finish_wait, init_wait_entry, prepare_to_wait_event, schedule_timeout);
+	     finish_wait, init_wait_entry, prepare_to_wait_event, io_schedule_timeout,
+	     schedule_timeout);
 
-/* The end of a pool or of the module, and frees after RCU. */
+/* The end of a pool or of the module. */
 NEVER_CALLED(__cpuhp_remove_state, __devm_add_action, cancel_delayed_work_sync, cancel_work_sync,
-	     destroy_workqueue, rcu_barrier, call_rcu_hurry, shrinker_free, unregister_oom_notifier);
+	     destroy_workqueue, rcu_barrier, unregister_oom_notifier, shrinker_free);
 
 /* Pools that are charged to a cgroup, or that track their blocks. */
 NEVER_CALLED(get_mem_cgroup_from_mm, __list_lru_init, list_lru_add_obj, list_lru_del_obj,
@@ -77,10 +78,11 @@ NEVER_CALLED(get_mem_cgroup_from_mm, __list_lru_init, list_lru_add_obj, list_lru
 	     stack_trace_save);
 
 /* Tracing. */
-NEVER_CALLED(__trace_trigger_soft_disabled, bpf_trace_run1, bpf_trace_run2, bpf_trace_run3,
-	     bpf_trace_run4, bpf_trace_run5, perf_trace_buf_alloc, perf_trace_run_bpf_submit,
-	     trace_event_buffer_commit, trace_event_buffer_reserve, trace_event_printf,
-	     trace_event_raw_init, trace_event_reg, trace_handle_return, trace_raw_output_prep);
+NEVER_CALLED(__trace_set_current_state, __trace_trigger_soft_disabled, bpf_trace_run1,
+	     bpf_trace_run2, bpf_trace_run3, bpf_trace_run4, bpf_trace_run5, perf_trace_buf_alloc,
+	     perf_trace_run_bpf_submit, trace_event_buffer_commit, trace_event_buffer_reserve,
+	     trace_event_printf, trace_event_raw_init, trace_event_reg, trace_handle_return,
+	     trace_raw_output_prep);
 
 /* What the compiler and the locks call. patch.c replaces most of these calls. */
 DEFINE_SYMBOLS(".text", "ret", "__x86_return_thunk, __fentry__");
@@ -155,6 +157,11 @@ void lruvec_stat_mod_folio(struct folio *folio, enum node_stat_item item, int ch
 	rcu_read_lock();
 	rcu_read_unlock();
 	mod_node_page_state(folio_pgdat(folio), item, change);
+}
+
+bool housekeeping_test_cpu(int cpu, enum hk_type type)
+{
+	return true;
 }
 
 bool __virt_addr_valid(unsigned long address)

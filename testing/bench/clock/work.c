@@ -79,6 +79,11 @@ void call_rcu(struct rcu_head *head, rcu_callback_t function)
 	callbacks = head;
 }
 
+void call_rcu_hurry(struct rcu_head *head, rcu_callback_t function)
+{
+	call_rcu(head, function);
+}
+
 /* The other CPU must be outside the allocators, so that this is also a grace period. */
 void work_run_due(void)
 {
