@@ -75,7 +75,7 @@ static inline u32 pt_request_to_size(size_t request)
 
 static inline void *pt_chunk_block(struct pt_chunk *chunk)
 {
-	return (char *)chunk + PT_BLOCK_OFFSET;
+	return (void *)((unsigned long)chunk + PT_BLOCK_OFFSET);
 }
 
 static inline struct pt_chunk *pt_block_chunk(const void *block)
