@@ -40,6 +40,7 @@ static struct entry *take_oldest(struct list_head *entries)
 	return entry;
 }
 
+#include "compact.inc"
 #include "drop_oldest.inc"
 #include "receive.inc"
 
@@ -69,6 +70,33 @@ static int try_oom(struct list_head *entries)
 	return 0;
 }
 
+/* One entry in five survives, so every heap has some until they are moved together. */
+static int try_compaction(void)
+{
+	struct entry *table[LIMIT / sizeof(struct entry) * 3 / 4];
+	size_t count = 0, before;
+	int err = 0;
+
+	if (!ptpool_alloc_bulk(pool, sizeof(struct entry), GFP_KERNEL, ARRAY_SIZE(table),
+			       (void **)table))
+		return -ENOMEM;
+	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
+		table[i]->data[0] = count;
+		if (i % 5)
+			ptpool_free(pool, table[i]);
+		else
+			table[count++] = table[i];
+	}
+	ptpool_trim(pool);
+	before = ptpool_mapped(pool);
+	compact(table, count);
+	for (size_t i = 0; i < count; i++)
+		if (table[i]->data[0] != i || ptpool_mapped(pool) >= before)
+			err = -EIO;
+	ptpool_free_bulk(pool, count, (void **)table);
+	return err;
+}
+
 static int try_shim(void)
 {
 	char *copy __free(ptpool) = library_copy("text");
@@ -87,7 +115,8 @@ static int __init guide_init(void)
 		return PTR_ERR(pdev);
 	pool = ptpool_create(&config);
 	library_pool = pool;
-	err = PTR_ERR_OR_ZERO(pool) ?: try_dma(&pdev->dev) ?: try_shim() ?: try_oom(&entries);
+	err = PTR_ERR_OR_ZERO(pool) ?: try_dma(&pdev->dev) ?: try_shim();
+	err = err ?: try_compaction() ?: try_oom(&entries);
 	while (!list_empty(&entries))
 		ptpool_free(pool, take_oldest(&entries));
 	ptpool_destroy(pool);

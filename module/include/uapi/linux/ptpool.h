@@ -94,7 +94,7 @@ enum ptpool_step {
 	PTPOOL_STEP_KEPT = 11, /* realloc: the chunk was big enough */
 	PTPOOL_STEP_INTO_TOP = 12, /* realloc: grew into top */
 	PTPOOL_STEP_INTO_NEXT = 13, /* realloc: grew into the chunk after it */
-	PTPOOL_STEP_ISOLATED = 14, /* free: the chunk's heap is draining */
+	PTPOOL_STEP_ISOLATED = 14, /* free: the chunk's heap is draining or empty */
 };
 
 /* What else happened on the way. More bits may be added. */
