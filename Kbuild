@@ -17,7 +17,8 @@ ptpool-pool := affinity alloc arena backing block bulk cache check class debug d
 	       flush free grow heap held leaks lifecycle limits memcg oom pagemap policy realloc \
 	       reclaim registry relocate report reset shrinker slowpath stats trace watermark work \
 	       worker
-ptpool-lib := dma dup shim usercopy
+ptpool-lib := dma dup usercopy \
+	      $(addprefix shim/,errno format log printf runtime scanf strerror string strtol)
 ptpool-iface := debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
 
 ptpool-y := module/main.o \

@@ -5,9 +5,12 @@
  */
 #include <errno.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
+
+#include <linux/fs.h>
 
 #include "public.h"
 #include "shim.h"

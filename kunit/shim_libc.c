@@ -3,6 +3,7 @@
 #include "public.h"
 
 #include <linux/ctype.h>
+#include <linux/kmsg_dump.h>
 
 #include <assert.h>
 #include <ctype.h>
@@ -15,37 +16,42 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "shim_calls.h"
+
 #if SIZE_MAX < INT_MAX || INT_MAX != 2147483647
 #error "the kernel's limits have won"
 #endif
 
-static unsigned int count_class(int (*is_member)(int c))
+/* The macros that turn the kernel's names into the shim's differ with the order of the headers. */
+static void the_kernel_headers_do_not_bring_its_results(struct kunit *test)
 {
-	unsigned int members = 0;
+	const char *volatile upper = "\xc3\x81";
+	char word[8], text[32];
+	int value;
 
-	for (int c = EOF; c <= UCHAR_MAX; c++)
-		members += !!is_member(c);
-	return members;
+	KUNIT_EXPECT_FALSE(test, isalpha(0xe9));
+	KUNIT_EXPECT_EQ(test, tolower(0xc9), 0xc9);
+	KUNIT_EXPECT_LT(test, strcasecmp(upper, "\xe3\x81"), 0);
+	KUNIT_EXPECT_LT(test, strncasecmp(upper, "\xe3\x81", 1), 0);
+	KUNIT_EXPECT_EQ(test, sscanf("", "%d", &value), EOF);
+	KUNIT_ASSERT_EQ(test, sscanf("key=+7", "%[^=]=%d", word, &value), 2);
+	snprintf(text, sizeof(text), "%s %jd %#x|%.0d|", word, (intmax_t)value, 0, 0);
+	KUNIT_EXPECT_STREQ(test, (const char *)text, "key 7 0||");
+	sprintf(text, "%pS", (void *)0x10);
+	KUNIT_EXPECT_STREQ(test, (const char *)text, "0x10S");
 }
 
-static void characters_are_those_of_the_c_locale(struct kunit *test)
+static void calls_give_what_glibc_gave(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, count_class(isalnum), 62);
-	KUNIT_EXPECT_EQ(test, count_class(isalpha), 52);
-	KUNIT_EXPECT_EQ(test, count_class(isblank), 2);
-	KUNIT_EXPECT_EQ(test, count_class(iscntrl), 33);
-	KUNIT_EXPECT_EQ(test, count_class(isdigit), 10);
-	KUNIT_EXPECT_EQ(test, count_class(isgraph), 94);
-	KUNIT_EXPECT_EQ(test, count_class(islower), 26);
-	KUNIT_EXPECT_EQ(test, count_class(isprint), 95);
-	KUNIT_EXPECT_EQ(test, count_class(ispunct), 32);
-	KUNIT_EXPECT_EQ(test, count_class(isspace), 6);
-	KUNIT_EXPECT_EQ(test, count_class(isupper), 26);
-	KUNIT_EXPECT_EQ(test, count_class(isxdigit), 22);
-	KUNIT_EXPECT_EQ(test, toupper('q'), 'Q');
-	KUNIT_EXPECT_EQ(test, tolower('Q'), 'q');
-	KUNIT_EXPECT_EQ(test, toupper(0xe9), 0xe9);
-	KUNIT_EXPECT_EQ(test, tolower(EOF), EOF);
+	struct shim_digest *digests = kunit_kzalloc(test, SHIM_CALLS * sizeof(*digests),
+						    GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, digests);
+	ptpool_kunit_shim_pool = pool_create(test);
+	shim_calls_run(digests);
+	for (unsigned int i = 0; i < SHIM_CALLS; i++)
+		KUNIT_EXPECT_EQ_MSG(test, digests[i].value, shim_glibc_digests[i], "%s, seed %d",
+				    digests[i].name, SHIM_CALLS_SEED);
 }
 
 static void numbers_are_read_as_in_c(struct kunit *test)
@@ -101,13 +107,74 @@ static void strncpy_pads_and_does_not_terminate(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, memcmp(text, "x\0\0\0#", 5), 0);
 }
 
-static void text_is_formatted_and_printed(struct kunit *test)
+/* Return: the first line from @log on that contains @part, from there to its end. */
+static const char *logged(struct kunit *test, struct kmsg_dump_iter *log, const char *part)
 {
-	char text[32];
+	char *line = kunit_kzalloc(test, SZ_1K, GFP_KERNEL);
+	size_t length;
 
-	snprintf(text, sizeof(text), "%" PRId64 " %" PRIx32, INT64_C(-1) * SZ_4G, UINT32_C(255));
-	KUNIT_EXPECT_STREQ(test, (const char *)text, "-4294967296 ff");
-	KUNIT_EXPECT_GE(test, fprintf(stderr, "# %s\n", text), (int)strlen(text));
+	KUNIT_ASSERT_NOT_NULL(test, line);
+	while (kmsg_dump_get_line(log, false, line, SZ_1K - 1, &length)) {
+		line[length] = '\0';
+		if (strstr(line, part))
+			return strstr(line, part);
+	}
+	return "(no line)";
+}
+
+static void output_goes_to_the_log(struct kunit *test)
+{
+	struct kmsg_dump_iter log;
+	char address[32];
+
+	kmsg_dump_rewind(&log);
+	log.cur_seq = log.next_seq;
+	KUNIT_EXPECT_EQ(test, printf("# a %" PRId64 "\n", INT64_C(-1) * SZ_4G), 16);
+	KUNIT_EXPECT_EQ(test, fwrite("# b \0\0011x\n#", 3, 3, stderr), 3);
+	KUNIT_EXPECT_GE(test, puts("# c"), 0);
+	errno = ENOENT;
+	perror("# d");
+	fprintf(stderr, "# e %p\n", test);
+	KUNIT_EXPECT_EQ(test, putchar('\n'), '\n');
+	KUNIT_EXPECT_EQ(test, fflush(stdout) | fflush(NULL) | ferror(stdout), 0);
+
+	KUNIT_EXPECT_STREQ(test, logged(test, &log, "# a "), "# a -4294967296\n");
+	KUNIT_EXPECT_STREQ(test, logged(test, &log, "# b "), "# b 1x\n");
+	KUNIT_EXPECT_STREQ(test, logged(test, &log, "# c"), "# c\n");
+	KUNIT_EXPECT_STREQ(test, logged(test, &log, "# d"), "# d: No such file or directory\n");
+	scnprintf(address, sizeof(address), "# e %p\n", test);
+	KUNIT_EXPECT_STREQ(test, logged(test, &log, "# e "), (const char *)address);
+}
+
+#define EXPECT_FAILS(test, call, result, error)                       \
+	do {                                                          \
+		errno = 0;                                            \
+		KUNIT_EXPECT_EQ(test, (long)(call), result);          \
+		KUNIT_EXPECT_EQ_MSG(test, errno, error, "%s", #call); \
+	} while (0)
+
+static void file_calls_fail_with_an_errno(struct kunit *test)
+{
+	char text[4];
+
+	EXPECT_FAILS(test, fopen("/dev/null", "r"), 0, ENOENT);
+	EXPECT_FAILS(test, freopen("/dev/null", "w", stdout), 0, ENOENT);
+	EXPECT_FAILS(test, tmpfile(), 0, ENOENT);
+	EXPECT_FAILS(test, remove("a"), -1, ENOENT);
+	EXPECT_FAILS(test, rename("a", "b"), -1, ENOENT);
+	EXPECT_FAILS(test, fread(text, 1, sizeof(text), stdin), 0, EBADF);
+	EXPECT_FAILS(test, fgets(text, sizeof(text), stdin), 0, EBADF);
+	EXPECT_FAILS(test, fscanf(stdin, "%3s", text), EOF, EBADF);
+	EXPECT_FAILS(test, getc(stdin), EOF, EBADF);
+	EXPECT_FAILS(test, getchar(), EOF, EBADF);
+	EXPECT_FAILS(test, ungetc('a', stdin), EOF, EBADF);
+	EXPECT_FAILS(test, fwrite("a", 1, 1, stdin), 0, EBADF);
+	EXPECT_FAILS(test, fputs("a", stdin), EOF, EBADF);
+	EXPECT_FAILS(test, putc('a', stdin), EOF, EBADF);
+	EXPECT_FAILS(test, fclose(NULL), EOF, EBADF);
+	EXPECT_FAILS(test, fseek(stdout, 0, SEEK_END), -1, ESPIPE);
+	EXPECT_FAILS(test, ftell(stdin), -1, EBADF);
+	KUNIT_EXPECT_TRUE(test, ferror(stdin) && !feof(stdin));
 }
 
 static void random_bytes_differ(struct kunit *test)
@@ -119,10 +186,12 @@ static void random_bytes_differ(struct kunit *test)
 	KUNIT_EXPECT_NE(test, memcmp(a, b, sizeof(a)), 0);
 }
 
-static struct kunit_case cases[] = { KUNIT_CASE(characters_are_those_of_the_c_locale),
+static struct kunit_case cases[] = { KUNIT_CASE(the_kernel_headers_do_not_bring_its_results),
+				     KUNIT_CASE(calls_give_what_glibc_gave),
 				     KUNIT_CASE(numbers_are_read_as_in_c),
 				     KUNIT_CASE(strncpy_pads_and_does_not_terminate),
-				     KUNIT_CASE(text_is_formatted_and_printed),
+				     KUNIT_CASE(output_goes_to_the_log),
+				     KUNIT_CASE(file_calls_fail_with_an_errno),
 				     KUNIT_CASE(random_bytes_differ),
 				     {} };
 

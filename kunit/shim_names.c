@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/time.h>
 #include <sys/types.h>
 #include <unistd.h>
@@ -61,6 +62,7 @@ enum kernel_names {
 	max,
 	page,
 	printk,
+	sort,
 	strscpy,
 	u8,
 	u64,

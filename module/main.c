@@ -3,6 +3,7 @@
 
 #include "iface/debugfs.h"
 #include "iface/device.h"
+#include "lib/shim/errno.h"
 
 static int __init ptpool_init(void)
 {
@@ -25,6 +26,7 @@ static void __exit ptpool_exit(void)
 	ptpool_device_exit();
 	ptpool_pools_exit();
 	ptpool_debugfs_exit();
+	ptpool_shim_errno_exit();
 }
 module_exit(ptpool_exit);
 

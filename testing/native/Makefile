@@ -47,6 +47,8 @@ $(BUILD)/player: $(call objects,player.c oracle.c)
 $(BUILD)/tests $(BUILD)/player: $(NATIVE_OBJECTS) $(rig)
 	$(link)
 
+include shim/shim.mk
+
 $(BUILD)/fuzz: $(traced) $(rig) $(call objects,fuzz.c)
 	$(link) -fsanitize=fuzzer
 

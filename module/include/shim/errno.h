@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A module has one errno, which all of its tasks share. */
+/* Each task has its own errno, and an interrupt does not change that of the code it interrupts. */
 #ifndef PTPOOL_SHIM_ERRNO_H
 #define PTPOOL_SHIM_ERRNO_H
 
@@ -7,8 +7,12 @@
 
 #define ENOTSUP EOPNOTSUPP
 
-/* A macro for another name would also rename the kernel's fields and parameters. */
-extern int errno __asm__("ptpool_shim_errno");
-#define errno errno
+#define errno (*ptpool_shim_errno())
+
+/*
+ * Common kernel headers have prototypes with a parameter named errno. If they follow, the macro
+ * turns that into a function without a prototype, which the kernel's flags make an error.
+ */
+#pragma GCC diagnostic ignored "-Wstrict-prototypes"
 
 #endif

@@ -32,12 +32,12 @@
 #define PRIx64 "llx"
 #define PRIX64 "llX"
 
-#define PRIdMAX "lld"
-#define PRIiMAX "lli"
-#define PRIoMAX "llo"
-#define PRIuMAX "llu"
-#define PRIxMAX "llx"
-#define PRIXMAX "llX"
+#define PRIdMAX PTPOOL_SHIM_PRIMAX "d"
+#define PRIiMAX PTPOOL_SHIM_PRIMAX "i"
+#define PRIoMAX PTPOOL_SHIM_PRIMAX "o"
+#define PRIuMAX PTPOOL_SHIM_PRIMAX "u"
+#define PRIxMAX PTPOOL_SHIM_PRIMAX "x"
+#define PRIXMAX PTPOOL_SHIM_PRIMAX "X"
 
 #define PRIdPTR "ld"
 #define PRIiPTR "li"

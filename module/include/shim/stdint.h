@@ -20,8 +20,9 @@ typedef uint8_t uint_fast8_t;
 typedef uint16_t uint_fast16_t;
 typedef uint32_t uint_fast32_t;
 typedef uint64_t uint_fast64_t;
-typedef int64_t intmax_t;
-typedef uint64_t uintmax_t;
+/* The compiler's types, as it checks the arguments of "%jd" against them. */
+typedef __INTMAX_TYPE__ intmax_t;
+typedef __UINTMAX_TYPE__ uintmax_t;
 
 #define INT8_C(value) value
 #define UINT8_C(value) value
@@ -31,8 +32,16 @@ typedef uint64_t uintmax_t;
 #define UINT32_C(value) value##U
 #define INT64_C(value) value##LL
 #define UINT64_C(value) value##ULL
+
+#if __SIZEOF_LONG__ == 8
+#define INTMAX_C(value) value##L
+#define UINTMAX_C(value) value##UL
+#define PTPOOL_SHIM_PRIMAX "l"
+#else
 #define INTMAX_C(value) value##LL
 #define UINTMAX_C(value) value##ULL
+#define PTPOOL_SHIM_PRIMAX "ll"
+#endif
 
 #define INT8_MIN (-INT8_MAX - 1)
 #define INT8_MAX 127
@@ -73,9 +82,9 @@ typedef uint64_t uintmax_t;
 #define INT_FAST64_MAX INT64_MAX
 #define UINT_FAST64_MAX UINT64_MAX
 
-#define INTMAX_MIN INT64_MIN
-#define INTMAX_MAX INT64_MAX
-#define UINTMAX_MAX UINT64_MAX
+#define INTMAX_MIN (-INTMAX_MAX - 1)
+#define INTMAX_MAX __INTMAX_MAX__
+#define UINTMAX_MAX __UINTMAX_MAX__
 #define INTPTR_MIN LONG_MIN
 #define INTPTR_MAX LONG_MAX
 #define PTRDIFF_MIN (-PTRDIFF_MAX - 1)

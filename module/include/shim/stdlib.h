@@ -13,10 +13,6 @@
 
 #include "internal/pool.h"
 
-/* Code that was written for the shim may count on this header for these too. */
-#include "internal/sprintf.h"
-#include "internal/string.h"
-
 /* C code may compare the pointers of empty blocks, so none is ZERO_SIZE_PTR. */
 static inline void *malloc(size_t size)
 {
@@ -80,21 +76,29 @@ static inline void *reallocarray(void *ptr, size_t n, size_t size)
 	return realloc(ptr, ptpool_shim_product(n, size));
 }
 
-#define PTPOOL_SHIM_STRTO(type, name, max, is_signed)                                    \
-	static inline type name(const char *text, char **end, int base)                  \
-	{                                                                                \
-		int error = 0;                                                           \
-		type value = ptpool_shim_strto(text, end, base, max, is_signed, &error); \
-                                                                                         \
-		if (error)                                                               \
-			ptpool_shim_set_errno(error);                                    \
-		return value;                                                            \
+#define PTPOOL_SHIM_STRTO(type, name, max, is_signed)                      \
+	static inline type name(const char *text, char **end, int base)    \
+	{                                                                  \
+		return ptpool_shim_strto(text, end, base, max, is_signed); \
 	}
 
 PTPOOL_SHIM_STRTO(long, strtol, LONG_MAX, true)
 PTPOOL_SHIM_STRTO(long long, strtoll, LLONG_MAX, true)
 PTPOOL_SHIM_STRTO(unsigned long, strtoul, ULONG_MAX, false)
 PTPOOL_SHIM_STRTO(unsigned long long, strtoull, ULLONG_MAX, false)
+
+/* The kernel's bsearch() is C's, and its sort() is a heapsort, which needs no memory. */
+void *bsearch(const void *key, const void *items, size_t n, size_t size,
+	      int (*compare)(const void *key, const void *item));
+void ptpool_shim_sort(void *items, size_t n, size_t size,
+		      int (*compare)(const void *a, const void *b),
+		      void (*exchange)(void *a, void *b, int size)) __asm__("sort");
+
+static inline void qsort(void *items, size_t n, size_t size,
+			 int (*compare)(const void *a, const void *b))
+{
+	ptpool_shim_sort(items, n, size, compare, NULL);
+}
 
 /* The kernel's macro of this name may have come first. */
 #ifndef abs

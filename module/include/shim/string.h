@@ -2,8 +2,46 @@
 #ifndef PTPOOL_SHIM_STRING_H
 #define PTPOOL_SHIM_STRING_H
 
-#include "internal/string.h"
 #include "stdlib.h"
+
+#ifdef _LINUX_TYPES_H
+
+#include <linux/string.h>
+
+#undef strncpy
+#define strncpy ptpool_shim_strncpy
+
+#else
+
+/* The kernel's functions of these names give C's results. */
+void *memchr(const void *memory, int c, size_t size);
+int memcmp(const void *a, const void *b, size_t size);
+void *memcpy(void *to, const void *from, size_t size);
+void *memmove(void *to, const void *from, size_t size);
+void *memset(void *memory, int c, size_t size);
+char *strcat(char *to, const char *from);
+char *strchr(const char *text, int c);
+int strcmp(const char *a, const char *b);
+char *strcpy(char *to, const char *from);
+size_t strcspn(const char *text, const char *reject);
+size_t strlen(const char *text);
+char *strncat(char *to, const char *from, size_t size);
+int strncmp(const char *a, const char *b, size_t size);
+size_t strnlen(const char *text, size_t size);
+char *strpbrk(const char *text, const char *accept);
+char *strrchr(const char *text, int c);
+char *strsep(char **text, const char *separators);
+size_t strspn(const char *text, const char *accept);
+char *strstr(const char *text, const char *part);
+
+/* Not a macro, since <linux/string.h> may follow and define a function of this name. */
+char *strncpy(char *to, const char *from, size_t size) __asm__("ptpool_shim_strncpy");
+
+#endif
+
+#define strcasecmp ptpool_shim_strcasecmp
+#define strncasecmp ptpool_shim_strncasecmp
+#define strerror ptpool_shim_strerror
 
 static inline char *strndup(const char *text, size_t most)
 {

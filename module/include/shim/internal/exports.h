@@ -40,9 +40,23 @@ struct ptpool_shim_constants {
 extern const struct ptpool_shim_constants ptpool_shim_constants;
 
 void ptpool_shim_assert_failed(const char *file, int line, const char *condition);
+int *ptpool_shim_errno(void);
+void ptpool_shim_log(const char *text, __SIZE_TYPE__ length);
+
 __printf(1, 0) int ptpool_shim_vprintf(const char *format, __builtin_va_list args);
+__printf(2, 3) int ptpool_shim_sprintf(char *text, const char *format, ...);
+__printf(2, 0) int ptpool_shim_vsprintf(char *text, const char *format, __builtin_va_list args);
+__printf(3, 4) int ptpool_shim_snprintf(char *text, __SIZE_TYPE__ size, const char *format, ...);
+__printf(3, 0) int ptpool_shim_vsnprintf(char *text, __SIZE_TYPE__ size, const char *format,
+					 __builtin_va_list args);
+__scanf(2, 3) int ptpool_shim_sscanf(const char *text, const char *format, ...);
+__scanf(2, 0) int ptpool_shim_vsscanf(const char *text, const char *format, __builtin_va_list args);
+
+int ptpool_shim_strcasecmp(const char *a, const char *b);
+int ptpool_shim_strncasecmp(const char *a, const char *b, __SIZE_TYPE__ size);
+char *ptpool_shim_strerror(int error);
 char *ptpool_shim_strncpy(char *to, const char *from, __SIZE_TYPE__ size);
 unsigned long long ptpool_shim_strto(const char *text, char **end, int base, unsigned long long max,
-				     _Bool is_signed, int *error);
+				     _Bool is_signed);
 
 #endif
