@@ -45,7 +45,11 @@ GUEST_LOADS = (
     Load("handover-mixed", 1024, 16, 12, "handover"),
 )
 # These are for a pool with settings or calls of its own, and stay out of the geometric mean.
-VARIANTS = (replace(TOUCH, name="touch-2M", heap_size=2 * MIB),)
+VARIANTS = (
+    replace(TOUCH, name="touch-2M", heap_size=2 * MIB),
+    Load("bulk-16", 16, 192, 0, "bulk"),
+    Load("bulk-256", 256, 192, 0, "bulk"),
+)
 LOADS = (
     *GUEST_LOADS,
     Load("handover-read", 1024, 16, 5, "handover-read"),

@@ -25,15 +25,18 @@ static void *fill(void *ptr, size_t size)
 	return memset(ptr, pattern_of(ptr), size);
 }
 
+static void *fill_new(void *ptr, size_t size)
+{
+	if (want_init_on_alloc(GFP_KERNEL) && memchr_inv(ptr, 0, size))
+		host_die("a block of %zu bytes is not zeroed", size);
+	return fill(ptr, size);
+}
+
 void *checked_alloc(struct subject *subject, size_t size)
 {
 	void *ptr = subject_alloc(subject, subject->kind, size);
 
-	if (!ptr)
-		return NULL;
-	if (want_init_on_alloc(GFP_KERNEL) && memchr_inv(ptr, 0, size))
-		host_die("a block of %zu bytes is not zeroed", size);
-	return fill(ptr, size);
+	return ptr ? fill_new(ptr, size) : NULL;
 }
 
 void *checked_realloc(struct subject *subject, void *ptr, size_t old_size, size_t size)
@@ -51,4 +54,20 @@ void checked_free(struct subject *subject, void *ptr, size_t size)
 {
 	check_contents(ptr, size, pattern_of(ptr));
 	subject_free(subject, subject->kind, ptr, size);
+}
+
+bool checked_alloc_bulk(struct subject *subject, size_t size, size_t count, void **ptrs)
+{
+	if (!subject_alloc_bulk(subject, subject->kind, size, count, ptrs))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		fill_new(ptrs[i], size);
+	return true;
+}
+
+void checked_free_bulk(struct subject *subject, size_t size, size_t count, void **ptrs)
+{
+	for (size_t i = 0; i < count; i++)
+		check_contents(ptrs[i], size, pattern_of(ptrs[i]));
+	subject_free_bulk(subject, subject->kind, size, count, ptrs);
 }

@@ -40,6 +40,20 @@ static __always_inline bool play_bursts(struct subject *subject, enum subject_ki
 	return true;
 }
 
+/* One call fills all slots, and another frees them. */
+static __always_inline bool play_bulk(struct subject *subject, enum subject_kind kind,
+				      const struct bench_load load, void **ptrs, size_t steps)
+{
+	for (; steps; steps -= load.slots) {
+		if (!subject_alloc_bulk(subject, kind, load.min_size, load.slots, ptrs))
+			return false;
+		for (size_t i = 0; i < load.slots; i++)
+			bench_touch(ptrs[i]);
+		subject_free_bulk(subject, kind, load.min_size, load.slots, ptrs);
+	}
+	return true;
+}
+
 /* Each cache line of a block is written when the block is new, and read before its free. */
 static __always_inline bool play_touch(struct subject *subject, enum subject_kind kind,
 				       struct bench_load *shared, size_t steps)
@@ -112,6 +126,8 @@ static __always_inline bool play(enum subject_kind kind, struct player *player, 
 		return play_constant(subject, kind, player->load.blocks, steps);
 	case SHAPE_BURST:
 		return play_bursts(subject, kind, player->load, steps);
+	case SHAPE_BULK:
+		return play_bulk(subject, kind, player->load, player->bulk, steps);
 	case SHAPE_TOUCH:
 		return play_touch(subject, kind, &player->load, steps);
 	case SHAPE_HANDOVER:
@@ -151,6 +167,7 @@ DEFINE_LOOPS(pool, SUBJECT_PTPOOL);
 DEFINE_LOOPS(kmalloc, SUBJECT_KMALLOC);
 DEFINE_LOOPS(kvmalloc, SUBJECT_KVMALLOC);
 DEFINE_LOOPS(vmalloc, SUBJECT_VMALLOC);
+DEFINE_LOOPS(kmem_cache, SUBJECT_KMEM_CACHE);
 DEFINE_LOOPS(checked, SUBJECT_CHECKED);
 
 static const struct loops *loops_of(const struct player *player)
@@ -158,7 +175,7 @@ static const struct loops *loops_of(const struct player *player)
 	static const struct loops *const loops[] = {
 		[SUBJECT_EMPTY] = &empty_loops,	    [SUBJECT_PTPOOL] = &pool_loops,
 		[SUBJECT_KMALLOC] = &kmalloc_loops, [SUBJECT_KVMALLOC] = &kvmalloc_loops,
-		[SUBJECT_VMALLOC] = &vmalloc_loops,
+		[SUBJECT_VMALLOC] = &vmalloc_loops, [SUBJECT_KMEM_CACHE] = &kmem_cache_loops,
 	};
 
 	return player->subject.checked ? &checked_loops : loops[player->subject.kind];
@@ -198,7 +215,7 @@ size_t load_play(struct player *player, size_t steps)
 
 	if (job->shape == SHAPE_TRACE)
 		steps = roundup(steps, job->nr_ops);
-	else if (job->shape == SHAPE_BURST)
+	else if (job->shape == SHAPE_BURST || job->shape == SHAPE_BULK)
 		steps = roundup(steps, job->slots);
 	else if (is_handover(job))
 		steps = roundup(steps, RING_BATCH);
@@ -213,9 +230,11 @@ size_t load_play(struct player *player, size_t steps)
 /* The first pass, which fills the slots or plays a trace once. Return: its calls. */
 size_t load_first_pass(struct player *player)
 {
-	if (player->job->shape == SHAPE_TRACE || is_handover(player->job))
-		return load_play(player, player->job->slots);
+	const struct clock_job *job = player->job;
+
+	if (job->shape == SHAPE_TRACE || job->shape == SHAPE_BULK || is_handover(job))
+		return load_play(player, job->slots);
 	if (!loops_of(player)->fill(player))
 		host_die("an allocation has failed");
-	return player->job->slots;
+	return job->slots;
 }

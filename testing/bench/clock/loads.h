@@ -12,6 +12,7 @@ struct player {
 	const struct clock_job *job;
 	struct subject subject;
 	struct bench_load load;
+	void **bulk; /* the slots of the bulk calls */
 	struct bench_ring ring;
 };
 

@@ -27,10 +27,15 @@ static const char usage[] = "usage: clock [OPTION...] SHAPE SLOTS MIN-SIZE OCTAV
 			    "  -s SEED";
 
 static const char *const shapes[] = {
-	[SHAPE_RANDOM] = "random",     [SHAPE_CONSTANT] = "constant",
-	[SHAPE_BURST] = "burst",       [SHAPE_TOUCH] = "touch",
-	[SHAPE_HANDOVER] = "handover", [SHAPE_HANDOVER_READ] = "handover-read",
-	[SHAPE_MAP] = "map",	       [SHAPE_TRACE] = "trace",
+	[SHAPE_RANDOM] = "random",
+	[SHAPE_CONSTANT] = "constant",
+	[SHAPE_BURST] = "burst",
+	[SHAPE_BULK] = "bulk",
+	[SHAPE_TOUCH] = "touch",
+	[SHAPE_HANDOVER] = "handover",
+	[SHAPE_HANDOVER_READ] = "handover-read",
+	[SHAPE_MAP] = "map",
+	[SHAPE_TRACE] = "trace",
 };
 
 static unsigned long parse_number(const char *text, unsigned long least, unsigned long most)

@@ -34,6 +34,8 @@ static enum subject_kind kind_of(const struct clock_job *job, enum side side)
 		/* This shape times what a pool pays for a heap. */
 		return job->shape == SHAPE_MAP ? SUBJECT_VMALLOC : SUBJECT_PTPOOL;
 	case SIDE_KMALLOC:
+		if (job->shape == SHAPE_BULK)
+			return SUBJECT_KMEM_CACHE;
 		return job->shape == SHAPE_TRACE ? SUBJECT_KVMALLOC : SUBJECT_KMALLOC;
 	default:
 		return SUBJECT_EMPTY;
@@ -59,6 +61,11 @@ static void init_player(const struct clock_job *job, enum side side, struct ptpo
 		.octaves = job->octaves,
 		.random = job->seed,
 	};
+	if (job->shape == SHAPE_BULK)
+		player->bulk = host_map(0, job->slots * sizeof(*player->bulk), false);
+	if (player->subject.kind == SUBJECT_KMEM_CACHE)
+		player->subject.cache = kmem_cache_create("bench", job->min_size, 0, SLAB_PANIC,
+							  NULL);
 }
 
 static size_t steps_in_round(const struct clock_job *job)
