@@ -13,9 +13,10 @@
 
 static const struct command other_commands[] = {
 	{ "top", cmd_top, "Watch all pools: use, reserve, growth and failures" },
-	{ "run", cmd_run, "Play a workload or an mtrace log on a new pool" },
+	{ "run", cmd_run, "Play a workload, an mtrace log or a kmalloc trace on a new pool" },
 	{ "shell", cmd_shell, "Type operations and watch the bins change" },
-	{ "record", cmd_record, "Turn a pool's live traffic into a workload" },
+	{ "record", cmd_record,
+	  "Turn a pool's traffic, or a module's kmalloc calls, into a workload" },
 	{ "stress", cmd_stress, "Test the module with random calls from several threads" },
 	{}
 };

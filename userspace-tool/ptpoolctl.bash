@@ -41,6 +41,8 @@ _ptpoolctl() {
 		listed=${word%"${word##*,}"}
 		_ptpoolctl_offer "$word" < <(printf '%s\n' \
 			"$listed"{used,cache,free,fast,unsorted,small,large,top,damaged})
+	elif [[ $previous == --kmalloc ]]; then
+		_ptpoolctl_offer "$word" < <(cut -d ' ' -f 1 /proc/modules 2>/dev/null)
 	elif [[ $previous == -o || $previous == --output ]]; then
 		compopt -o default
 	elif [[ $previous == --from || $previous == --save ]]; then

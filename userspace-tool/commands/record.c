@@ -23,6 +23,8 @@
 
 struct record {
 	const char *pool;
+	const char *module; /* whose kmalloc calls are recorded, in place of a pool */
+	struct callers *callers;
 	const char *file;
 	double seconds;
 	uint64_t buffer_bytes;
@@ -34,9 +36,12 @@ enum {
 	OPT_DURATION = 0x100,
 	OPT_BUFFER,
 	OPT_JSON,
+	OPT_KMALLOC,
 };
 
 static const struct argp_option record_options[] = {
+	{ "kmalloc", OPT_KMALLOC, "MODULE", 0,
+	  "Record a loaded module's use of kmalloc, not a pool" },
 	{ "output", OPT_OUTPUT, "FILE", 0, "Write to FILE instead of standard output" },
 	{ "duration", OPT_DURATION, "SECONDS", 0, "Stop after this long" },
 	{ "buffer", OPT_BUFFER, "SIZE", 0, "The trace buffer of each CPU (default 4M)" },
@@ -60,6 +65,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		if (record->buffer_bytes < 4096 || record->buffer_bytes > 1U << 30)
 			argp_error(state, "--buffer must be from 4K to 1G");
 		break;
+	case OPT_KMALLOC:
+		record->module = arg;
+		break;
 	case OPT_JSON:
 		record->json = true;
 		break;
@@ -69,6 +77,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		record->pool = arg;
 		break;
 	case ARGP_KEY_END:
+		if (record->pool && record->module)
+			argp_error(state, "name a pool or a module, not both");
 		if (record->json && !record->file)
 			argp_error(state, "--json needs --output for the recording");
 		break;
@@ -82,7 +92,7 @@ static const struct argp record_argp = {
 	.options = record_options,
 	.parser = parse_option,
 	.args_doc = "[POOL]",
-	.doc = "Write a pool's live traffic as a workload for 'ptpoolctl run'.\vIt stops on Ctrl-C or SIGTERM, after --duration, or when the pool is destroyed.",
+	.doc = "Write a pool's live traffic, or a module's kmalloc calls, as a workload for 'ptpoolctl run'.\vIt stops on Ctrl-C or SIGTERM, after --duration, or when the pool or the module goes. --kmalloc does not need ptpool.ko.",
 };
 
 /* They stay pending until the loop takes them, so the instance is always removed. */
@@ -96,6 +106,12 @@ static void block_signals(sigset_t *signals)
 	sigprocmask(SIG_BLOCK, signals, NULL);
 }
 
+static bool source_exists(const struct record *record)
+{
+	return record->module ? callers_update(record->callers) :
+				debugfs_has_file(record->pool, "stats");
+}
+
 static void follow(const struct record *record, struct tracer *tracer, struct recording *recording,
 		   const sigset_t *signals)
 {
@@ -103,7 +119,7 @@ static void follow(const struct record *record, struct tracer *tracer, struct re
 	gint64 start = g_get_monotonic_time();
 	struct timespec wait = {};
 
-	while (sigtimedwait(signals, NULL, &wait) < 0 && debugfs_has_file(record->pool, "stats")) {
+	while (sigtimedwait(signals, NULL, &wait) < 0 && source_exists(record)) {
 		double elapsed = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
 		if (record->seconds > 0 && elapsed >= record->seconds)
@@ -152,12 +168,12 @@ static void report(const struct recording *recording, uint64_t in_use, uint64_t 
 		note(out, "%" PRIu64 " operations recorded, no events lost", recording->operations);
 }
 
-static void print_json(const char *pool, const struct recording *recording, uint64_t in_use,
-		       uint64_t lost)
+static void print_json(const struct record *record, const struct recording *recording,
+		       uint64_t in_use, uint64_t lost)
 {
 	json_object *object = json_object_new_object();
 
-	json_set_text(object, "pool", pool);
+	json_set_text(object, record->module ? "module" : "pool", record->module ?: record->pool);
 	json_set_number(object, "operations", recording->operations);
 	json_set_number(object, "lost_events", lost);
 	json_set_number(object, "failed_requests", recording->failed);
@@ -166,10 +182,11 @@ static void print_json(const char *pool, const struct recording *recording, uint
 	json_print(object, stdout);
 }
 
-static void record_pool(const struct record *record, const json_object *stats)
+static void record_events(const struct record *record, const struct trace_system *system,
+			  const char *filter, uint64_t in_use)
 {
-	uint64_t in_use = json_get_number(stats, "in_use");
-	char *name = text_printable(record->pool);
+	g_autofree char *name = text_printable(record->module ?: record->pool);
+	const char *kind = record->module ? "module" : "pool";
 	struct recording recording;
 	struct tracer *tracer;
 	sigset_t signals;
@@ -177,40 +194,57 @@ static void record_pool(const struct record *record, const json_object *stats)
 	FILE *out;
 
 	block_signals(&signals);
-	tracer = tracer_start(json_get_number(stats, "id"), record->buffer_bytes);
+	tracer = tracer_start(system, filter, record->buffer_bytes);
 	/* Only now, so that a failure to trace leaves an earlier recording alone. */
 	out = record->file ? fopen(record->file, "we") : stdout;
 	if (!out)
 		die("cannot write %s: %s", record->file, strerror(errno));
-	fprintf(out, "# The traffic of pool %s, recorded by ptpoolctl %s\n", name, VERSION);
-	g_free(name);
-	recording_start(&recording, out);
-	message("recording pool %s", record->pool);
+	fprintf(out, "# The traffic of %s %s, recorded by ptpoolctl %s\n", kind, name, VERSION);
+	recording_start(&recording, out, record->callers);
+	message("recording %s %s", kind, name);
 
 	follow(record, tracer, &recording, &signals);
 	lost = tracer_finish(tracer, &recording);
 	output_flush(out, "the recording");
+	if (record->module && !recording.operations)
+		note(out,
+		     "the module made no kmalloc call of its own; give it work while you record");
 	report(&recording, in_use, lost);
 	output_flush(out, "the recording");
 	if (record->file && fclose(out))
 		die("cannot write %s: %s", record->file, strerror(errno));
 	if (record->json)
-		print_json(record->pool, &recording, in_use, lost);
+		print_json(record, &recording, in_use, lost);
 	recording_end(&recording);
+}
+
+static void record_pool(struct record *record)
+{
+	g_autofree char *pool = debugfs_find_pool(record->pool);
+	json_object *stats = require_stats(pool);
+	g_autofree char *filter = g_strdup_printf("pool == %" PRIu64, json_get_number(stats, "id"));
+
+	record->pool = pool;
+	record_events(record, &ptpool_events, filter, json_get_number(stats, "in_use"));
+	json_object_put(stats);
+}
+
+/* There is no filter: anybody may free the module's blocks, or be handed their addresses again. */
+static void record_module(struct record *record)
+{
+	record->callers = callers_new(record->module);
+	record_events(record, &kmem_events, NULL, 0);
+	callers_free(record->callers);
 }
 
 int cmd_record(int argc, char **argv)
 {
 	struct record record = { .buffer_bytes = DEFAULT_BUFFER_BYTES };
-	json_object *stats;
-	char *pool;
 
 	options_parse(&record_argp, argc, argv, &record);
-	pool = debugfs_find_pool(record.pool);
-	record.pool = pool;
-	stats = require_stats(pool);
-	record_pool(&record, stats);
-	json_object_put(stats);
-	g_free(pool);
+	if (record.module)
+		record_module(&record);
+	else
+		record_pool(&record);
 	return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include "pool/parse.h"
 #include "pool/save.h"
 #include "replay/summary.h"
+#include "support/text.h"
 #include "views/view.h"
 #include "views/why.h"
 
@@ -131,7 +133,7 @@ static const struct argp run_argp = {
 	.options = run_options,
 	.parser = parse_option,
 	.args_doc = "FILE",
-	.doc = "Play a workload or a glibc mtrace log on a new pool, and recommend a reserve and a limit.\vFILE may be - for standard input. A workload has lines such as 'alloc ID SIZE', 'realloc ID SIZE' and 'free ID'. Sizes take K, M and G.",
+	.doc = "Play a workload, a glibc mtrace log or a trace of kmalloc on a new pool, and recommend a reserve and a limit.\vFILE may be - for standard input. A workload has lines such as 'alloc ID SIZE', 'realloc ID SIZE' and 'free ID'. Sizes take K, M and G.",
 	.children = (const struct argp_child[]){ { &pool_argp, 0, "The pool:" }, {} },
 };
 
@@ -163,7 +165,11 @@ static void show_pool(const struct run *run, const char *pool, FILE *out)
 static struct summary sum_up(const struct run *run, struct replay *replay,
 			     struct workload *workload)
 {
-	struct summary summary = { .replay = replay, .torn_lines = workload->torn_lines };
+	struct summary summary = {
+		.replay = replay,
+		.file = run->file,
+		.torn_lines = workload->torn_lines,
+	};
 
 	if (!run->hold)
 		replay_close(replay);
@@ -279,6 +285,9 @@ int cmd_run(int argc, char **argv)
 		       "warning: the log ends in the middle of a call, which is left out");
 	if (!ok || workload->cut_short)
 		problem_print(&problem, run.file);
+	if (ok && workload->kind == WORKLOAD_TRACE && workload->lost_events)
+		message("warning: the trace lost %" PRIu64 " event%s; try a larger buffer",
+			workload->lost_events, plural(workload->lost_events));
 	if (ok && !replay->demand.allocs)
 		message("warning: %s allocates nothing", run.file);
 	if (ok)

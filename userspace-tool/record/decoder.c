@@ -6,26 +6,38 @@
 #include "decoder.h"
 #include "support/message.h"
 
-enum field {
-	FIELD_HEAP,
-	FIELD_OFFSET,
-	FIELD_OLD_HEAP,
-	FIELD_OLD_OFFSET,
-	FIELD_SIZE,
-	FIELD_ALIGN,
-	FIELD_ATOMIC,
-	FIELDS,
+const struct trace_system ptpool_events = {
+	.name = "ptpool",
+	.events = {
+		[VERB_ALLOC] = "ptpool_alloc",
+		[VERB_REALLOC] = "ptpool_realloc",
+		[VERB_FREE] = "ptpool_free",
+		[VERB_TRIM] = "ptpool_trim",
+	},
+	.fields = {
+		[FIELD_HEAP] = "heap",
+		[FIELD_OFFSET] = "offset",
+		[FIELD_OLD_HEAP] = "old_heap",
+		[FIELD_OLD_OFFSET] = "old_offset",
+		[FIELD_SIZE] = "size",
+		[FIELD_ALIGN] = "align",
+		[FIELD_ATOMIC] = "atomic",
+	},
 };
 
-static const char *const field_names[FIELDS] = {
-	"heap", "offset", "old_heap", "old_offset", "size", "align", "atomic",
-};
-
-const char *const event_names[EVENT_VERBS] = {
-	[VERB_ALLOC] = "ptpool_alloc",
-	[VERB_REALLOC] = "ptpool_realloc",
-	[VERB_FREE] = "ptpool_free",
-	[VERB_TRIM] = "ptpool_trim",
+const struct trace_system kmem_events = {
+	.name = "kmem",
+	.events = {
+		[VERB_ALLOC] = "kmalloc",
+		[VERB_FREE] = "kfree",
+	},
+	.fields = {
+		[FIELD_OFFSET] = "ptr",
+		[FIELD_SIZE] = "bytes_req",
+		[FIELD_SITE] = "call_site",
+		[FIELD_KMALLOC_BYTES] = "bytes_alloc",
+		[FIELD_GFP] = "gfp_flags",
+	},
 };
 
 struct event_format {
@@ -35,15 +47,17 @@ struct event_format {
 };
 
 struct decoder {
+	const struct trace_system *system;
 	struct tep_handle *tep;
 	struct kbuffer *page_reader;
 	struct event_format formats[EVENT_VERBS];
 };
 
-struct decoder *decoder_new(bool big_endian)
+struct decoder *decoder_new(const struct trace_system *system, bool big_endian)
 {
 	struct decoder *decoder = g_new0(struct decoder, 1);
 
+	decoder->system = system;
 	decoder->tep = tep_alloc();
 	decoder->page_reader = kbuffer_alloc(KBUFFER_LSIZE_SAME_AS_HOST,
 					     big_endian ? KBUFFER_ENDIAN_BIG :
@@ -64,14 +78,19 @@ void decoder_free(struct decoder *decoder)
 void decoder_add_format(struct decoder *decoder, enum verb verb, const char *text)
 {
 	struct event_format *format = &decoder->formats[verb];
+	const struct trace_system *system = decoder->system;
+	int length = (int)((strstr(text, "print fmt:") ?: text + strlen(text)) - text);
+	/* Only the layout is needed. The rest is C, of which libtraceevent knows only a part. */
+	g_autofree char *layout = g_strdup_printf("%.*sprint fmt: \"\"\n", length, text);
 	struct tep_event *event;
 
-	if (tep_parse_format(decoder->tep, &event, text, strlen(text), TRACE_SYSTEM))
-		die("cannot parse the format of the tracepoint %s", event_names[verb]);
+	if (tep_parse_format(decoder->tep, &event, layout, strlen(layout), system->name))
+		die("cannot parse the format of the tracepoint %s", system->events[verb]);
 	format->id = event->id;
 	format->type = tep_find_common_field(event, "common_type");
 	for (int i = 0; i < FIELDS; i++)
-		format->fields[i] = tep_find_field(event, field_names[i]);
+		if (system->fields[i])
+			format->fields[i] = tep_find_field(event, system->fields[i]);
 }
 
 static uint64_t read_field(struct tep_format_field *field, const void *data)
@@ -99,6 +118,9 @@ static void read_event(const struct decoder *decoder, const void *data, unsigned
 		call.size = read_field(format->fields[FIELD_SIZE], data);
 		call.align = read_field(format->fields[FIELD_ALIGN], data);
 		call.atomic = read_field(format->fields[FIELD_ATOMIC], data);
+		call.site = read_field(format->fields[FIELD_SITE], data);
+		call.kmalloc_bytes = read_field(format->fields[FIELD_KMALLOC_BYTES], data);
+		call.gfp = read_field(format->fields[FIELD_GFP], data);
 		g_array_append_val(calls, call);
 	}
 }

@@ -5,15 +5,33 @@
 
 #include "recording.h"
 
-#define TRACE_SYSTEM "ptpool"
-
 #define EVENT_VERBS (VERB_TRIM + 1)
 
-/* The tracepoint of each verb, or NULL. */
-extern const char *const event_names[EVENT_VERBS];
+enum event_field {
+	FIELD_HEAP,
+	FIELD_OFFSET,
+	FIELD_OLD_HEAP,
+	FIELD_OLD_OFFSET,
+	FIELD_SIZE,
+	FIELD_ALIGN,
+	FIELD_ATOMIC,
+	FIELD_SITE,
+	FIELD_KMALLOC_BYTES,
+	FIELD_GFP,
+	FIELDS,
+};
+
+/* The names of an allocator's tracepoints and of their fields; NULL for those that it lacks. */
+struct trace_system {
+	const char *name;
+	const char *events[EVENT_VERBS];
+	const char *fields[FIELDS];
+};
+
+extern const struct trace_system ptpool_events, kmem_events;
 
 /* @big_endian is the kernel's byte order. These exit on errors. */
-struct decoder *decoder_new(bool big_endian);
+struct decoder *decoder_new(const struct trace_system *system, bool big_endian);
 void decoder_free(struct decoder *decoder);
 /* @text is the event's file "format". */
 void decoder_add_format(struct decoder *decoder, enum verb verb, const char *text);

@@ -13,7 +13,6 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-#include "decoder.h"
 #include "support/message.h"
 #include "tracer.h"
 
@@ -58,18 +57,21 @@ static void create_instance(struct tracer *tracer)
 	atexit(remove_instance);
 }
 
-static void set_up_event(struct tracer *tracer, enum verb verb, const char *filter)
+static void set_up_event(struct tracer *tracer, const struct trace_system *system, enum verb verb,
+			 const char *filter)
 {
-	const char *name = event_names[verb];
+	struct tracefs_instance *instance = tracer->instance;
+	const char *name = system->events[verb];
 	char *text;
 
-	text = tracefs_event_file_read(tracer->instance, TRACE_SYSTEM, name, "format", NULL);
+	text = tracefs_event_file_read(instance, system->name, name, "format", NULL);
 	if (!text)
 		die("the tracepoint %s is missing; the kernel needs CONFIG_EVENT_TRACING", name);
 	decoder_add_format(tracer->decoder, verb, text);
 	free(text);
-	if (tracefs_event_file_write(tracer->instance, TRACE_SYSTEM, name, "filter", filter) < 0 ||
-	    tracefs_event_file_write(tracer->instance, TRACE_SYSTEM, name, "enable", "1") < 0)
+	if ((filter &&
+	     tracefs_event_file_write(instance, system->name, name, "filter", filter) < 0) ||
+	    tracefs_event_file_write(instance, system->name, name, "enable", "1") < 0)
 		die("cannot enable the tracepoint %s: %s", name, strerror(errno));
 }
 
@@ -79,7 +81,8 @@ static void write_setting(struct tracer *tracer, const char *file, const char *v
 		die("cannot set tracefs's %s to %s: %s", file, value, strerror(errno));
 }
 
-struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
+struct tracer *tracer_start(const struct trace_system *system, const char *filter,
+			    uint64_t buffer_bytes)
 {
 	struct tracer *tracer = &the_tracer;
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
@@ -88,7 +91,7 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	create_instance(tracer);
 	tracer->buffer_bytes = buffer_bytes;
 	tracer->held = g_array_new(FALSE, FALSE, sizeof(struct call));
-	tracer->decoder = decoder_new(G_BYTE_ORDER == G_BIG_ENDIAN);
+	tracer->decoder = decoder_new(system, G_BYTE_ORDER == G_BIG_ENDIAN);
 
 	/* Off until all events are enabled, so that they start together. */
 	write_setting(tracer, "tracing_on", "0");
@@ -97,10 +100,9 @@ struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes)
 	write_setting(tracer, "options/overwrite", "0");
 	snprintf(text, sizeof(text), "%" PRIu64, (buffer_bytes + 1023) / 1024);
 	write_setting(tracer, "buffer_size_kb", text);
-	snprintf(text, sizeof(text), "pool == %" PRIu64, pool_id);
 	for (enum verb verb = VERB_ALLOC; verb < EVENT_VERBS; verb++)
-		if (event_names[verb])
-			set_up_event(tracer, verb, text);
+		if (system->events[verb])
+			set_up_event(tracer, system, verb, filter);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		g_ptr_array_add(tracer->buffers, tracefs_cpu_open(tracer->instance, cpu, true));
 	write_setting(tracer, "tracing_on", "1");
@@ -151,6 +153,8 @@ static void pass_on(struct tracer *tracer, uint64_t until, struct recording *rec
 	while (count < tracer->held->len && calls[count].time <= until)
 		recording_add(recording, &calls[count++]);
 	g_array_remove_range(tracer->held, 0, count);
+	/* The next round may bring the second event of a call whose first is among these. */
+	recording_flush(recording, until == UINT64_MAX ? 0 : count);
 }
 
 size_t tracer_poll(struct tracer *tracer, struct recording *recording)

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads one pool's tracepoints through a tracefs instance of its own. */
+/* Reads an allocator's tracepoints through a tracefs instance of its own. */
 #ifndef PTPOOLCTL_TRACER_H
 #define PTPOOLCTL_TRACER_H
 
-#include "recording.h"
+#include "decoder.h"
 
 struct tracer;
 
-/* Exits with advice if it cannot. The instance is removed however the process exits. */
-struct tracer *tracer_start(uint64_t pool_id, uint64_t buffer_bytes);
+/*
+ * @filter is in tracefs's syntax, or NULL. Exits with advice if it cannot start. The instance is
+ * removed however the process exits.
+ */
+struct tracer *tracer_start(const struct trace_system *system, const char *filter,
+			    uint64_t buffer_bytes);
 /* Passes on the calls whose order is certain by now. Returns how many events it read. */
 size_t tracer_poll(struct tracer *tracer, struct recording *recording);
 /* Passes on the rest, and returns the number of events that the kernel had to drop. */

@@ -59,6 +59,7 @@ void advice_estimate(struct advice *advice, const struct replay *first, struct w
 	advice->reserve = round_up_to(demand_reserve(&demand), STEP);
 	/* Callers that sleep stop at the limit less the reserve. */
 	advice->limit = advice->reserve + quarter_more(heaps);
+	advice->peak_mapped = advice->reserve + heaps;
 }
 
 /* Returns whether the values were raised, so that another trial is due. */
@@ -78,6 +79,8 @@ static bool run_trial(struct advice *advice, const struct replay *first, struct 
 		return false;
 	advice->confirmed = gaps_preload(replay, first->in_use_before, problem) &&
 			    play_workload(replay, workload, &(struct gaps){}, problem);
+	if (advice->confirmed)
+		advice->peak_mapped = replay->stats.peak_mapped;
 
 	too_small = replay->queue.error == ENOSPC || replay->queue.error == EAGAIN;
 	if (too_small && replay->queue.error_is_atomic)

@@ -8,6 +8,7 @@
 struct advice {
 	uint64_t reserve;
 	uint64_t limit;
+	uint64_t peak_mapped; /* with these values; an estimate unless they are confirmed */
 	bool confirmed;
 	struct problem doubt; /* why a further replay could not be made, or failed; or empty */
 };

@@ -15,6 +15,7 @@ struct block {
 	uint64_t handle; /* 0 until its alloc has run */
 	uint64_t size;
 	uint64_t atomic_bytes; /* what it would hold of a reserve */
+	uint64_t kmalloc_bytes;
 	unsigned long line; /* of its alloc */
 	unsigned int slot; /* of its alloc in the queue */
 	unsigned int references;

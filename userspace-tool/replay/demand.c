@@ -2,6 +2,7 @@
 #include "demand.h"
 #include "pool/chunk.h"
 #include "support/text.h"
+#include "workload/kmem.h"
 
 #define CHUNK_ALIGN 16
 #define CHUNK_MIN 32
@@ -35,12 +36,23 @@ static void count_atomic(struct demand *demand, const struct op *op, struct bloc
 	block->atomic_bytes = bytes;
 }
 
+static void count_kmalloc(struct kmalloc_demand *kmalloc, const struct op *op, struct block *block)
+{
+	kmalloc->requests += op->kmalloc_bytes > 0;
+	kmalloc->large_requests += op->kmalloc_bytes > KMALLOC_SLAB_MAX;
+	/* A traced krealloc has moved its block, and held both for a moment. */
+	kmalloc->peak_bytes = MAX(kmalloc->peak_bytes, kmalloc->bytes + op->kmalloc_bytes);
+	kmalloc->bytes += op->kmalloc_bytes - block->kmalloc_bytes;
+	block->kmalloc_bytes = op->kmalloc_bytes;
+}
+
 void demand_count(struct demand *demand, const struct op *op, struct block *block)
 {
 	demand->allocs += op->verb == VERB_ALLOC;
 	demand->reallocs += op->verb == VERB_REALLOC;
 	demand->frees += op->verb == VERB_FREE;
 	count_atomic(demand, op, block);
+	count_kmalloc(&demand->kmalloc, op, block);
 
 	demand->requested += op->size - block->size;
 	demand->peak_requested = MAX(demand->peak_requested, demand->requested);

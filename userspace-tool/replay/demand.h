@@ -5,12 +5,20 @@
 
 #include "blocks.h"
 
+/* What kmalloc took, for the requests that say so. */
+struct kmalloc_demand {
+	uint64_t requests;
+	uint64_t large_requests; /* too large for its slabs */
+	uint64_t bytes, peak_bytes;
+};
+
 struct demand {
 	uint64_t allocs, reallocs, frees;
 	uint64_t requested, peak_requested;
 	uint64_t atomic_requests;
 	uint64_t atomic_bytes, peak_atomic_bytes; /* in chunks */
 	uint64_t largest_atomic_chunk;
+	struct kmalloc_demand kmalloc;
 	bool debugging; /* the pool has a debugging aid on */
 };
 

@@ -3,10 +3,33 @@
 
 #include "summary.h"
 #include "support/text.h"
+#include "verdict.h"
+
+#define LABEL_COLUMNS 16
 
 static uint64_t operations(const struct demand *demand)
 {
 	return demand->allocs + demand->reallocs + demand->frees;
+}
+
+static json_object *kmalloc_json(const struct summary *summary)
+{
+	const struct replay *replay = summary->replay;
+	struct verdict verdict = verdict_reach(replay, &summary->advice);
+	json_object *object = json_object_new_object();
+	char *command = verdict_bench_command(summary->file);
+
+	json_set_number(object, "peak_bytes", replay->demand.kmalloc.peak_bytes);
+	json_set_number(object, "live_bytes", replay->demand.kmalloc.bytes);
+	json_set_number(object, "large_requests", replay->demand.kmalloc.large_requests);
+	json_set_text(object, "bench_command", command);
+	g_free(command);
+	if (replay->options.dry_run)
+		return object;
+	json_set_number(object, "pool_peak_bytes", summary->advice.peak_mapped);
+	json_set_text(object, "choice", verdict.choice);
+	json_set_text(object, "reason", verdict.reason);
+	return object;
 }
 
 json_object *summary_json(const struct summary *summary)
@@ -31,6 +54,8 @@ json_object *summary_json(const struct summary *summary)
 	json_set_number(object, "peak_atomic", demand->peak_atomic_bytes);
 	json_set_number(object, "largest_atomic", demand->largest_atomic_chunk);
 	json_set_number(object, "recommended_reserve", summary->advice.reserve);
+	if (verdict_is_possible(replay))
+		json_object_object_add(object, "kmalloc", kmalloc_json(summary));
 	if (replay->options.dry_run)
 		return object;
 
@@ -74,6 +99,24 @@ static void print_demand(const struct summary *summary)
 	printf("peak requested   %s\n", size_rounded(demand->peak_requested).text);
 }
 
+static void print_kmalloc(const struct summary *summary)
+{
+	const struct replay *replay = summary->replay;
+	char *command = verdict_bench_command(summary->file);
+	struct verdict verdict = verdict_reach(replay, &summary->advice);
+
+	printf("kmalloc's peak   %s, which leaves out the slabs' own waste\n",
+	       size_rounded(replay->demand.kmalloc.peak_bytes).text);
+	if (!replay->options.dry_run) {
+		printf("the pool's peak  %s%s, with the recommended values\n",
+		       summary->advice.confirmed ? "" : "about ",
+		       size_rounded(summary->advice.peak_mapped).text);
+		print_wrapped("verdict         ", LABEL_COLUMNS, verdict.reason, stdout);
+	}
+	printf("to time both     %s\n", command);
+	g_free(command);
+}
+
 void summary_print(const struct summary *summary)
 {
 	const struct replay *replay = summary->replay;
@@ -90,4 +133,6 @@ void summary_print(const struct summary *summary)
 	putchar('\n');
 	if (advice->confirmed)
 		puts("confirmed        no request failed in a replay with these values");
+	if (verdict_is_possible(replay))
+		print_kmalloc(summary);
 }

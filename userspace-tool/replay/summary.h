@@ -8,6 +8,7 @@
 
 struct summary {
 	const struct replay *replay;
+	const char *file;
 	uint64_t torn_lines;
 	struct advice advice;
 };

@@ -7,7 +7,9 @@
 
 #include "message.h"
 #include "output.h"
+#include "text.h"
 
+#define LINE_COLUMNS 80
 #define MAX_COLUMNS 16
 
 bool colour_wanted(FILE *out)
@@ -25,6 +27,20 @@ void output_flush(FILE *out, const char *name)
 		die("cannot write %s: %s", name, strerror(errno));
 	if (ferror(out))
 		die("cannot write all of %s", name);
+}
+
+void print_wrapped(const char *lead, int indent, const char *text, FILE *out)
+{
+	g_autofree char *copy = g_strdup(text);
+	int column = fprintf(out, "%s", lead);
+	char *rest = copy;
+
+	for (const char *word = next_word(&rest); word; word = next_word(&rest)) {
+		if (column + 1 + strlen(word) > LINE_COLUMNS)
+			column = fprintf(out, "\n%*s", indent, "") - 1;
+		column += fprintf(out, " %s", word);
+	}
+	fputc('\n', out);
 }
 
 GPtrArray *table_new(const char *header)

@@ -15,6 +15,9 @@ bool colour_wanted(FILE *out);
 /* Exits if anything could not be written to @out, which @name describes. */
 void output_flush(FILE *out, const char *name);
 
+/* Prints @lead and the words of @text, in lines of 80 columns. Later lines skip @indent. */
+void print_wrapped(const char *lead, int indent, const char *text, FILE *out);
+
 /* A row is one string, with a tab between its cells. */
 GPtrArray *table_new(const char *header);
 void table_add(GPtrArray *table, const char *format, ...) G_GNUC_PRINTF(2, 3);

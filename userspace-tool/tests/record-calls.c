@@ -25,7 +25,7 @@ int main(void)
 {
 	struct recording recording;
 
-	recording_start(&recording, stdout);
+	recording_start(&recording, stdout, NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
 		recording_add(&recording, &calls[i]);
 	printf("# operations=%d failed=%d unknown=%d\n", (int)recording.operations,

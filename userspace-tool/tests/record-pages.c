@@ -13,12 +13,12 @@ int main(int argc, char **argv)
 
 	if (argc != 3 || fread(page, sizeof(page), 1, stdin) != 1)
 		return 2;
-	decoder = decoder_new(!strcmp(argv[1], "big"));
+	decoder = decoder_new(&ptpool_events, !strcmp(argv[1], "big"));
 	decoder_add_format(decoder, VERB_ALLOC, argv[2]);
 	decoder_read_page(decoder, page, 0, calls);
 	decoder_free(decoder);
 
-	recording_start(&recording, stdout);
+	recording_start(&recording, stdout, NULL);
 	for (guint i = 0; i < calls->len; i++)
 		recording_add(&recording, &g_array_index(calls, struct call, i));
 	recording_end(&recording);

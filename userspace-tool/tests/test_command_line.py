@@ -36,6 +36,7 @@ class CommandLine(unittest.TestCase):
             ("shell --max-fast 512", "from 32 to 256"),
             ("shell --name " + "n" * 64, "longer than 63 bytes"),
             ("record --duration soon", "takes seconds"),
+            ("record --kmalloc e1000 net", "a pool or a module, not both"),
             ("record --json", "needs --output"),
             ("run --simulate --hold -", "use --save"),
             ("run --cpus 2 -", "--cpus needs --simulate"),
@@ -77,6 +78,7 @@ class CommandLine(unittest.TestCase):
     def test_bash_completes_commands_options_and_states(self):
         self.assertEqual(complete("ch"), ["chunks", "check"])
         self.assertEqual(complete("run", "--h"), ["--hold", "--heap-size", "--help"])
+        self.assertEqual(complete("record", "--k"), ["--kmalloc"])
         self.assertEqual(complete("chunks", "--state", "u"), ["used", "unsorted"])
         self.assertEqual(complete("chunks", "--state", "=", "used,t"), ["used,top"])
 

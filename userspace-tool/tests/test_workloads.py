@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+from collections.abc import Callable
 
 from harness import (BUILD, PLAIN, ROOT, TOOL_DIR, WORKLOADS, K, M, operations, refusal, summary,
                      tool)
@@ -20,7 +21,7 @@ def zstd(data):
     return subprocess.check_output(["zstd", "-c"], input=data)
 
 
-COMPRESSORS = [gzip.compress, lzma.compress, bz2.compress, zstd]
+COMPRESSORS: list[Callable[[bytes], bytes]] = [gzip.compress, lzma.compress, bz2.compress, zstd]
 
 
 class Syntax(unittest.TestCase):
@@ -88,7 +89,7 @@ class Syntax(unittest.TestCase):
             (b"write a 256", "from 0 to 255"),
             (b"cpu one", "not a number"),
             (b"dump all", "unexpected 'all'"),
-            (b"format 2", "needs a newer ptpoolctl"),
+            (b"format 3", "needs a newer ptpoolctl"),
             (b"- 0x10", "unknown verb '-'"),
             (b"free " + b"x" * 256, "limit of 255 bytes"),
             (b"#" * 16385, "limit of 16384 bytes"),

@@ -9,7 +9,6 @@
 #include "view.h"
 #include "why.h"
 
-#define WIDTH 80
 #define HEAPS_SHOWN 3
 #define SITES_SHOWN 2
 #define FRAMES_SHOWN 3
@@ -167,16 +166,8 @@ static void print_failures(const struct usage *usage, FILE *out)
 static void print_advice(const struct usage *usage, FILE *out)
 {
 	json_object *advice = remedy_best(usage);
-	g_autofree char *text = g_strdup(json_get_text(advice, "text"));
-	int column = fprintf(out, "What helps most:");
-	char *rest = text;
 
-	for (const char *word = next_word(&rest); word; word = next_word(&rest)) {
-		if (column + 1 + strlen(word) > WIDTH)
-			column = fprintf(out, "\n ") - 1;
-		column += fprintf(out, " %s", word);
-	}
-	fputc('\n', out);
+	print_wrapped("What helps most:", 1, json_get_text(advice, "text"), out);
 	json_object_put(advice);
 }
 

@@ -7,7 +7,10 @@
 #include <stdint.h>
 
 #define ID_MAX_BYTES 255
-#define WORKLOAD_FORMAT 1
+#define CPU_MAX 65535
+/* More than any kmalloc gives, and little enough that no sum overflows. */
+#define KMALLOC_BYTES_MAX (UINT64_C(4) << 30)
+#define WORKLOAD_FORMAT 2
 
 enum verb {
 	VERB_NONE, /* a line that asks for nothing */
@@ -43,6 +46,7 @@ struct op {
 	const char *remark;
 	uint64_t size;
 	uint64_t align;
+	uint64_t kmalloc_bytes; /* what kmalloc took for this request; 0 if that is not known */
 	unsigned int cpu;
 	enum dump_kind dump;
 	uint8_t byte; /* write, verify */

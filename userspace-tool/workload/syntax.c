@@ -5,8 +5,6 @@
 #include "support/text.h"
 #include "syntax.h"
 
-#define CPU_MAX 65535
-
 /* A line whose verb is known. */
 struct parser {
 	char *rest;
@@ -81,9 +79,21 @@ static bool parse_alignment(struct parser *parser, const char *word)
 	return true;
 }
 
+static bool parse_kmalloc_bytes(struct parser *parser, const char *word)
+{
+	struct op *op = parser->op;
+
+	if (!take_size(parser, "size", word, &op->kmalloc_bytes))
+		return false;
+	if (op->kmalloc_bytes < op->size || op->kmalloc_bytes > KMALLOC_BYTES_MAX)
+		return refuse(parser->problem, "kmalloc=%.40s is not from the request's size to %s",
+			      word, size_exact(KMALLOC_BYTES_MAX).text);
+	return true;
+}
+
 static bool parse_attribute(struct parser *parser, const char *word)
 {
-	static const char align[] = "align=";
+	static const char align[] = "align=", kmalloc[] = "kmalloc=";
 	struct op *op = parser->op;
 	uint64_t size;
 	char one[8];
@@ -95,6 +105,8 @@ static bool parse_attribute(struct parser *parser, const char *word)
 	if (op->verb == VERB_ALLOC && !op->align &&
 	    !g_ascii_strncasecmp(word, align, strlen(align)))
 		return parse_alignment(parser, word + strlen(align));
+	if (!op->kmalloc_bytes && !g_ascii_strncasecmp(word, kmalloc, strlen(kmalloc)))
+		return parse_kmalloc_bytes(parser, word + strlen(kmalloc));
 
 	g_snprintf(one, sizeof(one), "1%s", word);
 	if (g_ascii_isalpha(*word) && !parse_size(one, &size))
