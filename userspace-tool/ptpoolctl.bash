@@ -53,6 +53,8 @@ _ptpoolctl() {
 		_ptpoolctl_offer "$word" < <(sed -n 's/^ *\(-., \)\?\(--[a-z-]*\).*/\2/p' <<<"$help")
 	elif [[ $command == run ]]; then
 		compopt -o default
+	elif [[ $command == diff ]]; then
+		compopt -o dirnames
 	elif [[ $help == *"[POOL]"* ]]; then
 		_ptpoolctl_offer "$word" < <(_ptpoolctl_pools)
 	fi

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# ptpoolctl why, save and top, on pools of the kernel.
+# ptpoolctl why, save, diff and top, on pools of the kernel.
 
 . "$(dirname "$0")/lib/tap.sh"
 . "$(dirname "$0")/lib/tool.sh"
@@ -32,6 +32,16 @@ saved() {
 	refused "copied/flows/chunks is cut short" ptpoolctl why --from copied
 }
 check "a saved pool and a copied one are read without root" saved
+
+grown() {
+	play 'alloc one 1' --name flows --simulate --track --save "$TMP/before" >/dev/null
+	json=$(ptpoolctl diff --json "$TMP/before" $POOLS flows)
+	contains "$json" '"new": { "blocks": 24,'
+	contains "${json#*sites}" "sys_ioctl+0x"
+	ptpoolctl save flows --output "$TMP/after"
+	contains "$(ptpoolctl diff "$TMP/after" $POOLS flows)" "No stack has grown."
+}
+check "diff names the stack that grew, and reads the live pool too" grown
 
 full_disk() {
 	mkdir "$TMP/small"

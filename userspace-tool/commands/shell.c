@@ -40,7 +40,7 @@ static const char help[] =
 	"check                              verify the pool\n"
 	"wait SECONDS                       let the pool's worker do what falls due\n"
 	"why, bins, chunks, map, arenas,    look at the pool, with the options that these\n"
-	"stats, leaks, list, save           commands of ptpoolctl have; try 'chunks --help'\n"
+	"stats, leaks, list, save, diff     commands of ptpoolctl have; try 'chunks --help'\n"
 	"help, quit\n"
 	"A chunk is shown as HEAP+OFFSET(SIZE), a bin as it was (-) and as it is now (+).\n";
 

@@ -237,5 +237,6 @@ const struct command view_commands[] = {
 	{ "leaks", cmd_leaks, "Group live blocks by the stack that allocated them" },
 	{ "check", cmd_check, "Verify a pool's chunks and lists" },
 	{ "save", cmd_save, "Copy the pools' dumps into a folder, for --from" },
+	{ "diff", cmd_diff, "Say which sizes and stacks have grown between two dumps" },
 	{}
 };

@@ -42,6 +42,8 @@ class CommandLine(unittest.TestCase):
             ("run --cpus 2 -", "--cpus needs --simulate"),
             ("run --reserve 1.5M --limit 1535.0K -", "--reserve is above --limit"),
             ("top --interval 0.01", "0.1 or more"),
+            ("diff old", "name two folders"),
+            ("diff old new pool extra", "Too many arguments"),
             ("list extra", "Too many arguments"),
         ]:
             with self.subTest(args):
@@ -78,6 +80,7 @@ class CommandLine(unittest.TestCase):
     def test_bash_completes_commands_options_and_states(self):
         self.assertEqual(complete("ch"), ["chunks", "check"])
         self.assertEqual(complete("run", "--h"), ["--hold", "--heap-size", "--help"])
+        self.assertEqual(complete("di") + complete("diff", "--j"), ["diff", "--json"])
         self.assertEqual(complete("record", "--k"), ["--kmalloc"])
         self.assertEqual(complete("chunks", "--state", "u"), ["used", "unsorted"])
         self.assertEqual(complete("chunks", "--state", "=", "used,t"), ["used,top"])
