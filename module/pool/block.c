@@ -62,17 +62,11 @@ void ptpool_mark_sg(struct ptpool *pool, const void *block)
 	cmpxchg(&chunk->tag, tag, pt_retag(tag, PT_LIVE, PT_LIVE_SG));
 }
 
-/* Return: whether others hold pages of the live @chunk. If not, it is a plain PT_LIVE one again. */
+/* Return: whether others hold pages of the live @chunk. */
 bool ptpool_sg_is_held(struct ptpool *pool, struct pt_chunk *chunk)
 {
-	u32 tag = pt_tag(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE_SG);
-
-	if (likely(READ_ONCE(chunk->tag) != tag))
-		return false;
-	if (ptpool_pages_are_held(pt_chunk_block(chunk), pt_chunk_usable(chunk)))
-		return true;
-	cmpxchg(&chunk->tag, tag, pt_retag(tag, PT_LIVE_SG, PT_LIVE));
-	return false;
+	return ptpool_chunk_state(pool, chunk) == PT_LIVE_SG &&
+	       ptpool_pages_are_held(pt_chunk_block(chunk), pt_chunk_usable(chunk));
 }
 
 struct ptpool_location ptpool_locate(const void *block)

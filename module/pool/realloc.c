@@ -190,25 +190,22 @@ static void *realloc_debugged(struct ptpool *pool, struct pt_heap *heap, struct 
 			  request);
 }
 
-void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request)
+static void *realloc_live(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+			  bool held, struct ptpool_request *request)
 {
-	struct pt_heap *heap = ptpool_live_heap(pool, block);
-	struct pt_chunk *chunk = pt_block_chunk(block);
-	u32 usable, zero_from = 0;
-	bool held;
+	u32 usable = pt_chunk_usable(chunk), zero_from = 0;
 
-	request->error = -EINVAL;
-	if (unlikely(!heap)) {
-		ptpool_refuse(pool, block, request->caller);
-		return NULL;
+	if (is_single(heap))
+		swap(zero_from, to_ptpool_heap(heap)->zeroed_from);
+	/* Others are still reading what a smaller block gives up: write there only if asked to. */
+	if (held && request->size <= ptpool_block_size(pool, chunk) &&
+	    !(request->gfp & __GFP_ZERO)) {
+		ptpool_kasan_live(pt_chunk_block(chunk), request->size, usable);
+		trace_ptpool_realloc(pool, chunk, chunk, request);
+		return pt_chunk_block(chunk);
 	}
 	if (ptpool_is_debugged(pool))
 		return realloc_debugged(pool, heap, chunk, request);
-
-	usable = pt_chunk_usable(chunk);
-	held = ptpool_sg_is_held(pool, chunk);
-	if (is_single(heap))
-		swap(zero_from, to_ptpool_heap(heap)->zeroed_from);
 	if (request->size > usable)
 		return grow_block(pool, heap, chunk, held, request);
 
@@ -221,6 +218,37 @@ void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_reque
 	if (zero_from && zero_from <= request->size && want_init_on_alloc(request->gfp))
 		return keep_block(pool, heap, chunk, pt_chunk_usable(chunk), request);
 	return keep_block(pool, heap, chunk, request->size, request);
+}
+
+/* See held.c. A block that stays keeps its mark, since its scatterlist may yet be sent. */
+static noinline void *realloc_sg(struct ptpool *pool, struct pt_heap *heap, struct pt_chunk *chunk,
+				 struct ptpool_request *request)
+{
+	void *block = pt_chunk_block(chunk), *new;
+	bool held = ptpool_sg_is_held(pool, chunk);
+	u32 tag = pt_tag(pool->space.tag_key, chunk, pt_chunk_size(chunk), PT_LIVE_SG);
+
+	if (!held)
+		cmpxchg(&chunk->tag, tag, pt_retag(tag, PT_LIVE_SG, PT_LIVE));
+	new = realloc_live(pool, heap, chunk, held, request);
+	if (new ? new == block : !!ptpool_live_heap(pool, block))
+		ptpool_mark_sg(pool, block);
+	return new;
+}
+
+void *ptpool_serve_realloc(struct ptpool *pool, void *block, struct ptpool_request *request)
+{
+	struct pt_heap *heap = ptpool_live_heap(pool, block);
+	struct pt_chunk *chunk = pt_block_chunk(block);
+
+	request->error = -EINVAL;
+	if (unlikely(!heap)) {
+		ptpool_refuse(pool, block, request->caller);
+		return NULL;
+	}
+	if (unlikely(ptpool_chunk_state(pool, chunk) == PT_LIVE_SG))
+		return realloc_sg(pool, heap, chunk, request);
+	return realloc_live(pool, heap, chunk, false, request);
 }
 
 static noinline void *realloc_missed(struct ptpool *pool, void *ptr, size_t size, gfp_t gfp,
