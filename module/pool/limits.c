@@ -136,15 +136,14 @@ bool ptpool_pinned_is_stale(const struct ptpool *pool)
 
 int ptpool_renew_pinned(struct ptpool *pool, bool charge_nowait)
 {
-	int err = 0;
-
-	/* Its holder may be waiting for reclaim, and wakes the worker when it is done. */
-	if (!mutex_trylock(&pool->limits_mutex))
+	lockdep_assert_held(&pool->limits_mutex);
+	if (!ptpool_pinned_is_stale(pool))
 		return 0;
-	if (ptpool_pinned_is_stale(pool))
-		err = map_reserve(pool, pool->reserve_size, pool->limit, charge_nowait);
-	mutex_unlock(&pool->limits_mutex);
-	return err;
+	/* With no old heap to take the place of, the new one needs room of its own. */
+	ptpool_unmap_released(pool);
+	if (!pool->pinned && !ptpool_make_room(pool, pool->reserve_size))
+		return -ENOSPC;
+	return map_reserve(pool, pool->reserve_size, pool->limit, charge_nowait);
 }
 
 int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)

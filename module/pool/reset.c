@@ -73,6 +73,6 @@ void ptpool_empty_heaps(struct ptpool *pool)
 		empty_arena(pool->arenas[i], tag_key);
 	WRITE_ONCE(pool->space.tag_key, tag_key);
 	mutex_unlock(&pool->mutex);
-	mutex_unlock(&pool->limits_mutex);
 	ptpool_renew_pinned(pool, false);
+	mutex_unlock(&pool->limits_mutex);
 }

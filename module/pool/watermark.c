@@ -170,8 +170,16 @@ static int refill_arena(struct ptpool_arena *arena, bool charge_nowait)
 /* The reserve comes first, before anything else uses room. Return: whether memory was short. */
 static bool refill_all(struct ptpool *pool, bool charge_nowait)
 {
-	bool short_of_memory = ptpool_renew_pinned(pool, charge_nowait) == -ENOMEM;
+	bool short_of_memory = false;
 
+	/* Its holder may be waiting for reclaim, and sees to a tick when it is done. */
+	if (mutex_trylock(&pool->limits_mutex)) {
+		short_of_memory = ptpool_renew_pinned(pool, charge_nowait) == -ENOMEM;
+		mutex_unlock(&pool->limits_mutex);
+	} else if (READ_ONCE(pool->reserve_size) && !READ_ONCE(pool->pinned)) {
+		/* It is mapping the pinned heap, whose room a refill would take. */
+		return false;
+	}
 	short_of_memory |= refill_arena(pool->reserve, charge_nowait) == -ENOMEM;
 	for (unsigned int i = 0; i < pool->nr_arenas; i++)
 		if (ptpool_watermark(pool->arenas[i]))
