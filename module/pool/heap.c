@@ -82,6 +82,7 @@ static void queue_unmap(struct ptpool *pool, struct pt_heap *heap)
 
 	spin_lock_irqsave(&pool->lock, flags);
 	list_add_tail(&heap->link, &pool->released);
+	pool->released_at = get_state_synchronize_rcu();
 	WRITE_ONCE(pool->unmapping, pool->unmapping + pt_heap_bytes(heap));
 	spin_unlock_irqrestore(&pool->lock, flags);
 	ptpool_wake_worker(pool, 0);
@@ -194,14 +195,15 @@ static void unmap_heap(struct ptpool *pool, struct ptpool_heap *heap, size_t unm
 }
 
 /*
- * Wait for one grace period, and unmap every heap that has been released. The oldest goes first,
- * since a later one may own pages that it still maps.
+ * Unmap every heap that has been released, once a grace period has passed for all of them. The
+ * oldest goes first, since a later one may own pages that it still maps.
  * Return: the bytes that were waiting, of which another task may have unmapped some.
  */
 size_t ptpool_unmap_released(struct ptpool *pool)
 {
 	size_t bytes = READ_ONCE(pool->unmapping);
 	struct pt_heap *heap, *next;
+	unsigned long released_at;
 	LIST_HEAD(heaps);
 
 	if (!bytes)
@@ -209,9 +211,10 @@ size_t ptpool_unmap_released(struct ptpool *pool)
 	mutex_lock(&pool->release_mutex);
 	spin_lock_irq(&pool->lock);
 	list_splice_init(&pool->released, &heaps);
+	released_at = pool->released_at;
 	spin_unlock_irq(&pool->lock);
 	if (!list_empty(&heaps))
-		synchronize_rcu();
+		cond_synchronize_rcu(released_at);
 	list_for_each_entry_safe(heap, next, &heaps, link) {
 		unmap_heap(pool, to_ptpool_heap(heap), pt_heap_bytes(heap));
 		kvfree(to_ptpool_heap(heap));

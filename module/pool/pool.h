@@ -112,6 +112,7 @@ struct ptpool {
 	unsigned long heap_events; /* heaps that have come or gone */
 	bool refills_cancelled; /* the pool is being destroyed */
 	struct list_head released; /* heaps, oldest first */
+	unsigned long released_at; /* RCU's state at the newest of them */
 	struct list_head oom_callers;
 	struct ptpool_request failed_request; /* for the worker to report */
 

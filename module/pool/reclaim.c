@@ -84,7 +84,9 @@ static size_t reclaim_arena(struct ptpool_arena *arena, enum ptpool_urgency urge
 }
 
 /*
- * Release what @urgency asks for, but keep the watermarks. The heaps have been unmapped on return.
+ * Release what @urgency asks for, but keep the watermarks. The heaps have been unmapped on return,
+ * unless they have only aged: those wait for the worker's next run, so that all pools whose ticks
+ * are due share one grace period.
  * Return: the bytes released.
  */
 size_t ptpool_reclaim(struct ptpool *pool, enum ptpool_urgency urgency, unsigned long caller)
@@ -99,7 +101,8 @@ size_t ptpool_reclaim(struct ptpool *pool, enum ptpool_urgency urgency, unsigned
 	ptpool_for_each_arena(arena, pool)
 		bytes += reclaim_arena(arena, urgency, caller);
 	mutex_unlock(&pool->mutex);
-	ptpool_unmap_released(pool);
+	if (urgency != PTPOOL_RECLAIM_AGED)
+		ptpool_unmap_released(pool);
 	return bytes;
 }
 

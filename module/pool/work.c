@@ -13,6 +13,9 @@ enum queue {
 	NR_QUEUES
 };
 
+/* Each worker that waits for a grace period would make the queue start another. */
+#define RECLAIM_WORKERS 4
+
 static struct workqueue_struct *queues[NR_QUEUES];
 
 void ptpool_start_tick(struct ptpool *pool)
@@ -88,7 +91,8 @@ int __init ptpool_workqueues_init(void)
 	static const char *const names[NR_QUEUES] = { "ptpool_refill", "ptpool_memcg", "ptpool" };
 
 	for (int i = 0; i < NR_QUEUES; i++) {
-		queues[i] = alloc_workqueue("%s", WQ_UNBOUND | WQ_MEM_RECLAIM, 0, names[i]);
+		queues[i] = alloc_workqueue("%s", WQ_UNBOUND | WQ_MEM_RECLAIM,
+					    i == RECLAIM_QUEUE ? RECLAIM_WORKERS : 0, names[i]);
 		if (!queues[i]) {
 			while (i--)
 				destroy_workqueue(queues[i]);

@@ -85,13 +85,13 @@ void ptpool_worker(struct work_struct *work)
 		ptpool_print_deferred_failure(pool);
 	ptpool_for_each_arena(arena, pool)
 		finish_repair(arena);
+	ptpool_unmap_released(pool);
 	if (due & PTPOOL_WORK_TICK) {
 		tick(pool);
 	} else {
 		mutex_lock(&pool->mutex);
 		ptpool_retry_held_chunks(pool);
 		mutex_unlock(&pool->mutex);
-		ptpool_unmap_released(pool);
 	}
 	ptpool_check_watermarks(pool);
 	ptpool_resume_tick(pool);

@@ -47,8 +47,8 @@ DOES_NOTHING(accept_memory, range_contains_unaccepted_memory, __node_distance, _
 
 /* No cgroup is charged, nobody sleeps, and no grace period is waited for. */
 DOES_NOTHING(mem_cgroup_kmem_disabled, split_page_memcg, __init_waitqueue_head, __wake_up,
-	     timer_init_key, get_state_synchronize_rcu, synchronize_rcu, free_percpu,
-	     __SCT__cond_resched, __SCT__might_resched);
+	     timer_init_key, get_state_synchronize_rcu, cond_synchronize_rcu, synchronize_rcu,
+	     free_percpu, __SCT__cond_resched, __SCT__might_resched);
 
 /* The module's interfaces to userspace are not linked. */
 DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);

@@ -21,6 +21,8 @@ static __always_inline void rcu_read_unlock(void)
 #define rcu_read_lock_any_held() (sim_context.rcu_depth || !preemptible())
 
 void synchronize_rcu(void);
+#define get_state_synchronize_rcu() 0UL
+#define cond_synchronize_rcu(state) ((void)(state), synchronize_rcu())
 void call_rcu(struct rcu_head *head, void (*func)(struct rcu_head *head));
 #define call_rcu_hurry call_rcu
 void rcu_barrier(void);
