@@ -29,9 +29,12 @@
 /* As VmallocUsed, which before this counts only the pages of vmalloc's own calls. */
 #define ptpool_count_in_meminfo(page, count) mod_lruvec_page_state(page, NR_VMALLOC, count)
 #define ptpool_vmalloc_huge vmalloc_huge_node
-/* vmalloc BUGs in a hard interrupt, and warns of __GFP_NOMEMALLOC. */
+/*
+ * vmalloc takes its locks with interrupts on, so neither an interrupt nor the holder of a lock
+ * that one takes may wait for them. It warns of __GFP_NOMEMALLOC.
+ */
 #define ptpool_vmalloc_atomic(bytes, gfp) \
-	(in_hardirq() ? NULL : __vmalloc(bytes, (gfp) & ~__GFP_NOMEMALLOC))
+	(in_interrupt() || irqs_disabled() ? NULL : __vmalloc(bytes, (gfp) & ~__GFP_NOMEMALLOC))
 
 #else
 
