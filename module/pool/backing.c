@@ -180,6 +180,9 @@ static bool map_huge_pages(const struct ptpool_mapping *mapping, gfp_t gfp,
 	if (!IS_ALIGNED(mapping->wanted, PTPOOL_HUGE_PAGE) || mapping->old || PTPOOL_KASAN_LEAD ||
 	    current->flags & PF_MEMALLOC)
 		return false;
+	/* An attempt that fails has taken all that the cgroup had left, only to give it back. */
+	if (gfp & __GFP_ACCOUNT && mapping->least < mapping->wanted)
+		return false;
 	/* They are not worth compacting for, and vmalloc warns of __GFP_NOMEMALLOC. */
 	gfp = at_hand(gfp) & ~(__GFP_KSWAPD_RECLAIM | __GFP_NOMEMALLOC);
 	return use_vmalloc_area(area, ptpool_vmalloc_huge(mapping->wanted, gfp, mapping->node),
