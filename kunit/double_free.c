@@ -32,7 +32,7 @@ static const struct state {
 	{ "inside top", 0, ". b:800 a:800", "ab", "" },
 	{ "merged and poisoned", PTPOOL_POISON, "b:100 a:100 .", "ba", "unsorted b:220" },
 	{ "inside a poisoned top", DEBUG_FLAGS, ". b:100 a:100", "ab", "" },
-	{ "a heap of its own", 0, "a:21ff0", "a", "large a:21ff0" },
+	{ "a heap of its own", 0, "a:21ff0", "a", "" },
 };
 
 KUNIT_ARRAY_PARAM_DESC(states, states, name);

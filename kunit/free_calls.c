@@ -295,6 +295,7 @@ static void free_atomically(void *data)
 	KUNIT_EXPECT_PTR_EQ(test, ptpool_of(entry), pool);
 	ptpool_free_rcu(pool, entry, rcu);
 	ptpool_free_sensitive(pool, ptpool_alloc(pool, 100, GFP_ATOMIC));
+	ptpool_kvfree(ptpool_alloc(pool, 100, GFP_ATOMIC));
 }
 
 static void all_work_in_any_context(struct kunit *test)
@@ -304,6 +305,62 @@ static void all_work_in_any_context(struct kunit *test)
 		run_in(test, context, free_atomically, test);
 	KUNIT_EXPECT_TRUE(test, eventually(!stats_of(test->priv).in_use));
 	EXPECT_EMPTY(test, test->priv, 0);
+}
+
+static void kvfree_takes_a_block_of_any_pool(struct kunit *test)
+{
+	for (unsigned int kind = 0; kind < ARRAY_SIZE(pool_kinds); kind++) {
+		struct ptpool *pool = pool_create(test, .flags = pool_kinds[kind]);
+		void *blocks[] = { ptpool_alloc(pool, 100, GFP_ATOMIC),
+				   ptpool_alloc_aligned(pool, 100000, PAGE_SIZE, GFP_KERNEL),
+				   ptpool_alloc(pool, SZ_1M, GFP_KERNEL) };
+
+		for (unsigned int i = 0; i < ARRAY_SIZE(blocks); i++) {
+			KUNIT_EXPECT_NOT_NULL(test, blocks[i]);
+			ptpool_kvfree(blocks[i]);
+		}
+		EXPECT_EMPTY(test, pool, 0);
+	}
+}
+
+static void kvfree_takes_the_kernels_memory(struct kunit *test)
+{
+	void *virtual = vmalloc(PAGE_SIZE), *large = kmalloc(SZ_64K, GFP_KERNEL);
+	struct page *page;
+
+	KUNIT_ASSERT_TRUE(test, virtual && large);
+	page = vmalloc_to_page(virtual);
+	get_page(page);
+	ptpool_kvfree(virtual);
+	KUNIT_EXPECT_EQ(test, page_count(page), 1);
+	put_page(page);
+	/* kmemleak judges these. */
+	ptpool_kvfree(large);
+	ptpool_kvfree(kmalloc(100, GFP_KERNEL));
+	ptpool_kvfree(NULL);
+	ptpool_kvfree(ZERO_SIZE_PTR);
+}
+
+/* kvfree() would free the pages under the block's neighbours. */
+static void kvfree_refuses_a_bad_pointer_into_a_heap(struct kunit *test)
+{
+	static const gfp_t flags[] = { GFP_KERNEL, GFP_ATOMIC };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(flags); i++) {
+		struct ptpool *pool = pool_create(test);
+		u8 *block = ptpool_zalloc(pool, 3 * PAGE_SIZE, flags[i]);
+		u8 *freed = ptpool_alloc(pool, 100, flags[i]);
+
+		KUNIT_ASSERT_TRUE(test, block && freed);
+		ptpool_kvfree(freed);
+		ptpool_kvfree(freed);
+		ptpool_kvfree(block + 1);
+		ptpool_kvfree(PTR_ALIGN(block + 1, PAGE_SIZE));
+		ptpool_kvfree(PTR_ALIGN_DOWN(block, PAGE_SIZE));
+		KUNIT_EXPECT_NULL(test, memchr_inv(block, 0, 3 * PAGE_SIZE));
+		ptpool_kvfree(block);
+		EXPECT_EMPTY(test, pool, 4);
+	}
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(a_block_leads_to_its_pool),
@@ -317,6 +374,9 @@ static struct kunit_case cases[] = { KUNIT_CASE(a_block_leads_to_its_pool),
 				     KUNIT_CASE(reset_and_destroy_wait_for_an_rcu_free),
 				     KUNIT_CASE(an_rcu_head_may_lie_anywhere_in_any_block),
 				     KUNIT_CASE(an_rcu_free_refuses_bad_pointers),
+				     KUNIT_CASE(kvfree_takes_a_block_of_any_pool),
+				     KUNIT_CASE(kvfree_takes_the_kernels_memory),
+				     KUNIT_CASE(kvfree_refuses_a_bad_pointer_into_a_heap),
 				     KUNIT_CASE(all_work_in_any_context),
 				     {} };
 

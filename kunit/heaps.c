@@ -51,10 +51,12 @@ static void merging_stops_at_the_ends_of_a_heap(struct kunit *test)
 {
 	struct scene *s = scene_on(create_with_64k_heaps(test), "a:f000 b:f000 c:f000");
 
-	EXPECT_FREE(s, 'a', "unsorted merge-next");
-	EXPECT_FREE(s, 'b', "unsorted merge-next");
+	/* A heap that falls empty leaves the bins, unless top is in it. */
+	EXPECT_FREE(s, 'a', "isolated merge-next");
+	EXPECT_FREE(s, 'b', "isolated merge-next");
 	EXPECT_FREE(s, 'c', "top");
-	EXPECT_BINS(s, "unsorted a:fff0 b:fff0");
+	EXPECT_BINS(s, "");
+	KUNIT_EXPECT_EQ(test, rig_stats(s->rig)->free, 3 * 0xfff0);
 	EXPECT_TOP(s, "c:fff0");
 }
 

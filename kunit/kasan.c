@@ -185,6 +185,45 @@ static void lockless_realloc_moves_the_bounds(struct kunit *test)
 	expect_report(rig, "use-after-free", block);
 }
 
+static void relocation_moves_the_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = rig_alloc(rig, 1001), *filler = rig_alloc(rig, 100000), *moved;
+
+	rig_alloc(rig, 50000);
+	ptpool_free(rig->pool, filler);
+	moved = ptpool_relocate(rig->pool, block);
+	KUNIT_ASSERT_PTR_NE(test, moved, block);
+	touch_byte(moved + 1000);
+	expect_report(rig, "vmalloc-out-of-bounds", moved + 1001);
+	expect_report(rig, "use-after-free", block + 500);
+}
+
+static void bulk_calls_set_the_bounds(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	void *blocks[4];
+
+	KUNIT_ASSERT_TRUE(test, ptpool_alloc_bulk(rig->pool, 104, GFP_KERNEL, 4, blocks));
+	ptpool_free_bulk(rig->pool, 4, blocks);
+	expect_report(rig, "use-after-free", blocks[2] + 50);
+	KUNIT_ASSERT_TRUE(test, ptpool_alloc_bulk(rig->pool, 99, GFP_KERNEL, 4, blocks));
+	touch_byte(blocks[2] + 98);
+	expect_report(rig, "vmalloc-out-of-bounds", blocks[2] + 99);
+}
+
+static void heap_in_the_direct_map_has_bounds_too(struct kunit *test)
+{
+	struct rig *rig = create_if_kasan(test, 0);
+	u8 *block = ptpool_alloc(rig->pool, 100, GFP_ATOMIC);
+
+	KUNIT_ASSERT_TRUE(test, block && !is_vmalloc_addr(block));
+	touch_byte(block + 99);
+	expect_report(rig, "vmalloc-out-of-bounds", block + 100);
+	ptpool_free(rig->pool, block);
+	expect_report(rig, "use-after-free", block + 50);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(overflow_by_one_byte, targets_gen_params),
 	KUNIT_CASE_PARAM(use_after_free, targets_gen_params),
@@ -194,6 +233,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(report_on_the_first_block_finds_its_shadow),
 	KUNIT_CASE(realloc_moves_the_bounds),
 	KUNIT_CASE(lockless_realloc_moves_the_bounds),
+	KUNIT_CASE(relocation_moves_the_bounds),
+	KUNIT_CASE(bulk_calls_set_the_bounds),
+	KUNIT_CASE(heap_in_the_direct_map_has_bounds_too),
 	{},
 };
 

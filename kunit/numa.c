@@ -5,6 +5,7 @@
 #include <linux/vmalloc.h>
 
 #include "support/blocks.h"
+#include "support/log.h"
 
 static struct page *page_of(const void *address)
 {
@@ -112,9 +113,63 @@ static void heaps_ignore_the_memory_policy_of_the_task(struct kunit *test)
 	}
 }
 
+static void named_node_serves_from_any_cpu(struct kunit *test)
+{
+	static const size_t sizes[] = { 100, 20000, 300000, SZ_2M - PAGE_SIZE / 2 };
+
+	need_two_nodes(test);
+	for (unsigned int i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		struct rig *rig = rig_create(test);
+		gfp_t gfp = i % 2 ? GFP_ATOMIC : GFP_KERNEL;
+		size_t size = sizes[i / 2];
+
+		/* The cache has a local block of this size. */
+		ptpool_free(rig->pool, rig_alloc(rig, size));
+		for (unsigned int cpu = TEST_CPUS; cpu--;)
+			expect_local(test,
+				     ptpool_alloc_node(rig->pool, size, gfp, cpu_to_node(cpu)),
+				     size, cpu);
+		/* And the CPU has not moved to the other node's arena. */
+		expect_local(test, rig_alloc(rig, size), size, 0);
+	}
+}
+
+static void node_is_only_a_preference(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .flags = pool_kind(test), .limit = SZ_64K);
+	int node;
+
+	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc_node(rig->pool, 100, GFP_KERNEL, NUMA_NO_NODE));
+	for_each_node(node) {
+		u8 *block = ptpool_alloc_node(rig->pool, 100, GFP_KERNEL | __GFP_ZERO, node);
+
+		KUNIT_EXPECT_TRUE(test, block && !memchr_inv(block, 0, 100));
+		ptpool_free(rig->pool, block);
+		KUNIT_EXPECT_PTR_EQ(test, ptpool_alloc_node(rig->pool, 0, GFP_KERNEL, node),
+				    ZERO_SIZE_PTR);
+		KUNIT_EXPECT_NULL(test, ptpool_alloc_node(rig->pool, SIZE_MAX, GFP_QUIET, node));
+	}
+}
+
+static void impossible_node_is_refused(struct kunit *test)
+{
+	const int nodes[] = { -2, INT_MIN, nr_node_ids, INT_MAX };
+	struct rig *rig = rig_create(test);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(nodes); i++) {
+		KUNIT_EXPECT_NULL(test, ptpool_alloc_node(rig->pool, 100, GFP_KERNEL, nodes[i]));
+		KUNIT_EXPECT_NOT_NULL(test, strstr(log_next(rig) ?: "", "failed: no such node"));
+	}
+	KUNIT_EXPECT_EQ(test, ptpool_mapped(rig->pool), 0);
+}
+
 static struct kunit_case cases[] = { KUNIT_CASE(heaps_come_from_the_node_of_the_cpu),
 				     KUNIT_CASE(heaps_for_atomic_callers_come_from_their_node),
 				     KUNIT_CASE(heaps_ignore_the_memory_policy_of_the_task),
+				     KUNIT_CASE(named_node_serves_from_any_cpu),
+				     KUNIT_CASE_PARAM(node_is_only_a_preference,
+						      pool_kinds_gen_params),
+				     KUNIT_CASE(impossible_node_is_refused),
 				     {} };
 
 DEFINE_SUITE("numa", cases);

@@ -50,6 +50,51 @@ static void many_pools_share_a_handful_of_workers(struct kunit *test)
 	KUNIT_EXPECT_LE(test, count_kworkers() - kworkers, 2 * HANDFUL);
 }
 
+struct throttle {
+	struct completion lifted;
+	atomic_t asleep;
+};
+
+/* As a charge does while its cgroup is over memory.high. */
+static void sleep_in_charge(struct rig *rig)
+{
+	struct throttle *throttle = rig->test->priv;
+
+	if (!current_work())
+		return;
+	atomic_inc(&throttle->asleep);
+	wait_for_completion(&throttle->lifted);
+}
+
+static struct rig *create_and_use_reserve(struct kunit *test, void (*before_map)(struct rig *rig))
+{
+	struct rig *rig = rig_create(test, .reserve = SZ_64K, .flags = PTPOOL_ACCOUNT);
+
+	rig->only_worker_maps = true;
+	rig->before_map = before_map;
+	KUNIT_EXPECT_NOT_NULL(test, ptpool_alloc(rig->pool, SZ_32K, GFP_ATOMIC));
+	return rig;
+}
+
+static void sleeping_refills_delay_no_other_pool(struct kunit *test)
+{
+	struct throttle *throttle = kunit_kzalloc(test, sizeof(*throttle), GFP_KERNEL);
+	struct rig *refilled, *idle = rig_create(test);
+
+	KUNIT_ASSERT_NOT_NULL(test, throttle);
+	init_completion(&throttle->lifted);
+	test->priv = throttle;
+	for (unsigned int i = 0; i < 2 * HANDFUL; i++)
+		create_and_use_reserve(test, sleep_in_charge);
+	EXPECT_EVENTUALLY(test, atomic_read(&throttle->asleep) == 2 * HANDFUL);
+
+	refilled = create_and_use_reserve(test, NULL);
+	ptpool_free(idle->pool, ptpool_alloc(idle->pool, 100, GFP_KERNEL));
+	EXPECT_EVENTUALLY(test, rig_stats(refilled)->reserve_free >= SZ_64K * 3 / 4);
+	EXPECT_EVENTUALLY(test, !atomic_long_read(&idle->mapped));
+	complete_all(&throttle->lifted);
+}
+
 static bool is_isolated(unsigned int cpu)
 {
 	bool housekeeping;
@@ -95,6 +140,7 @@ static void worker_keeps_off_isolated_cpus(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(many_pools_share_a_handful_of_workers),
+				     KUNIT_CASE(sleeping_refills_delay_no_other_pool),
 				     KUNIT_CASE(worker_keeps_off_isolated_cpus),
 				     {} };
 

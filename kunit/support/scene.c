@@ -108,6 +108,7 @@ static const char *say_outcome(struct scene *scene, struct outcome outcome)
 		[PTPOOL_STEP_KEPT] = "kept",
 		[PTPOOL_STEP_INTO_TOP] = "into-top",
 		[PTPOOL_STEP_INTO_NEXT] = "into-next",
+		[PTPOOL_STEP_ISOLATED] = "isolated",
 	};
 	/* In the order of the PTPOOL_DID_* bits. */
 	static const char *const effects[] = {
