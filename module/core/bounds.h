@@ -54,6 +54,8 @@
 #define PTPOOL_DRAIN_IPI_WORK 16U
 /* Searches of the bins that one refill makes. */
 #define PTPOOL_REFILL_RUNS 8U
+/* Classes that a full cache looks at for a chunk to flush. */
+#define PTPOOL_VICTIM_TRIES 12U
 /* Batches that one miss takes from the depot. */
 #define PTPOOL_DEPOT_TRIES 2U
 /* An atomic caller reads the counters of this many other arenas, and locks this many of them. */

@@ -162,8 +162,6 @@ static int edu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (IS_ERR(edu.pool))
 		return PTR_ERR(edu.pool);
 
-	/* ptpool_to_sg() puts no bound on an entry, and the default is 64 KiB. */
-	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
 	pci_set_master(pdev);
 	sent = ptpool_alloc_for_dma(edu.pool, MESSAGE_BYTES, GFP_KERNEL);
 	received = ptpool_alloc_for_dma(edu.pool, MESSAGE_BYTES, GFP_KERNEL | __GFP_ZERO);

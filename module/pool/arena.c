@@ -102,7 +102,7 @@ struct pt_chunk *ptpool_arena_alloc_or_reuse(struct ptpool_arena *arena,
 	heap = pt_empty_to_use(&arena->core, plan.least, plan.most);
 	/* Without this, a buffer whose size varies widely would be mapped at every other call. */
 	if (!heap && !plan.single && !plan.exact && request->chunk_size > PTPOOL_MAX_CACHED_CHUNK) {
-		plan = ptpool_plan_single_heap(arena->pool, request);
+		plan = ptpool_plan_single_heap(arena, request);
 		heap = pt_empty_to_use(&arena->core, plan.least, plan.most);
 	}
 	return heap ? ptpool_arena_alloc_in(arena, heap, plan.single, request) : NULL;
@@ -141,7 +141,7 @@ int ptpool_arena_alloc_heads(struct ptpool_arena *arena, gfp_t gfp)
 	if (!missing)
 		return 0;
 
-	heads = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*heads), gfp, arena->node);
+	heads = ptpool_backing_alloc(&arena->pool->backing, sizeof(*heads), gfp, arena->node);
 	if (!heads)
 		return -ENOMEM;
 	/* A chunk's address lies in the block before it, and would hide a leak of that. */

@@ -33,17 +33,17 @@ static gfp_t at_hand(gfp_t gfp)
  * For a pool's own tables. Any context. The result is kmalloc's if @gfp cannot sleep or has
  * __GFP_NORETRY, and otherwise needs kvfree().
  */
-void *ptpool_backing_zalloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node)
+void *ptpool_backing_alloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node)
 {
 	/* The caller may be a worker, an interrupt, or a task of another cgroup. */
 	struct mem_cgroup *outer = set_active_memcg(backing->memcg);
 	void *memory;
 
-	gfp = charged_gfp(backing, gfp);
+	gfp = charged_gfp(backing, gfp) | (gfp & __GFP_ZERO);
 	if (gfpflags_allow_blocking(gfp) && !(gfp & __GFP_NORETRY))
-		memory = kvzalloc_node(bytes, gfp & ~__GFP_NOMEMALLOC, node);
+		memory = kvmalloc_node(bytes, gfp & ~__GFP_NOMEMALLOC, node);
 	else
-		memory = kzalloc_node(bytes, gfp, node);
+		memory = kmalloc_node(bytes, gfp, node);
 	set_active_memcg(outer);
 	return memory;
 }

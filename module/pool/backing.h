@@ -68,8 +68,7 @@ static inline gfp_t ptpool_backing_gfp(gfp_t gfp)
 }
 
 /* backing.c */
-void *ptpool_backing_zalloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp,
-			    int node);
+void *ptpool_backing_alloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node);
 int ptpool_backing_map(const struct ptpool_backing *backing, const struct ptpool_mapping *mapping,
 		       struct ptpool_area *area);
 void ptpool_backing_unmap(const struct ptpool_backing *backing, const struct ptpool_area *area);

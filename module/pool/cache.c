@@ -68,8 +68,8 @@ static __always_inline void put_cache(struct ptpool *pool)
 /* The pool works without a cache, so its memory is never worth much effort. */
 static void *alloc_for_cache(struct ptpool *pool, size_t bytes, gfp_t gfp)
 {
-	gfp = (gfp & GFP_KERNEL) | __GFP_NORETRY | __GFP_NOMEMALLOC;
-	return ptpool_backing_zalloc(&pool->backing, bytes, gfp, NUMA_NO_NODE);
+	gfp = (gfp & (GFP_KERNEL | __GFP_ZERO)) | __GFP_NORETRY | __GFP_NOMEMALLOC;
+	return ptpool_backing_alloc(&pool->backing, bytes, gfp, NUMA_NO_NODE);
 }
 
 static void free_array(struct pt_chunk **chunks)
@@ -81,7 +81,7 @@ static void free_array(struct pt_chunk **chunks)
 /* Nobody else can reach @cache but to read its counters. Any chunks in it are forgotten. */
 void ptpool_cache_free(struct ptpool_cache *cache)
 {
-	for (size_t class = 0; class < PTPOOL_NR_CLASSES; class ++)
+	for (size_t class = 0; class < PTPOOL_NR_CLASSES; ++class)
 		free_array(cache->magazines[class].chunks);
 	kfree(cache->batch);
 	kvfree_rcu(cache, rcu);
@@ -90,7 +90,7 @@ void ptpool_cache_free(struct ptpool_cache *cache)
 static noinline void create_cache(struct ptpool_arena *arena, gfp_t gfp)
 {
 	struct ptpool *pool = arena->pool;
-	struct ptpool_cache *cache = alloc_for_cache(pool, sizeof(*cache), gfp);
+	struct ptpool_cache *cache = alloc_for_cache(pool, sizeof(*cache), gfp | __GFP_ZERO);
 	struct ptpool_cpu *local;
 
 	if (!cache)
@@ -119,13 +119,17 @@ static __always_inline struct ptpool_cache *get_or_create_cache(struct ptpool_ar
 /* Give the empty magazine of @class an array of @slots. The task may have moved to another CPU. */
 static noinline void replace_array(struct ptpool *pool, size_t class, u32 slots, gfp_t gfp)
 {
-	struct pt_chunk **chunks = alloc_for_cache(pool, slots * sizeof(*chunks), gfp);
+	struct pt_chunk **chunks = alloc_for_cache(pool, slots * sizeof(*chunks),
+						   gfp & ~__GFP_ZERO);
 	struct ptpool_cache *cache;
 
 	if (!chunks)
 		return;
 	/* A chunk's address lies in the block before it, and would hide a leak of that. */
 	kmemleak_no_scan(chunks);
+	/* A prefetch of an unmapped address would walk the page tables. */
+	for (unsigned int i = 0; i < PTPOOL_PREFETCH_SLOTS; i++)
+		chunks[i] = (struct pt_chunk *)chunks;
 	chunks += PTPOOL_PREFETCH_SLOTS;
 	cache = get_cache(pool);
 	if (cache) {
@@ -412,40 +416,42 @@ static bool send_chunk(struct ptpool_arena *arena, struct pt_chunk *chunk, unsig
 	return sent;
 }
 
-/* Take one chunk from each class in turn, so that those which have gone quiet fall empty. */
-static void flush_for_room(struct ptpool_cache *cache, long room, struct ptpool_flush *flush)
+static void flush_from_class(struct ptpool_cache *cache, size_t class, long room,
+			     struct ptpool_flush *flush)
 {
-	size_t class = cache->next_victim;
-
-	for (unsigned int seen = 0; seen < PTPOOL_NR_CLASSES; seen++) {
-		if (cache->room >= room || ptpool_flush_is_full(flush))
-			break;
-		class = class ? class - 1 : PTPOOL_NR_CLASSES - 1;
-		if (cache->magazines[class].count) {
-			note_flush(cache, class);
-			ptpool_flush_newest(cache, class, flush);
-		}
+	while (cache->magazines[class].count && cache->room < room &&
+	       !ptpool_flush_is_full(flush)) {
+		note_flush(cache, class);
+		ptpool_flush_newest(cache, class, flush);
 	}
-	cache->next_victim = class;
 }
 
-/* Return: whether @chunk has found room, for which others may have moved to @flush. */
+/* The classes take turns to make room, so that those which have gone quiet fall empty. */
+static size_t next_victim(struct ptpool_cache *cache, size_t otherwise)
+{
+	for (unsigned int tries = 0; tries < PTPOOL_VICTIM_TRIES; tries++) {
+		cache->next_victim = (cache->next_victim ?: PTPOOL_NR_CLASSES) - 1;
+		if (cache->magazines[cache->next_victim].count)
+			return cache->next_victim;
+	}
+	return otherwise;
+}
+
+/*
+ * Return: whether @chunk has found room, for which others may have moved to @flush. More frees
+ * tend to follow, so this makes room for several small ones under one hold of the arena's lock.
+ */
 static bool make_room_and_push(struct ptpool_cache *cache, struct pt_chunk *chunk,
 			       struct ptpool_flush *flush)
 {
-	u32 size = pt_chunk_size(chunk);
+	u32 size = pt_chunk_size(chunk), room = max(size, ptpool_thresholds.refill_bytes);
 	size_t class = ptpool_free_class(size);
 	const struct ptpool_magazine *magazine = &cache->magazines[class];
 
-	if (magazine->count < magazine->limit && size <= cache->budget) {
-		flush_for_room(cache, max(size, ptpool_thresholds.refill_bytes), flush);
-	} else if (magazine->count == magazine->limit && ptpool_class_is_small(class)) {
-		/* More such frees tend to follow, and one hold of the lock can serve several. */
-		while (magazine->count && !ptpool_flush_is_full(flush)) {
-			note_flush(cache, class);
-			ptpool_flush_newest(cache, class, flush);
-		}
-	}
+	if (magazine->count == magazine->limit)
+		flush_from_class(cache, class, cache->room + room, flush);
+	else if (size <= cache->budget)
+		flush_from_class(cache, next_victim(cache, class), room, flush);
 	if (ptpool_magazine_push(cache, chunk, size))
 		return true;
 	note_flush(cache, class);

@@ -22,13 +22,15 @@ struct ptpool_batch *ptpool_batch_create(struct ptpool_arena *arena)
 	if (!has_room(arena))
 		return NULL;
 	/* A free has no flags to go by, so this does not even wake kswapd. */
-	batch = ptpool_backing_zalloc(&arena->pool->backing, sizeof(*batch), __GFP_NOMEMALLOC,
-				      NUMA_NO_NODE);
+	batch = ptpool_backing_alloc(&arena->pool->backing, sizeof(*batch), __GFP_NOMEMALLOC,
+				     NUMA_NO_NODE);
 	if (!batch)
 		return NULL;
 	/* A chunk's address lies in the block before it, and would hide a leak of that. */
 	kmemleak_ignore(batch);
 	batch->arena = arena;
+	batch->bytes = 0;
+	batch->count = 0;
 	return batch;
 }
 

@@ -107,7 +107,7 @@ static void drain_cache(struct ptpool_cache *cache, long *work, unsigned long ca
 		drain_batch(cache->batch, work, caller);
 	cache->batch = NULL;
 	cache->batch_bytes = 0;
-	for (size_t class = PTPOOL_NR_CLASSES; class --&&*work > 0;) {
+	for (size_t class = PTPOOL_NR_CLASSES - 1; class >= PTPOOL_FIRST_CLASS; --class) {
 		while (cache->magazines[class].count && *work > 0) {
 			ptpool_flush_newest(cache, class, &flush);
 			if (ptpool_flush_is_full(&flush))
@@ -252,7 +252,7 @@ void ptpool_visit_cache(struct ptpool *pool, unsigned int cpu, ptpool_list_fn *v
 
 	mutex_lock(&pool->mutex);
 	cache = ptpool_cached_on(pool, cpu) ? borrow(pool, cpu) : NULL;
-	for (size_t class = 0; cache && class < PTPOOL_NR_CLASSES; class ++) {
+	for (size_t class = 0; cache && class < PTPOOL_NR_CLASSES; ++class) {
 		const struct ptpool_magazine *magazine = &cache->magazines[class];
 
 		visit(&(struct ptpool_chunk_list){ magazine->chunks, magazine->count,

@@ -30,6 +30,8 @@ static __always_inline size_t ptpool_claim_for_cache(const struct ptpool *pool,
 
 	if (unlikely(!ptpool_in_cached_heap(pool, chunk)))
 		return 0;
+	/* Another CPU may have the line. A read would fetch it once, and the claim again. */
+	prefetchw(&chunk->tag);
 	size = pt_chunk_size(chunk);
 	OPTIMIZER_HIDE_VAR(size);
 	/* A stale maximum is harmless, and READ_ONCE() would cost an instruction. */

@@ -117,7 +117,7 @@ struct pt_chunk *ptpool_remap_single_heap(struct pt_heap *old, struct ptpool_req
 {
 	struct ptpool_area *old_area = &to_ptpool_heap(old)->area;
 	struct ptpool_arena *arena = ptpool_arena_of(old);
-	struct growth growth = { ptpool_plan_single_heap(arena->pool, request),
+	struct growth growth = { ptpool_plan_single_heap(arena, request),
 				 { .gfp = request->gfp, .old = old_area } };
 	struct pt_heap *heap = begin_growth(arena, &growth);
 	struct pt_chunk *chunk;

@@ -92,9 +92,9 @@ static void queue_unmap(struct ptpool *pool, struct pt_heap *heap)
 struct pt_heap *ptpool_heap_create(struct ptpool *pool, const struct ptpool_mapping *mapping)
 {
 	/* kmalloc aligns a power of two, and the descriptor wants whole cache lines. */
-	struct ptpool_heap *heap = ptpool_backing_zalloc(&pool->backing,
-							 roundup_pow_of_two(sizeof(*heap)),
-							 ptpool_charge_gfp(mapping), mapping->node);
+	struct ptpool_heap *heap =
+		ptpool_backing_alloc(&pool->backing, roundup_pow_of_two(sizeof(*heap)),
+				     ptpool_charge_gfp(mapping) | __GFP_ZERO, mapping->node);
 	int err = heap ? ptpool_backing_map(&pool->backing, mapping, &heap->area) : -ENOMEM;
 
 	if (err) {

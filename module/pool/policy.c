@@ -26,7 +26,9 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.arena_divisor = 8,
 	/* An empty heap of up to this many times the wanted size is cheaper than a new one. */
 	.reuse_factor = 2,
-	/* One block may take a larger one, but leave only this part of the limit's room unused. */
+	/* One block may take a far larger one while all such heaps together are under this. */
+	.few_singles = SZ_8M,
+	/* It may leave only this part of the limit's room unused. */
 	.room_divisor = 16,
 	/* Such a block's chunk takes in the rest, if that is under this part of it. */
 	.single_slack_divisor = 4,
@@ -46,15 +48,20 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.earn_divisor = 4,
 	/* Each new heap takes back this part of what was earned: a growing load does not repeat. */
 	.growth_divisor = 2,
-	/* A ring of a few packets wanders over two dozen classes, and needs most of this. */
-	.base_budget = SZ_1M,
-	/* Larger loads wander further, so the budget may grow by this part of the arena. */
-	.budget_divisor = 8,
+	/*
+	 * A ring of a few packets wanders over two dozen classes, and larger loads wander further.
+	 * An arena grows for this much in a cache, and this part of itself more. With the holes
+	 * between cached chunks, that comes to the 1 MiB and an eighth that the guide states.
+	 */
+	.base_budget = 3 * SZ_256K,
+	.budget_divisor = 16,
+	/* What is free anyway costs nothing to cache, up to this part of the arena. */
+	.free_budget_divisor = 2,
 	/* An atomic caller cannot drain other CPUs, so a cache has only this part of a limit. */
 	.budget_limit_divisor = 16,
-	/* A magazine's array: two cache lines at first, and at most an order-3 allocation. */
-	.min_slots = 16,
-	.max_slots = 4096,
+	/* A magazine's array: room for a refill at first, and at most an order-4 allocation. */
+	.min_slots = 32,
+	.max_slots = 8192,
 	.slots_factor = 4,
 	/* A refill fetches at most this much ahead, which a class that goes quiet then wastes. */
 	.refill_bytes = SZ_4K,
@@ -106,11 +113,26 @@ static bool in_reclaim(void)
 	return in_task() && current->flags & PF_MEMALLOC;
 }
 
-struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool *pool,
+/*
+ * The largest empty heap for one block that needs @least. With a tight fit, a few buffers whose
+ * sizes vary would be mapped at nearly every call. Nobody else gets the rest of such a heap, so
+ * it has to be small beside the limit's room, and while there are many, beside the block.
+ */
+static size_t most_for_single(const struct ptpool_arena *arena, size_t least)
+{
+	size_t singles = data_race(arena->core.heap_bytes[PT_HEAP_SINGLE]); /* only a hint */
+	size_t room = clamp_t(s64, ptpool_room(arena->pool), 0, PTPOOL_MAX_HEAP);
+	size_t rest = t->few_singles - min_t(size_t, t->few_singles, singles + least);
+
+	rest = max(min(rest, size_mul(least, t->requests_per_heap)),
+		   least / t->single_slack_divisor);
+	return size_add(least, min(rest, room / t->room_divisor));
+}
+
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_arena *arena,
 						const struct ptpool_request *request)
 {
 	size_t least = ptpool_least_heap(request);
-	size_t unused = clamp_t(s64, ptpool_room(pool), 0, PTPOOL_MAX_HEAP) / t->room_divisor;
 	u32 headroom = request->old_size / t->headroom_divisor;
 
 	if (request->chunk_size - request->old_size >= headroom || in_reclaim() ||
@@ -119,7 +141,7 @@ struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool *pool,
 	return (struct ptpool_heap_plan){
 		.least = least,
 		.wanted = least + PAGE_ALIGN(headroom),
-		.most = min(size_mul(least, t->requests_per_heap), size_add(least, unused)),
+		.most = most_for_single(arena, least),
 		.single = true,
 	};
 }
@@ -179,7 +201,7 @@ struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 	/* A shared heap keeps a last chunk for top, which at the limit may be a page too much. */
 	if (ptpool_heap_to_hold(request->chunk_size) > usual ||
 	    (room < (s64)plan.least && room >= (s64)ptpool_least_heap(request)))
-		return ptpool_plan_single_heap(pool, request);
+		return ptpool_plan_single_heap(arena, request);
 	if (!plan.exact && in_reclaim())
 		plan.wanted = plan.least;
 	if (!plan.exact && !ptpool_may_sleep(request))
@@ -224,12 +246,23 @@ u32 ptpool_watermark(const struct ptpool_arena *arena)
 	return READ_ONCE(arena->standby);
 }
 
+static size_t budget_for(const struct ptpool_arena *arena, u32 divisor)
+{
+	size_t budget = t->base_budget + ptpool_arena_capacity_hint(arena) / divisor;
+
+	return min(budget, READ_ONCE(arena->pool->limit) / t->budget_limit_divisor);
+}
+
 /* The most that a CPU which uses @arena can earn for its cache, or the arena for its depot. */
 size_t ptpool_max_budget(const struct ptpool_arena *arena)
 {
-	size_t budget = t->base_budget + ptpool_arena_capacity_hint(arena) / t->budget_divisor;
+	return budget_for(arena, t->free_budget_divisor);
+}
 
-	return min(budget, READ_ONCE(arena->pool->limit) / t->budget_limit_divisor);
+/* The most that such a CPU may keep cached while @arena grows. */
+size_t ptpool_growth_budget(const struct ptpool_arena *arena)
+{
+	return budget_for(arena, t->budget_divisor);
 }
 
 size_t ptpool_cache_allowance(const struct ptpool *pool)

@@ -9,12 +9,12 @@
 struct ptpool_thresholds {
 	u32 min_heap, min_classic_heap, max_heap, max_atomic_heap;
 	u32 requests_per_heap, min_requests_per_heap, arena_divisor, reuse_factor;
-	u32 room_divisor, single_slack_divisor, headroom_divisor, min_cut;
+	u32 few_singles, room_divisor, single_slack_divisor, headroom_divisor, min_cut;
 
 	u32 reserve_slack_divisor, max_standby;
 
 	u32 min_budget, earn_divisor, growth_divisor;
-	u32 base_budget, budget_divisor, budget_limit_divisor;
+	u32 base_budget, budget_divisor, free_budget_divisor, budget_limit_divisor;
 	u32 min_slots, max_slots, slots_factor, refill_bytes, max_refill_chunks;
 	u32 batch_bytes, depot_batches, allowance, allowance_divisor;
 
@@ -49,7 +49,7 @@ static inline size_t ptpool_heap_to_hold(u32 span)
 }
 
 size_t ptpool_least_heap(const struct ptpool_request *request);
-struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool *pool,
+struct ptpool_heap_plan ptpool_plan_single_heap(const struct ptpool_arena *arena,
 						const struct ptpool_request *request);
 struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 					 const struct ptpool_request *request);
@@ -61,6 +61,7 @@ u32 ptpool_reserve_watermark(size_t reserve);
 u32 ptpool_watermark(const struct ptpool_arena *arena);
 
 size_t ptpool_max_budget(const struct ptpool_arena *arena);
+size_t ptpool_growth_budget(const struct ptpool_arena *arena);
 size_t ptpool_cache_allowance(const struct ptpool *pool);
 
 /* These need the arena's lock. */

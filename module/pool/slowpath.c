@@ -156,30 +156,37 @@ static size_t cached_elsewhere(const struct ptpool_arena *own, unsigned int this
 
 /*
  * Cached chunks keep their neighbours from merging, and their heaps from falling empty. This CPU
- * has earned its budget, but the depot and the CPUs that took their turn before have not come
- * back for theirs. A heap for one block is worth a drain in any case, since one cached chunk may
+ * may keep its growth budget, but the depot and the CPUs that took their turn before have not
+ * come back for theirs. A heap for one block is worth a full drain, since one cached chunk may
  * be all that keeps as much mapped. Return: whether anything was drained.
  */
 static bool drain_before_growth(struct ptpool_arena *own, const struct ptpool_heap_plan *plan,
 				unsigned long caller)
 {
 	long most = PTPOOL_DRAIN_CHUNKS + (plan->wanted >> PAGE_SHIFT), work = most;
+	size_t kept = plan->single ? 0 : ptpool_growth_budget(own), elsewhere;
 	unsigned int this = raw_smp_processor_id(), cpu;
-	size_t elsewhere = cached_elsewhere(own, this);
 	struct ptpool *pool = own->pool;
-	bool others = elsewhere &&
-		      (plan->single || elsewhere + plan->wanted > ptpool_cache_allowance(pool));
-	bool self = plan->single && ptpool_cached_on(pool, this);
 	struct ptpool_arena *arena;
+	bool others;
 
-	if (!others && !self && !READ_ONCE(own->depot.nr_batches))
-		return false;
+	/* Down to half, or the next free would put it over again. */
+	if (ptpool_cached_on(pool, this) > kept)
+		while (work > most / 2 && ptpool_cached_on(pool, this) > kept / 2 &&
+		       ptpool_cache_flush_some(own, caller))
+			work -= PTPOOL_FLUSH_CHUNKS;
+
+	elsewhere = cached_elsewhere(own, this);
+	others = elsewhere &&
+		 (plan->single || elsewhere + plan->wanted > ptpool_cache_allowance(pool));
+	if (!others && !READ_ONCE(own->depot.nr_batches))
+		return work != most;
 	mutex_lock(&pool->mutex);
 	ptpool_for_each_arena(arena, pool)
 		if (READ_ONCE(arena->depot.nr_batches) && ptpool_may_share(own, arena))
 			ptpool_drain_depot(arena, &work, caller);
 	for_each_online_cpu(cpu)
-		if (work > 0 && (cpu == this ? self : others && may_drain_cpu(own, cpu)))
+		if (others && work > 0 && cpu != this && may_drain_cpu(own, cpu))
 			ptpool_drain_cpu(pool, cpu, &work, caller);
 	mutex_unlock(&pool->mutex);
 	return work != most;

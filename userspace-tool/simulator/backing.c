@@ -22,9 +22,9 @@ void ptpool_backing_exit(struct ptpool_backing *backing)
 {
 }
 
-void *ptpool_backing_zalloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node)
+void *ptpool_backing_alloc(const struct ptpool_backing *backing, size_t bytes, gfp_t gfp, int node)
 {
-	return kzalloc(bytes, gfp);
+	return kmalloc(bytes, gfp);
 }
 
 /* Return: the bytes that there are pages for. Each call is one request to sim_fail_pages(). */

@@ -51,7 +51,7 @@ DOES_NOTHING(mem_cgroup_kmem_disabled, split_page_memcg, __init_waitqueue_head, 
 	     free_percpu, __SCT__cond_resched, __SCT__might_resched);
 
 /* The module's interfaces to userspace are not linked. */
-DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit);
+DOES_NOTHING(ptpool_device_init, ptpool_device_exit, ptpool_debugfs_exit, ptpool_shim_errno_exit);
 
 /* There is one pool, so any hash of its name will do. */
 DOES_NOTHING(full_name_hash);
