@@ -62,7 +62,10 @@ static enum hrtimer_restart receive(struct hrtimer *expired)
 
 static int __init example_init(void)
 {
-	/* Ten frames arrive between deliveries, and three quarters of the reserve hold them. */
+	/*
+	 * The reserve is for when the page allocator has nothing. Ten frames arrive between
+	 * deliveries, and three quarters of it hold them.
+	 */
 	static const struct ptpool_config config = {
 		.name = "example",
 		.reserve = SZ_1M,

@@ -4,6 +4,7 @@
  * to one of its parameters makes calls in the writer's context. Sizes are in MiB.
  */
 #include <linux/delay.h>
+#include <linux/irq_work.h>
 #include <linux/llist.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -14,6 +15,14 @@
 static bool account;
 module_param(account, bool, 0444);
 MODULE_PARM_DESC(account, "Make the pool with PTPOOL_ACCOUNT");
+
+static u8 heap_mib;
+module_param(heap_mib, byte, 0444);
+MODULE_PARM_DESC(heap_mib, "The pool's heap_size; an atomic caller cannot add a heap of over 4");
+
+static bool forget;
+module_param(forget, bool, 0444);
+MODULE_PARM_DESC(forget, "Leave the pool behind when unloaded");
 
 static struct ptpool *pool;
 static LLIST_HEAD(held);
@@ -42,7 +51,28 @@ static int hold_as_one(size_t bytes)
 	return hold_block(bytes, GFP_KERNEL);
 }
 
-/* Only the pool's worker can map the heaps for these blocks. */
+static int interrupt_error;
+
+static void hold_a_mib(struct irq_work *work)
+{
+	for (size_t done = 0; done < SZ_1M && !interrupt_error; done += SZ_8K)
+		interrupt_error = hold_block(SZ_8K, GFP_ATOMIC);
+}
+
+/* No request is tried again. */
+static int hold_in_interrupts(size_t bytes)
+{
+	static DEFINE_IRQ_WORK(work, hold_a_mib);
+
+	interrupt_error = 0;
+	for (size_t done = 0; done < bytes && !interrupt_error; done += SZ_1M) {
+		irq_work_queue(&work);
+		irq_work_sync(&work);
+	}
+	return interrupt_error;
+}
+
+/* A request that fails is tried again, so the pool's worker can map a heap for it. */
 static int hold_atomically(size_t bytes)
 {
 	for (size_t done = 0; done < bytes; done += SZ_32K) {
@@ -72,6 +102,24 @@ static int free_all(size_t unused)
 
 	llist_for_each_safe(block, next, llist_del_all(&held))
 		ptpool_free(pool, block);
+	return 0;
+}
+
+/* Keep one block in eight, and relocate those. */
+static int compact(size_t unused)
+{
+	struct llist_node *block, *next;
+	unsigned int count = 0;
+
+	llist_for_each_safe(block, next, llist_del_all(&held)) {
+		if (count++ % 8)
+			ptpool_free(pool, block);
+		else
+			llist_add(block, &held);
+	}
+	ptpool_trim(pool);
+	llist_for_each_safe(block, next, llist_del_all(&held))
+		llist_add(ptpool_relocate(pool, block), &held);
 	return 0;
 }
 
@@ -133,16 +181,22 @@ static const struct kernel_param_ops command_ops = { .set = run_command };
 
 COMMAND(hold);
 COMMAND(hold_as_one);
+COMMAND(hold_in_interrupts);
 COMMAND(hold_atomically);
 COMMAND(try_atomically);
 COMMAND(free_all);
+COMMAND(compact);
 COMMAND(free_all_and_charge);
 COMMAND(set_reserve);
 COMMAND(free_twice);
 
 static int __init client_init(void)
 {
-	struct ptpool_config config = { .name = "client", .flags = account ? PTPOOL_ACCOUNT : 0 };
+	struct ptpool_config config = {
+		.name = "client",
+		.heap_size = (size_t)heap_mib * SZ_1M,
+		.flags = account ? PTPOOL_ACCOUNT : 0,
+	};
 	struct ptpool *created = ptpool_create(&config);
 
 	if (IS_ERR(created))
@@ -156,7 +210,8 @@ static void __exit client_exit(void)
 {
 	kernel_param_lock(THIS_MODULE);
 	free_all(0);
-	ptpool_destroy(pool);
+	if (!forget)
+		ptpool_destroy(pool);
 	pool = NULL;
 	kernel_param_unlock(THIS_MODULE);
 }

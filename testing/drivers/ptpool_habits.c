@@ -17,6 +17,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/uio.h>
+#include <linux/version.h>
 #include <linux/vmalloc.h>
 #include <net/net_namespace.h>
 
@@ -30,7 +31,16 @@ static bool aligned;
 module_param(aligned, bool, 0444);
 MODULE_PARM_DESC(aligned, "Use a block that starts a page");
 
+static bool atomic;
+module_param(atomic, bool, 0444);
+MODULE_PARM_DESC(atomic, "Use a block of a heap that an atomic caller has added");
+
 static struct ptpool *pool;
+
+static struct page *page_of(const void *address)
+{
+	return is_vmalloc_addr(address) ? vmalloc_to_page(address) : virt_to_page(address);
+}
 
 static void try_kfree(u8 *block)
 {
@@ -40,6 +50,17 @@ static void try_kfree(u8 *block)
 static void try_kvfree(u8 *block)
 {
 	kvfree(block);
+}
+
+static void try_kvrealloc(u8 *block)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+	u8 *grown = kvrealloc(block, BLOCK_BYTES, 2 * BLOCK_BYTES, GFP_KERNEL);
+#else
+	u8 *grown = kvrealloc(block, 2 * BLOCK_BYTES, GFP_KERNEL);
+#endif
+
+	pr_info("kvrealloc() %s\n", !grown ? "failed" : grown == block ? "kept it" : "moved it");
 }
 
 static void try_kfree_rcu(u8 *block)
@@ -55,8 +76,7 @@ static void try_kfree_rcu(u8 *block)
 
 static void try_virt_to_page(u8 *block)
 {
-	pr_info("the page is %s\n",
-		virt_to_page(block) == vmalloc_to_page(block) ? "right" : "wrong");
+	pr_info("the page is %s\n", virt_to_page(block) == page_of(block) ? "right" : "wrong");
 }
 
 static void try_sg_init_one(u8 *block)
@@ -64,7 +84,7 @@ static void try_sg_init_one(u8 *block)
 	struct scatterlist sg;
 
 	sg_init_one(&sg, block, BLOCK_BYTES);
-	pr_info("the page is %s\n", sg_page(&sg) == vmalloc_to_page(block) ? "right" : "wrong");
+	pr_info("the page is %s\n", sg_page(&sg) == page_of(block) ? "right" : "wrong");
 }
 
 static void try_dma_map_single(u8 *block)
@@ -91,7 +111,7 @@ static void send_and_reuse(struct socket *from, struct socket *to, u8 *block)
 	struct kvec buffer = { received, BLOCK_BYTES };
 	struct bio_vec bytes;
 
-	bvec_set_page(&bytes, vmalloc_to_page(block), BLOCK_BYTES, offset_in_page(block));
+	bvec_set_page(&bytes, page_of(block), BLOCK_BYTES, offset_in_page(block));
 	iov_iter_bvec(&out.msg_iter, ITER_SOURCE, &bytes, 1, BLOCK_BYTES);
 	strscpy(block, "the message", BLOCK_BYTES);
 	if (sock_sendmsg(from, &out) != BLOCK_BYTES)
@@ -109,7 +129,7 @@ static void try_zero_copy(u8 *block)
 {
 	struct socket *from, *to;
 
-	pr_info("sendpage_ok() says %s\n", sendpage_ok(vmalloc_to_page(block)) ? "yes" : "no");
+	pr_info("sendpage_ok() says %s\n", sendpage_ok(page_of(block)) ? "yes" : "no");
 	if (sock_create_kern(&init_net, AF_UNIX, SOCK_STREAM, 0, &from))
 		return;
 	if (!sock_create_kern(&init_net, AF_UNIX, SOCK_STREAM, 0, &to)) {
@@ -128,6 +148,15 @@ static void try_zero_copy(u8 *block)
 }
 
 #endif
+
+static void try_zero_copy_with_sg(u8 *block)
+{
+	struct scatterlist sgl[2];
+
+	sg_init_table(sgl, ARRAY_SIZE(sgl));
+	if (ptpool_to_sg(pool, block, 0, BLOCK_BYTES, sgl, ARRAY_SIZE(sgl)) > 0)
+		try_zero_copy(block);
+}
 
 static void try_copy_to_user(u8 *block)
 {
@@ -175,11 +204,13 @@ static const struct {
 } habits[] = {
 	{ "kfree", try_kfree },
 	{ "kvfree", try_kvfree },
+	{ "kvrealloc", try_kvrealloc },
 	{ "kfree_rcu", try_kfree_rcu },
 	{ "virt_to_page", try_virt_to_page },
 	{ "sg_init_one", try_sg_init_one },
 	{ "dma_map_single", try_dma_map_single },
 	{ "zero_copy", try_zero_copy },
+	{ "zero_copy_with_sg", try_zero_copy_with_sg },
 	{ "copy_to_user", try_copy_to_user },
 	{ "memset", try_memset },
 	{ "memset_with_alloc_size", try_memset_with_alloc_size },
@@ -187,15 +218,18 @@ static const struct {
 
 static int try_on_a_block(void (*try)(u8 *block))
 {
-	u8 *neighbour = ptpool_alloc(pool, BLOCK_BYTES, GFP_KERNEL);
+	u8 *neighbour = ptpool_alloc(pool, BLOCK_BYTES, atomic ? GFP_ATOMIC : GFP_KERNEL);
 	u8 *block = ptpool_alloc_aligned(pool, BLOCK_BYTES, aligned ? PAGE_SIZE : 16, GFP_KERNEL);
+	struct page *page;
 
 	if (!neighbour || !block)
 		return -ENOMEM;
+	page = page_of(block);
 	try(block);
 	/* A read could succeed through a stale TLB entry, so ask the page tables. */
-	pr_info("the block's neighbour is %s\n",
-		vmalloc_to_page(neighbour) ? "still mapped" : "unmapped");
+	pr_info("the block's neighbour is %s, and its own page is %s\n",
+		page_of(neighbour) ? "still mapped" : "unmapped",
+		page_count(page) ? "still allocated" : "free");
 	return 0;
 }
 

@@ -38,7 +38,7 @@ expect_no_oom_kill() {
 set_up() {
 	tear_down
 	mkdir $CGROUPS/owner $CGROUPS/other
-	within owner "insmod /modules/ptpool_client.ko ${2-account=1}"
+	within owner "insmod /modules/ptpool_client.ko account=1 ${2-}"
 	echo "$1" >$CGROUPS/owner/memory.max
 }
 
@@ -55,9 +55,9 @@ charges_nobody_by_default() {
 	eventually is_uncharged owner
 }
 
-# charges_the_creator COMMAND
+# charges_the_creator COMMAND [PARAMETER]
 charges_the_creator() {
-	set_up max
+	set_up max "${2-}"
 	within other "echo 12 >$CLIENT/$1"
 	expect_charged owner 12
 	eventually is_uncharged other
@@ -65,15 +65,25 @@ charges_the_creator() {
 	eventually is_uncharged owner
 }
 
-# stops_at_the_limit COMMAND
+# stops_at_the_limit COMMAND [PARAMETER]
 stops_at_the_limit() {
-	set_up 16M
+	set_up 16M "${2-}"
 	fails within other "echo 32 >$CLIENT/$1"
+	[ "$(counter peak_mapped)" -ge $((14 << 20)) ] || fail "mapped only $(counter peak_mapped)"
 	[ "$(counter peak_mapped)" -le $((16 << 20)) ] || fail "mapped $(counter peak_mapped)"
 	expect_no_oom_kill
 	echo 0 >$CLIENT/free_all
 	echo 4 >"$CLIENT/$1"
 	ptpoolctl check client
+}
+
+# The kernel counts a "high" event whenever it holds up a task for this cgroup's sake.
+worker_is_not_throttled() {
+	set_up max heap_mib=5
+	echo 4M >$CGROUPS/owner/memory.high
+	within other "echo 16 >$CLIENT/hold_atomically"
+	expect_charged owner 16
+	equal "$(grep '^high ' $CGROUPS/owner/memory.events)" "high 0"
 }
 
 keeps_its_reserve_after_a_failure() {
@@ -106,10 +116,13 @@ echo +memory >$CGROUPS/cgroup.subtree_control
 check "a pool without the flag is charged to nobody" charges_nobody_by_default
 check "the creator pays for heaps that another task maps" charges_the_creator hold
 check "the creator pays for a block with a heap of its own" charges_the_creator hold_as_one
-check "the creator pays for heaps that the worker maps" charges_the_creator hold_atomically
+check "the creator pays for heaps that an interrupt adds" charges_the_creator hold_in_interrupts
+check "the creator pays for heaps that the worker maps" charges_the_creator hold_atomically heap_mib=5
 check "the creator pays for the reserve" charges_the_creator set_reserve
 check "a sleeping caller fails at memory.max, and nobody is killed" stops_at_the_limit hold
-check "the worker stops at memory.max, and nobody is killed" stops_at_the_limit hold_atomically
+check "so does an interrupt" stops_at_the_limit hold_in_interrupts
+check "so does the worker" stops_at_the_limit hold_atomically heap_mib=5
+check "memory.high does not hold up the worker that all pools share" worker_is_not_throttled
 check "a reserve above memory.max is refused and changes nothing" keeps_its_reserve_after_a_failure
 check "empty heaps go back before an OOM kill" gives_back_before_an_oom_kill hold
 check "a freed large block goes back before an OOM kill" gives_back_before_an_oom_kill hold_as_one

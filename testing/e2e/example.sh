@@ -30,12 +30,12 @@ makes_its_pool() {
 	equal "$(counter limit)" 8388608
 }
 
-# The first frames come from the reserve, until a worker has grown the CPU's arena.
+# The interrupt adds heaps by itself, so the reserve is not needed.
 receives_frames() {
 	eventually is_above heap_maps 1
 	eventually is_above in_use 0
 	eventually is_above cached 0
-	[ "$(counter reserve_lowest)" -lt 1048560 ] || fail "the reserve was never used"
+	equal "$(counter reserve_lowest)" 1048560
 	ptpoolctl check example
 }
 

@@ -32,6 +32,9 @@ check "copy_to_user() reads past a block" does copy_to_user "1024 bytes of a 64-
 check "memset() writes past a block" does memset "wrote past the block"
 case $(uname -r) in
 6.1.*) skip "a zero-copy send" "the kernel has no MSG_SPLICE_PAGES" ;;
-*) check "a zero-copy send gives away the next block" does zero_copy "got \"the next owner's data" ;;
+*)
+	check "a zero-copy send gives away the next block" does zero_copy "got \"the next owner's data"
+	check "but not after ptpool_to_sg()" does zero_copy_with_sg "got \"the message"
+	;;
 esac
 finish

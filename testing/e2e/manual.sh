@@ -57,11 +57,13 @@ is_logged() {
 }
 
 reports() {
-	echo 0 >$CLIENT/free_twice
-	is_logged docs/debugging.md "double free"
+	rmmod ptpool_client
+	insmod /modules/ptpool_client.ko heap_mib=5
 	echo 1 >$CLIENT/set_reserve
 	fails sh -c "echo 2 >$CLIENT/try_atomically"
 	eventually is_logged docs/driver-guide.md "atomic allocation"
+	echo 0 >$CLIENT/free_twice
+	is_logged docs/debugging.md "double free"
 }
 check "the sample reports have the form of real ones" reports
 
@@ -82,11 +84,11 @@ readme_driver() {
 	insmod /modules/ptpool_readme.ko
 	json=$(ptpoolctl stats frames --json)
 	equal "$(number limit "$json") $(number in_use "$json")" "$((64 << 20)) 0"
-	[ "$(number reserve_lowest "$json")" -lt $(((1 << 20) - 1500)) ]
+	[ "$(number peak_mapped "$json")" -gt $((1 << 20)) ]
 	rmmod ptpool_readme
 	fails test -e $POOLS/frames
 }
-check "the README's driver allocates from its reserve" readme_driver
+check "the README's driver allocates" readme_driver
 
 # The guest has been given what make builds, and is root.
 readme_own_kernel() {

@@ -19,6 +19,8 @@
 #define POOLS "/sys/kernel/debug/ptpool"
 #define KIB 1024U
 #define MIB (1024U * KIB)
+/* An atomic caller cannot add a heap of this size, and has to leave it to the worker. */
+#define WORKERS_HEAP (5 * MIB)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
 struct test_case {

@@ -199,20 +199,29 @@ static void pool_limit(void)
 	set_up(POOL(.limit = MIB));
 	OP_REFUSED(ENOSPC, ALLOC, .size = MIB);
 	OP_REFUSED(ENOSPC, REALLOC, .handle = block, .size = MIB);
-	EQUAL(pool_stats(&pool).failed_limit, 2);
+	OP_REFUSED(ENOSPC, ALLOC, .size = MIB, .flags = PTPOOL_OP_ATOMIC);
+	EQUAL(pool_stats(&pool).failed_limit, 3);
 	alloc(&pool, MIB / 2);
 	CHECK(pool_stats(&pool).peak_mapped <= MIB);
 }
 
+static struct pool half_full_pool(void)
+{
+	struct pool made = POOL(.heap_size = WORKERS_HEAP);
+
+	alloc(&made, WORKERS_HEAP / 2);
+	return made;
+}
+
 static void atomic_without_room(void)
 {
-	struct ptpool_ioc_op op = OP(ALLOC, .size = 300 * KIB, .flags = PTPOOL_OP_ATOMIC);
+	struct ptpool_ioc_op op = OP(ALLOC, .size = WORKERS_HEAP - MIB, .flags = PTPOOL_OP_ATOMIC);
 
-	set_up(POOL());
+	set_up(half_full_pool());
 	OP_REFUSED(EAGAIN, REALLOC, .handle = block, .size = op.size, .flags = op.flags);
 	EQUAL(pool_stats(&pool).failed_reserve, 1);
 
-	set_up(POOL());
+	set_up(half_full_pool());
 	REFUSED(EAGAIN, try_op(&pool, op));
 	while (try_op(&pool, op) == EAGAIN)
 		usleep(10000);

@@ -60,7 +60,7 @@ static void last_close_frees(void)
 static void close_while_growing(void)
 {
 	for (int round = 0; round < 5; round++) {
-		struct pool pool = POOL(.name = "growing");
+		struct pool pool = POOL(.name = "growing", .heap_size = WORKERS_HEAP);
 
 		EQUAL(try_op(&pool, OP(ALLOC, .size = 200 * KIB, .flags = PTPOOL_OP_ATOMIC)),
 		      EAGAIN);

@@ -75,6 +75,27 @@ static void limit_spans_files(void)
 	alloc(&third, MIB);
 }
 
+static void limit_stops_atomic_growth(void)
+{
+	struct ptpool_ioc_op op = OP(ALLOC, .size = 8000, .flags = PTPOOL_OP_ATOMIC);
+	struct pool pool = POOL(), other = POOL();
+	uint64_t handles[MIB / 8000];
+	size_t count = 0;
+
+	set_limit("1M");
+	while (count < 115)
+		handles[count++] = run_op(&pool, op).handle;
+	for (int err = 0; err != EDQUOT;) {
+		CHECK(!err && pool_stats(&pool).mapped <= MIB);
+		err = try_op(&pool, op);
+	}
+	EQUAL(try_op(&other, OP(ALLOC, .size = 512 * KIB)), EDQUOT);
+	while (count)
+		release(&pool, handles[--count]);
+	run_op(&pool, OP(TRIM));
+	alloc(&other, 512 * KIB);
+}
+
 static void limit_below_use(void)
 {
 	struct pool pool = POOL();
@@ -131,9 +152,7 @@ static void opener_pays(void)
 	CHECK(charged_to("opener") >= MIB);
 	alloc(&pool, 4 * MIB);
 	CHECK(charged_to("opener") >= 5 * MIB);
-	/* This heap is mapped by a worker. */
-	while (try_op(&pool, atomic) == EAGAIN)
-		usleep(10000);
+	run_op(&pool, atomic);
 	CHECK(charged_to("opener") >= 7 * MIB);
 	CHECK(charged_to("caller") < 2 * MIB);
 
@@ -211,6 +230,8 @@ const struct test_case memory_cases[] = {
 	{ "device_limit is a quarter of RAM by default", default_limit },
 	{ "device_limit takes suffixes and refuses nonsense", limit_syntax },
 	{ "EDQUOT when all files together reach device_limit", limit_spans_files },
+	{ "atomic requests add heaps up to device_limit, and those go back",
+	  limit_stops_atomic_growth },
 	{ "lowering device_limit loses no block", limit_below_use },
 	{ "handles count towards device_limit", limit_counts_handles },
 	{ "the opener's cgroup pays, whoever allocates", opener_pays },

@@ -169,7 +169,7 @@ static void reserve(void)
 {
 	struct ptpool_ioc_op op;
 
-	pool = POOL(.reserve = 256 * KIB);
+	pool = POOL(.reserve = 256 * KIB, .heap_size = WORKERS_HEAP);
 	EQUAL(pool_stats(&pool).mapped, 256 * KIB);
 	op = run_op(&pool, OP(ALLOC, .size = 5000, .flags = PTPOOL_OP_ATOMIC));
 	CHECK(op.effects & PTPOOL_DID_USE_RESERVE);
