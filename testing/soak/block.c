@@ -2,6 +2,7 @@
 /* One call on one block, whose contents are verified whenever it is touched. */
 #include "soak.h"
 
+#include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/smp.h>
 #include <linux/string.h>
@@ -59,14 +60,15 @@ static bool was_served(struct soak_rig *rig, const u8 *block, size_t size, size_
 		soak_error(rig, "a block is not aligned to %zu", align);
 	if (ptpool_usable_size(rig->pool, block) < size)
 		soak_error(rig, "a block of %zu bytes has fewer that are usable", size);
+	soak_count(SOAK_DIRECT_MAP_BLOCKS, !is_vmalloc_addr(block));
 	return true;
 }
 
 static void alloc_block(struct soak_actor *actor, struct soak_rig *rig, struct soak_slot *slot,
 			gfp_t gfp)
 {
-	static const enum soak_count kinds[] = { SOAK_ALLOC, SOAK_ALLOC, SOAK_ALLOC, SOAK_ZALLOC,
-						 SOAK_ALIGNED };
+	static const enum soak_count kinds[] = { SOAK_ALLOC,  SOAK_ALLOC,   SOAK_ALLOC,
+						 SOAK_ZALLOC, SOAK_ALIGNED, SOAK_NODE };
 	enum soak_count kind = kinds[soak_below(actor, ARRAY_SIZE(kinds))];
 	size_t align = kind == SOAK_ALIGNED ? 1U << soak_below(actor, 15) : 16;
 	size_t size = random_size(actor);
@@ -77,6 +79,8 @@ static void alloc_block(struct soak_actor *actor, struct soak_rig *rig, struct s
 		block = ptpool_alloc_aligned(rig->pool, size, align, gfp);
 	else if (kind == SOAK_ZALLOC)
 		block = ptpool_zalloc(rig->pool, size, gfp);
+	else if (kind == SOAK_NODE)
+		block = ptpool_alloc_node(rig->pool, size, gfp, soak_below(actor, nr_node_ids));
 	else
 		block = ptpool_alloc(rig->pool, size, gfp);
 	WRITE_ONCE(actor->in_call, false);
@@ -110,10 +114,32 @@ static void realloc_block(struct soak_actor *actor, struct soak_rig *rig, struct
 	fill(actor, slot, block, size);
 }
 
+static void relocate_block(struct soak_actor *actor, struct soak_rig *rig, struct soak_slot *slot)
+{
+	size_t mapped = ptpool_mapped(rig->pool);
+	u8 *old = slot->block;
+
+	if (mapped < slot->size || mapped > (rig->config.limit ?: SIZE_MAX))
+		soak_error(rig, "it maps %zu bytes, with a block of %zu", mapped, slot->size);
+	soak_count(SOAK_MAPPED, 1);
+
+	WRITE_ONCE(actor->in_call, true);
+	slot->block = ptpool_relocate(rig->pool, old);
+	WRITE_ONCE(actor->in_call, false);
+	soak_block_verify(rig, slot, slot->size);
+	soak_count(SOAK_RELOCATED, slot->block != old);
+}
+
 void soak_block_free(struct soak_rig *rig, struct soak_slot *slot)
 {
+	bool by_kvfree = slot->pattern % 8 == 0;
+
 	soak_block_verify(rig, slot, slot->size);
-	ptpool_free(rig->pool, slot->block);
+	if (by_kvfree)
+		ptpool_kvfree(slot->block);
+	else
+		ptpool_free(rig->pool, slot->block);
+	soak_count(SOAK_KVFREE, by_kvfree);
 	slot->block = NULL;
 	soak_count(SOAK_FREE, 1);
 	soak_count(SOAK_FREE_ELSEWHERE, slot->cpu != raw_smp_processor_id());
@@ -135,8 +161,10 @@ bool soak_block_step(struct soak_actor *actor, struct soak_rig *rig, gfp_t gfp)
 		alloc_block(actor, rig, slot, gfp);
 	else if (soak_below(actor, 3))
 		soak_block_free(rig, slot);
-	else
+	else if (soak_below(actor, 4))
 		realloc_block(actor, rig, slot, gfp);
+	else
+		relocate_block(actor, rig, slot);
 	soak_release(slot);
 	soak_count(SOAK_CALLS, 1);
 	return true;

@@ -6,6 +6,7 @@
 #include "soak.h"
 
 #include <linux/delay.h>
+#include <linux/highmem.h>
 #include <linux/kthread.h>
 #include <linux/mman.h>
 #include <linux/rwsem.h>
@@ -16,6 +17,7 @@
 
 #define CALLERS 3
 #define RECORDS 64
+#define BULK 12
 #define LARGEST SZ_16K
 #define HIGHEST_LIMIT SZ_2M
 
@@ -41,6 +43,12 @@ struct caller {
 	u8 __user *user;
 	u8 bytes[LARGEST];
 	struct scatterlist sgl[DIV_ROUND_UP(LARGEST, PAGE_SIZE) + 1];
+
+	/* NULL, or a page of a block that has been freed, which must keep @held_pattern. */
+	struct page *held;
+	unsigned int held_offset;
+	unsigned int held_bytes;
+	u8 held_pattern;
 
 	/* The current call works on @size bytes of @pattern, with which @bytes starts. */
 	struct shared_pool *shared;
@@ -95,6 +103,48 @@ static void copy_strings(struct caller *caller, struct ptpool *pool)
 	soak_count(SOAK_STRINGS_AND_POOL_OF, 1);
 }
 
+static void copy_in_bulk(struct caller *caller, struct ptpool *pool)
+{
+	size_t count = 1 + soak_below(&caller->actor, BULK);
+	void *blocks[BULK];
+
+	if (!ptpool_alloc_bulk(pool, caller->size, caller->gfp, count, blocks)) {
+		expect(caller->shared, !memchr_inv(blocks, 0, count * sizeof(*blocks)));
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		memset(blocks[i], (u8)i, caller->size);
+	for (size_t i = 0; i < count; i++)
+		expect(caller->shared, !memchr_inv(blocks[i], (u8)i, caller->size));
+	ptpool_free_bulk(pool, count, blocks);
+	soak_count(SOAK_BULK, 1);
+}
+
+static void put_held_page(struct caller *caller)
+{
+	u8 *page;
+
+	if (!caller->held)
+		return;
+	page = kmap_local_page(caller->held);
+	expect(caller->shared,
+	       !memchr_inv(page + caller->held_offset, caller->held_pattern, caller->held_bytes));
+	kunmap_local(page);
+	put_page(caller->held);
+	caller->held = NULL;
+	soak_count(SOAK_HELD_BLOCKS, 1);
+}
+
+/* As a socket does in a zero-copy send. */
+static void hold_first_page(struct caller *caller)
+{
+	caller->held = sg_page(caller->sgl);
+	caller->held_offset = caller->sgl->offset;
+	caller->held_bytes = min_t(size_t, caller->sgl->length, PAGE_SIZE - caller->held_offset);
+	caller->held_pattern = caller->pattern;
+	get_page(caller->held);
+}
+
 /* The scatterlist writes through the pages, as a device would. */
 static void fill_through_pages(struct caller *caller, struct ptpool *pool)
 {
@@ -109,6 +159,10 @@ static void fill_through_pages(struct caller *caller, struct ptpool *pool)
 	expect(caller->shared, used > 0 && holds_pattern(caller, block));
 	expect(caller->shared, IS_ALIGNED((unsigned long)block, cache_line_size()));
 	soak_count(SOAK_DMA_BLOCKS, 1);
+	if (used > 0 && !soak_below(&caller->actor, 4)) {
+		put_held_page(caller);
+		hold_first_page(caller);
+	}
 }
 
 static void replace_record(struct caller *caller, struct ptpool *pool)
@@ -192,7 +246,8 @@ static void reset(struct shared_pool *shared)
 static void make_a_call(struct caller *caller)
 {
 	static void (*const in_any_context[])(struct caller *, struct ptpool *) = {
-		copy_and_wipe, copy_strings, fill_through_pages, replace_record, read_record,
+		copy_and_wipe,	    copy_strings,   copy_in_bulk,
+		fill_through_pages, replace_record, read_record,
 	};
 	struct soak_actor *actor = &caller->actor;
 	u32 call = soak_below(actor, ARRAY_SIZE(in_any_context)), way = soak_below(actor, 64);
@@ -237,6 +292,7 @@ static int run_caller(void *data)
 		/* The other pools' threads get most of the time. */
 		usleep_range(2000, 4000);
 	}
+	put_held_page(caller);
 	kthread_unuse_mm(loader_mm);
 	return 0;
 }

@@ -53,6 +53,17 @@ static const char *const count_names[SOAK_COUNTS] = {
 	[SOAK_USER_COPIES] = "user_copies",
 	[SOAK_LIMITS_CHANGED] = "limits_changed",
 	[SOAK_RESETS] = "resets",
+	[SOAK_NODE] = "alloc_node",
+	[SOAK_RELOCATED] = "relocate_moved",
+	[SOAK_KVFREE] = "kvfree",
+	[SOAK_BULK] = "alloc_and_free_bulk",
+	[SOAK_MAPPED] = "mapped",
+	[SOAK_HELD_BLOCKS] = "blocks_freed_while_held",
+	[SOAK_IN_RECLAIM] = "in_reclaim",
+	[SOAK_GFP_NOFAIL] = "gfp_nofail",
+	[SOAK_DIRECT_MAP_BLOCKS] = "blocks_in_the_direct_map",
+	[SOAK_BURSTS_THAT_GREW] = "atomic_bursts_that_grew",
+	[SOAK_BURSTS_FROM_RESERVE] = "atomic_bursts_from_reserve",
 };
 
 static struct dentry *folder;
@@ -83,6 +94,7 @@ static void stop(void)
 
 	mutex_lock(&lock);
 	if (!stopped) {
+		soak_bursts_stop();
 		soak_calls_stop();
 		soak_workers_stop();
 		soak_rigs_stop();
@@ -112,7 +124,7 @@ static int __init soak_init(void)
 	int err = soak_rigs_start();
 
 	if (!err)
-		err = soak_workers_start() ?: soak_calls_start();
+		err = soak_workers_start() ?: soak_calls_start() ?: soak_bursts_start();
 	if (err) {
 		stop();
 		return err;

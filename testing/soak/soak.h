@@ -50,6 +50,17 @@ enum soak_count {
 	SOAK_USER_COPIES,
 	SOAK_LIMITS_CHANGED,
 	SOAK_RESETS,
+	SOAK_NODE,
+	SOAK_RELOCATED,
+	SOAK_KVFREE,
+	SOAK_BULK,
+	SOAK_MAPPED,
+	SOAK_HELD_BLOCKS,
+	SOAK_IN_RECLAIM,
+	SOAK_GFP_NOFAIL,
+	SOAK_DIRECT_MAP_BLOCKS,
+	SOAK_BURSTS_THAT_GREW,
+	SOAK_BURSTS_FROM_RESERVE,
 	SOAK_COUNTS,
 };
 
@@ -114,6 +125,10 @@ void soak_actor_init(struct soak_actor *actor);
 bool soak_block_step(struct soak_actor *actor, struct soak_rig *rig, gfp_t gfp);
 void soak_block_verify(const struct soak_rig *rig, const struct soak_slot *slot, size_t size);
 void soak_block_free(struct soak_rig *rig, struct soak_slot *slot);
+
+/* burst.c */
+int soak_bursts_start(void);
+void soak_bursts_stop(void);
 
 /* calls.c */
 int soak_calls_start(void);

@@ -129,7 +129,7 @@ set_up() {
 		can_inject=true
 		set_up_injection
 	else
-		excused="failed_backing failed_create"
+		excused="failed_backing failed_create failed_reserve atomic_bursts_from_reserve"
 	fi
 	steady_cpus=1
 	stress_cpus=$cpus

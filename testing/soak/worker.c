@@ -8,6 +8,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
 #include <linux/preempt.h>
+#include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
@@ -66,8 +67,9 @@ static void arm_timer(struct soak_worker *worker)
 static void step_in_some_context(struct soak_worker *worker)
 {
 	struct soak_actor *actor = &worker->actor;
+	unsigned int flags;
 
-	switch (soak_below(actor, 8)) {
+	switch (soak_below(actor, 9)) {
 	case 0:
 		soak_count(SOAK_GFP_NOFS, step(actor, GFP_NOFS));
 		break;
@@ -86,6 +88,11 @@ static void step_in_some_context(struct soak_worker *worker)
 		spin_lock_bh(&worker->lock);
 		soak_count(SOAK_UNDER_SPINLOCK, step(actor, GFP_ATOMIC));
 		spin_unlock_bh(&worker->lock);
+		break;
+	case 5:
+		flags = memalloc_noreclaim_save();
+		soak_count(SOAK_IN_RECLAIM, step(actor, GFP_NOIO));
+		memalloc_noreclaim_restore(flags);
 		break;
 	default:
 		soak_count(SOAK_GFP_KERNEL, step(actor, GFP_KERNEL));
