@@ -20,6 +20,7 @@ NATIVE_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(N
 NATIVE_FLAGS += $(if $(findstring gcc,$(COMPILER)),-fno-sanitize=pointer-overflow)
 include ../../userspace-tool/simulator/native.mk
 NATIVE_CPPFLAGS += -iquote .
+$(NATIVE_OBJECTS): Makefile
 
 objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))
 rig := $(call objects,$(wildcard model/*.c))
