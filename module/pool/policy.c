@@ -107,10 +107,21 @@ size_t ptpool_least_heap(const struct ptpool_request *request)
 	return PAGE_ALIGN((size_t)request->chunk_size + PT_FENCE_SIZE);
 }
 
-/* Reclaim may take the machine's last pages, so it gets no more than it needs. */
+/* Reclaim runs when pages are short, so it should map little ahead. */
 static bool in_reclaim(void)
 {
 	return in_task() && current->flags & PF_MEMALLOC;
+}
+
+/*
+ * What a caller in reclaim may map, if the pages are at hand. A pool behind a swap device grows
+ * only in reclaim, and heaps of one page would waste 30% of it in their tails.
+ */
+static size_t reclaim_heap(const struct ptpool_arena *arena)
+{
+	size_t share = ptpool_arena_capacity_hint(arena) / t->arena_divisor;
+
+	return min_t(size_t, share, t->min_heap) & PAGE_MASK;
 }
 
 /*
@@ -203,7 +214,7 @@ struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 	    (room < (s64)plan.least && room >= (s64)ptpool_least_heap(request)))
 		return ptpool_plan_single_heap(arena, request);
 	if (!plan.exact && in_reclaim())
-		plan.wanted = plan.least;
+		plan.wanted = max(plan.least, reclaim_heap(arena));
 	if (!plan.exact && !ptpool_may_sleep(request))
 		plan.wanted = max(plan.least, min_t(size_t, plan.wanted, t->max_atomic_heap));
 	return plan;

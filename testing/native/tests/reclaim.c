@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Empty heaps go back after a delay, on a trim and under pressure, but not too eagerly. */
+#include <linux/sched/mm.h>
 #include <linux/sizes.h>
 
 #include "tests.h"
@@ -116,4 +117,23 @@ TEST(live_blocks_keep_just_their_heaps_in_a_long_chain)
 		}
 	}
 	EXPECT_EQ(rig.findings, 0);
+}
+
+/* As that of a compressing swap device does. */
+TEST(pool_that_grows_only_in_reclaim_is_well_packed)
+{
+	struct dice dice = next_dice();
+	unsigned int flags;
+	size_t bytes = 0;
+
+	rig_begin(&(struct rig_config){});
+	flags = memalloc_flags_save(PF_MEMALLOC);
+	while (bytes < SZ_4M) {
+		size_t size = random_size(&dice, SZ_2K, SZ_4K);
+
+		EXPECT(rig_alloc(size, 0, GFP_NOIO));
+		bytes += size;
+	}
+	memalloc_flags_restore(flags);
+	EXPECT_LE(rig_stats().mapped, bytes + bytes / 8);
 }
