@@ -16,6 +16,7 @@
 enum {
 	OPT_SIMULATE = 0x200,
 	OPT_CPUS,
+	OPT_FAIL_ATOMIC_PAGES,
 	OPT_CLASSIC,
 	OPT_HEAP_SIZE,
 	OPT_RESERVE,
@@ -34,7 +35,10 @@ static const struct argp_option pool_options[] = {
 	{ "simulate", OPT_SIMULATE, NULL, 0,
 	  "Run the allocator in this process: no module, no root" },
 	{ "cpus", OPT_CPUS, "N", 0, "The CPUs of the simulated machine (default 4)" },
-	{ "classic", OPT_CLASSIC, NULL, 0, "One arena and no cache: glibc's placement" },
+	{ "fail-atomic-pages", OPT_FAIL_ATOMIC_PAGES, NULL, 0,
+	  "The simulated machine has no pages for atomic requests" },
+	{ "classic", OPT_CLASSIC, NULL, 0,
+	  "One arena and no cache. Blocks that are not aligned land as in glibc with its tcache and mmap off" },
 	{ "heap-size", OPT_HEAP_SIZE, "SIZE", 0, "The size of each heap" },
 	{ "reserve", OPT_RESERVE, "SIZE", 0, "Memory set aside for atomic requests" },
 	{ "limit", OPT_LIMIT, "SIZE", 0, "The cap on mapped memory, with the reserve" },
@@ -137,6 +141,9 @@ static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 	case OPT_CPUS:
 		options->cpus = option_number(state, "--cpus", arg, 1, MAX_CPUS);
 		break;
+	case OPT_FAIL_ATOMIC_PAGES:
+		options->replay.fail_atomic_pages = true;
+		break;
 	case OPT_CLASSIC:
 		config->flags |= PTPOOL_CLASSIC;
 		break;
@@ -180,6 +187,8 @@ static error_t parse_pool_option(int key, char *arg, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (options->cpus && !options->simulate)
 			argp_error(state, "--cpus needs --simulate; a real pool has --arenas");
+		if (options->replay.fail_atomic_pages && !options->simulate)
+			argp_error(state, "--fail-atomic-pages needs --simulate");
 		check_config(state, config);
 		break;
 	default:

@@ -33,7 +33,7 @@ struct chunk {
 	uint32_t offset;
 	uint32_t size;
 	enum chunk_state state;
-	bool isolated; /* free, but in no bin, because its heap is draining */
+	bool isolated; /* free, but in no bin, as its heap is draining, empty or one block's */
 };
 
 struct chunk_style {

@@ -33,6 +33,11 @@ static void find_allowed(void)
 		die("cannot tell which CPUs to use: %s", strerror(errno));
 }
 
+unsigned int cpu_count(void)
+{
+	return nth_allowed(CPU_COUNT_S(sizeof(allowed), allowed.sets) - 1) + 1;
+}
+
 void cpu_pin(void)
 {
 	struct problem problem;

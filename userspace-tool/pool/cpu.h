@@ -10,6 +10,8 @@
 
 /* Notes which CPUs the process may use, and stays on the first from now on. */
 void cpu_pin(void);
+/* After cpu_pin(): how many CPUs a machine needs to have all of those that may be used. */
+unsigned int cpu_count(void);
 /* Moves to *@cpu. If that is not available it takes a stand-in, and changes *@cpu. */
 bool cpu_move(unsigned int *cpu, struct problem *problem);
 

@@ -11,6 +11,8 @@
 #include "simulator/simulator.h"
 
 #define DEVICE "/dev/ptpool"
+/* Set in the number of a simulated device. A real one may still be open beside it. */
+#define SIMULATED (1 << 30)
 
 const char module_missing[] =
 	"the ptpool module is not loaded; as root, run 'modprobe ptpool' or 'insmod ptpool.ko', or do without it: 'run' and 'shell' take --simulate, and the views --from DIR";
@@ -47,7 +49,7 @@ static const char *configure_strerror(int error)
 
 void device_simulate(unsigned int cpus)
 {
-	int error = -simulator_start(cpus);
+	int error = simulator_cpus() ? 0 : -simulator_start(cpus);
 
 	if (error)
 		die("cannot start the simulation: %s", strerror(error));
@@ -59,21 +61,21 @@ int device_open(void)
 
 	if (device < 0)
 		die_opening(errno);
-	return device;
+	return simulator_cpus() ? device | SIMULATED : device;
 }
 
 void device_close(int device)
 {
-	if (simulator_cpus())
-		simulator_close(device);
+	if (device & SIMULATED)
+		simulator_close(device & ~SIMULATED);
 	else
 		close(device);
 }
 
 static int control(int device, unsigned int command, void *argument)
 {
-	if (simulator_cpus())
-		return -simulator_ioctl(device, command, argument);
+	if (device & SIMULATED)
+		return -simulator_ioctl(device & ~SIMULATED, command, argument);
 	return ioctl(device, command, argument) ? errno : 0;
 }
 
@@ -110,6 +112,11 @@ void device_stats(int device, struct ptpool_stats *stats)
 		die("cannot read the pool's counters: %s", strerror(error));
 }
 
+void device_fail_atomic_pages(bool fail)
+{
+	simulator_fail_atomic_pages(fail);
+}
+
 void device_let_time_pass(unsigned long ms)
 {
 	simulator_wait(ms);
@@ -135,7 +142,7 @@ const char *device_strerror(int error)
 			return "simulated pools may use half of this machine's memory, and no more";
 		return "the cap on all open pools is reached; raise /sys/module/ptpool/parameters/device_limit";
 	case EAGAIN:
-		return "the reserve has no room for this atomic request";
+		return "the page allocator has nothing, and the reserve has no room for this atomic request";
 	case ENOMEM:
 		return simulator_cpus() ? "out of memory" :
 					  "the kernel or the cgroup is out of memory";

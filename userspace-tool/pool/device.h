@@ -15,7 +15,7 @@
 bool module_is_loaded(void);
 extern const char module_missing[];
 
-/* From now on the device, the CPUs and debugfs are the simulator's. */
+/* From now on new devices, the CPUs and debugfs are the simulator's. A second call does nothing. */
 void device_simulate(unsigned int cpus);
 /* Exits with advice if there is no device. */
 int device_open(void);
@@ -25,6 +25,8 @@ bool device_configure(int device, struct ptpool_ioc_config *config, struct probl
 int device_call(int device, struct ptpool_ioc_op *call);
 int device_batch(int device, struct ptpool_ioc_op *calls, unsigned int count, unsigned int *done);
 void device_stats(int device, struct ptpool_stats *stats);
+/* Only a simulated page allocator can be made to fail. */
+void device_fail_atomic_pages(bool fail);
 /* Lets a simulated pool's worker run. A kernel's needs no help. */
 void device_let_time_pass(unsigned long ms);
 /* The same, and with a kernel it sleeps that long or until a signal. */

@@ -30,6 +30,7 @@ struct census {
 	uint64_t count[CHUNK_STATES];
 	uint64_t bytes[CHUNK_STATES];
 	uint64_t free_count, free_bytes;
+	uint64_t isolated_bytes;
 	struct chunk last;
 	bool any;
 };
@@ -65,6 +66,7 @@ static struct census take_census(const char *pool)
 		if (CHUNK_FREE_STATES & 1U << chunk.state) {
 			census.free_count++;
 			census.free_bytes += chunk.size;
+			census.isolated_bytes += chunk.isolated ? chunk.size : 0;
 		}
 		census.last = chunk;
 		census.any = true;
@@ -206,6 +208,9 @@ static bool list_is_whole(struct copy *copy, const struct list *list)
 		return true;
 	if (g_str_has_prefix(list->name, "leaks") && !stats_has_flag(copy->stats, "track"))
 		return true;
+	/* The counter includes the isolated chunks, which are in no bin. */
+	if (ending.empty && !strcmp(list->name, "bins"))
+		expected -= MIN(expected, take_census(copy->pool).isolated_bytes);
 	if (ending.empty)
 		return !expected ||
 		       refuse(&copy->problem, "it is empty, but stats has '%s %" PRIu64 "'",

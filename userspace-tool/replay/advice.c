@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "advice.h"
+#include "pool/cpu.h"
+#include "pool/device.h"
 #include "support/text.h"
 
 /* Whole pages on every architecture, and a number that people can type. */
@@ -63,7 +65,8 @@ void advice_estimate(struct advice *advice, const struct replay *first, struct w
 }
 
 /* Returns whether the values were raised, so that another trial is due. */
-static bool run_trial(struct advice *advice, const struct replay *first, struct workload *workload)
+static bool run_trial(struct advice *advice, const struct replay *first, struct workload *workload,
+		      bool fail_atomic_pages)
 {
 	struct replay_options options = quiet_options(first);
 	uint64_t heaps = advice->limit - advice->reserve;
@@ -73,13 +76,15 @@ static bool run_trial(struct advice *advice, const struct replay *first, struct 
 
 	options.config.reserve = advice->reserve;
 	options.config.limit = advice->limit;
+	options.fail_atomic_pages = fail_atomic_pages;
+	advice->confirmed = false;
 	*problem = (struct problem){};
 	replay = workload_rewind(workload, problem) ? replay_new(&options, problem) : NULL;
 	if (!replay)
 		return false;
 	advice->confirmed = gaps_preload(replay, first->in_use_before, problem) &&
 			    play_workload(replay, workload, &(struct gaps){}, problem);
-	if (advice->confirmed)
+	if (advice->confirmed && !fail_atomic_pages)
 		advice->peak_mapped = replay->stats.peak_mapped;
 
 	too_small = replay->queue.error == ENOSPC || replay->queue.error == EAGAIN;
@@ -92,9 +97,26 @@ static bool run_trial(struct advice *advice, const struct replay *first, struct 
 	return too_small;
 }
 
+/*
+ * While the page allocator serves atomic callers, any reserve seems to be enough. While it does not,
+ * they add no heaps, and a limit may seem to be enough. So the values must pass in both ways.
+ */
+static bool run_trials(struct advice *advice, const struct replay *first, struct workload *workload)
+{
+	if (advice->reserve) {
+		bool raised = run_trial(advice, first, workload, true);
+
+		if (!advice->confirmed)
+			return raised;
+	}
+	return run_trial(advice, first, workload, false);
+}
+
 void advice_confirm(struct advice *advice, const struct replay *first, struct workload *workload)
 {
-	for (int trial = 0; trial < MAX_TRIALS && run_trial(advice, first, workload); trial++)
+	/* A kernel's page allocator cannot be made to fail for one pool. */
+	device_simulate(cpu_count());
+	for (int trial = 0; trial < MAX_TRIALS && run_trials(advice, first, workload); trial++)
 		continue;
 	if (advice->confirmed)
 		advice->doubt = (struct problem){};

@@ -15,7 +15,7 @@ struct advice {
 
 /* @first has played all of @workload. These play it again as they need to. */
 void advice_estimate(struct advice *advice, const struct replay *first, struct workload *workload);
-/* Raises the values until the workload plays with them. */
+/* Raises the values until the workload plays with them, on a simulated machine in any case. */
 void advice_confirm(struct advice *advice, const struct replay *first, struct workload *workload);
 
 #endif

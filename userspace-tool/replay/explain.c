@@ -26,7 +26,7 @@ static const struct {
 	[PTPOOL_STEP_KEPT] = { "kept in place", "freed" },
 	[PTPOOL_STEP_INTO_TOP] = { "grown into top", "freed" },
 	[PTPOOL_STEP_INTO_NEXT] = { "grown into the next chunk", "freed" },
-	[PTPOOL_STEP_ISOLATED] = { "served", "into a draining heap" },
+	[PTPOOL_STEP_ISOLATED] = { "served", "into an empty or draining heap" },
 };
 
 static const struct {

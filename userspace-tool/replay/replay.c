@@ -73,6 +73,7 @@ struct replay *replay_new(const struct replay_options *options, struct problem *
 		return replay;
 
 	cpu_pin();
+	device_fail_atomic_pages(options->fail_atomic_pages);
 	replay->queue.device = device_open();
 	if (device_configure(replay->queue.device, &replay->options.config, problem))
 		return replay;

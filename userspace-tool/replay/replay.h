@@ -17,6 +17,7 @@ enum explain_mode {
 struct replay_options {
 	struct ptpool_ioc_config config;
 	bool reserve_given; /* so an atomic request that fails is an error */
+	bool fail_atomic_pages;
 	bool dry_run;
 	bool lenient;
 	bool offsets;

@@ -132,7 +132,10 @@ void summary_print(const struct summary *summary)
 		printf(" --limit %s", size_exact(advice->limit).text);
 	putchar('\n');
 	if (advice->confirmed)
-		puts("confirmed        no request failed in a replay with these values");
+		printf("confirmed        no request failed in a simulated replay with these values%s\n",
+		       advice->reserve ?
+			       ",\n                 even with no free pages for atomic requests" :
+			       "");
 	if (verdict_is_possible(replay))
 		print_kmalloc(summary);
 }

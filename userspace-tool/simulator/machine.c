@@ -45,6 +45,12 @@ void simulator_set_cpu(unsigned int cpu)
 	sim_set_cpu(cpu);
 }
 
+void simulator_fail_atomic_pages(bool fail)
+{
+	if (started_cpus)
+		sim_fail_atomic_pages(fail);
+}
+
 void simulator_wait(unsigned long ms)
 {
 	if (started_cpus)

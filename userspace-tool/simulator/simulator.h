@@ -13,6 +13,8 @@ int simulator_start(unsigned int cpus);
 /* 0 unless it has been started. */
 unsigned int simulator_cpus(void);
 void simulator_set_cpu(unsigned int cpu);
+/* Gives no pages to callers that cannot sleep. Does nothing unless started. */
+void simulator_fail_atomic_pages(bool fail);
 /* Runs the work that falls due in the next @ms milliseconds. Does nothing unless started. */
 void simulator_wait(unsigned long ms);
 

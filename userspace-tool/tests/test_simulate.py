@@ -117,8 +117,30 @@ class Advice(unittest.TestCase):
         workload = traffic(3000)
         result = simulate(workload)
         self.assertTrue(result["confirmed"])
-        self.assertEqual(simulate(workload, *with_advice(result))["atomic_retried"], 0)
+        for machine in (), ("--fail-atomic-pages",):
+            self.assertEqual(simulate(workload, *with_advice(result), *machine)["allocs"],
+                             result["allocs"])
         self.assertFalse(simulate(workload, "--no-confirm")["confirmed"])
+
+    def test_atomic_requests_need_a_reserve_only_while_there_are_no_pages(self):
+        burst = "".join(f"alloc {i} 1500 atomic\n" for i in range(200))
+        self.assertEqual(simulate(burst, "--reserve", "64K")["allocs"], 200)
+        self.assertIn("the reserve has no room", tool(
+            "run", "--simulate", "--reserve", "64K", "--fail-atomic-pages", "-",
+            stdin=burst.encode(), status=1)[1])
+        self.assertGreater(simulate(burst, "--fail-atomic-pages")["atomic_retried"], 0)
+
+    def test_a_reserve_that_only_the_page_allocator_made_enough_is_raised(self):
+        # Each hole that is left is too small for the next, larger round.
+        workload = "".join(
+            "".join(f"alloc big{i} {size} atomic\nalloc pin{size}-{i} 1 atomic\n"
+                    for i in range(400 * K // size)) +
+            "".join(f"free big{i}\n" for i in range(400 * K // size))
+            for size in (4 * K, 9 * K, 20 * K))
+        estimate, result = simulate(workload, "--no-confirm"), simulate(workload)
+        self.assertTrue(result["confirmed"])
+        self.assertGreater(result["recommended_reserve"], estimate["recommended_reserve"])
+        simulate(workload, *with_advice(result), "--fail-atomic-pages")
 
     def test_a_compressed_pipe_is_played_again_too(self):
         packed = gzip.compress(traffic(500).encode())

@@ -60,7 +60,7 @@ class Why(unittest.TestCase):
                 self.assertGreater(int(said[0]), M)
 
     def test_survivors_are_named_and_the_answer_fits_a_screen(self):
-        pool = self.saved(burst(10000, 0.02))
+        pool = self.saved(burst(10000, 0.02) + "trim\n")
         result = view("why", "--from", pool)
         self.assertGreater(result["bytes"]["pinned"], 0.8 * result["mapped"])
         self.assertEqual(result["advice"]["action"], "separate-survivors")
@@ -70,13 +70,6 @@ class Why(unittest.TestCase):
         self.assertIn(f"heap {result['pinned_heaps'][0]['heap']} (arena 0", text)
         self.assertLessEqual(len(text.splitlines()), 24)
         self.assertLessEqual(max(map(len, text.splitlines())), 80)
-
-    def test_small_heaps_save_about_what_why_says(self):
-        workload = burst(10000, 0.02) + "trim\n"
-        result = why(workload)
-        promised = float(re.findall(r"save about ([\d.]+)M", result["advice"]["text"])[0]) * M
-        saved = result["mapped"] - why(workload, "--heap-size", "64K")["mapped"]
-        self.assertAlmostEqual(saved / promised, 1, delta=0.25)
 
     def test_the_stacks_are_those_of_the_pinned_heaps_only(self):
         pool = self.saved("alloc full 65400\nalloc a 60K\nalloc b 200\nalloc c 60K\nalloc d 3900\n"
@@ -92,8 +85,8 @@ class Why(unittest.TestCase):
                       tool("why", "--from", pool)[0])
 
     def test_a_draining_heap_shows_in_every_view(self):
-        workload = burst(6000, 0.02) + "alloc x 64\nfree x\n" * 2000
-        pool = self.saved(workload)
+        pool = Path(self.enterContext(tempfile.TemporaryDirectory()), "dump")
+        shell(burst(3000, 0.02) + f"wait 5\nsave -o {pool}\n")
         draining = {heap["heap"] for arena in view("arenas", "--from", pool)["arenas"]
                     for heap in arena["heaps"] if heap["draining"]}
         self.assertTrue(draining)
@@ -141,7 +134,8 @@ class Why(unittest.TestCase):
                          ["limit", M, 2])
         self.assertEqual(result["advice"]["action"], "raise-limit")
 
-        result, text = why_after_failures("alloc a 1M atomic\n", "--reserve", "64K")
+        result, text = why_after_failures("alloc a 1M atomic\n", "--reserve", "64K",
+                                          "--fail-atomic-pages")
         self.assertIn("no room in the reserve (64K).", text)
         self.assertEqual(result["advice"]["action"], "raise-reserve")
 

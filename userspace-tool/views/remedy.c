@@ -86,17 +86,12 @@ static json_object *unpin(const struct usage *usage)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	const struct heap_usage *sparse = &usage->in_sparse;
-	uint64_t with_small_heaps = sparse->windows * SMALL_HEAP_BYTES;
 
 	g_string_printf(text,
 			"Allocate long-lived blocks from a pool of their own, or free %s: "
 			"up to %s could then go back.",
 			sparse->blocks == 1 ? "the one survivor" : "the survivors",
 			size_rounded(sparse->size - sparse->used).text);
-	if (with_small_heaps < sparse->size / 4 * 3)
-		g_string_append_printf(text, " Failing that, heap_size %s would save about %s.",
-				       size_exact(SMALL_HEAP_BYTES).text,
-				       size_rounded(sparse->size - with_small_heaps).text);
 	if (!stats_has_flag(usage->stats, "track"))
 		g_string_append(text, " With PTPOOL_TRACK, this report says who allocated them.");
 	return advise("separate-survivors", "%s", text->str);

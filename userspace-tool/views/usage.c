@@ -10,14 +10,11 @@
 static void add_chunk(struct heap_usage *heap, const struct chunk *chunk)
 {
 	uint64_t end = (uint64_t)chunk->offset + chunk->size;
-	uint64_t first = MAX(chunk->offset / SMALL_HEAP_BYTES, heap->next_window);
 
 	heap->size = MAX(heap->size, end + FENCEPOST_BYTES);
 	if (chunk->state == CHUNK_USED) {
 		heap->blocks++;
 		heap->used += chunk->size;
-		heap->next_window = MAX(first, (end - 1) / SMALL_HEAP_BYTES + 1);
-		heap->windows += heap->next_window - first;
 	} else if (CHUNK_FREE_STATES & 1U << chunk->state) {
 		heap->free += chunk->size;
 		heap->top += chunk->state == CHUNK_TOP ? chunk->size : 0;
@@ -38,7 +35,6 @@ static void add_sparse(struct usage *usage, const struct heap_usage *heap)
 	sum->used += heap->used;
 	sum->free += heap->free;
 	sum->top += heap->top;
-	sum->windows += heap->windows;
 }
 
 static void add_heap(struct usage *usage, const struct heap_usage *heap)

@@ -5,9 +5,6 @@
 
 #include "support/output.h"
 
-/* The size of heap with which the advice compares a pool's own. */
-#define SMALL_HEAP_BYTES (64U << 10)
-
 /* Every mapped byte is in exactly one. */
 enum part {
 	PART_LIVE,
@@ -27,8 +24,6 @@ struct heap_usage {
 	uint64_t size;
 	uint64_t blocks;
 	uint64_t used, cached, free, top, damaged; /* in chunks */
-	uint64_t windows; /* stretches of SMALL_HEAP_BYTES in which a live block lies */
-	uint64_t next_window;
 };
 
 struct usage {

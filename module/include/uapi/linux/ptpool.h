@@ -13,7 +13,7 @@
 #include <linux/types.h>
 
 /* Pool flags, for drivers and for the device. */
-#define PTPOOL_CLASSIC (1U << 0) /* one arena, no cache: glibc's placement */
+#define PTPOOL_CLASSIC (1U << 0) /* one arena, no cache: see "Placement" in docs/design.md */
 #define PTPOOL_NO_FASTBINS (1U << 1) /* merge small chunks as they reach an arena */
 #define PTPOOL_RED_ZONE (1U << 2) /* guard the bytes after each block */
 #define PTPOOL_POISON (1U << 3) /* fill freed memory and verify it on reuse */
