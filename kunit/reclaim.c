@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A trim and the shrinker reach what real CPUs have cached. */
+#include <linux/shrinker.h>
+
 #include "support/blocks.h"
 
 /* Leave heaps on every CPU that only free and cached chunks occupy. */
@@ -48,9 +50,28 @@ static void shrinker_takes_all_but_the_reserve(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, atomic_long_read(&rig->mapped), SZ_64K);
 }
 
+/* Reclaim calls again until as many pages have been scanned as it has asked for. */
+static void one_call_of_the_shrinker_scans_all_that_it_counted(struct kunit *test)
+{
+	struct shrink_control control = { .gfp_mask = GFP_KERNEL,
+					  .nr_to_scan = 1,
+					  .nr_scanned = 1 };
+	struct rig *rig = rig_create(test);
+	struct shrinker *shrinker = inside_shrinker(rig->pool);
+	unsigned long counted;
+
+	inside_stop_worker(rig->pool);
+	ptpool_free(rig->pool, rig_alloc(rig, SZ_1M));
+	counted = shrinker->count_objects(shrinker, &control);
+	KUNIT_EXPECT_GT(test, counted, SZ_1M / PAGE_SIZE);
+	KUNIT_EXPECT_GT(test, shrinker->scan_objects(shrinker, &control), SZ_1M / PAGE_SIZE);
+	KUNIT_EXPECT_GE(test, control.nr_scanned, counted);
+}
+
 static struct kunit_case cases[] = { KUNIT_CASE_PARAM(trim_takes_all_but_the_reserve,
 						      pool_kinds_gen_params),
 				     KUNIT_CASE(shrinker_takes_all_but_the_reserve),
+				     KUNIT_CASE(one_call_of_the_shrinker_scans_all_that_it_counted),
 				     {} };
 
 DEFINE_SUITE("reclaim", cases);

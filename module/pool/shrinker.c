@@ -66,7 +66,10 @@ static unsigned long count_pages(struct shrinker *shrinker, struct shrink_contro
 	return round_up(DIV_ROUND_UP(bytes, PAGE_SIZE), 2);
 }
 
-/* Heaps go back whole, so one call does all that there is to do. */
+/*
+ * Heaps go back whole, so one call scans all that was counted. Reclaim has to know: it would
+ * otherwise call again for each page, and in a busy pool wait for a grace period each time.
+ */
 static unsigned long scan_pages(struct shrinker *shrinker, struct shrink_control *control)
 {
 	struct ptpool *pool = ptpool_shrinker_data(shrinker);
@@ -74,6 +77,7 @@ static unsigned long scan_pages(struct shrinker *shrinker, struct shrink_control
 	struct usage usage = read_usage(pool);
 	bool drain = is_worth_draining(pool, &usage);
 
+	control->nr_scanned = max(control->nr_scanned, count_pages(shrinker, control));
 	ptpool_drop_standby(pool);
 	bytes = ptpool_reclaim(pool, drain ? PTPOOL_RECLAIM_ALL : PTPOOL_RECLAIM_EMPTY, _THIS_IP_);
 	if (drain && bytes <= usage.empty)
