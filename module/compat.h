@@ -47,9 +47,9 @@
 #define ptpool_vmalloc_huge(bytes, gfp, node) \
 	((node) == numa_node_id() && !current->mempolicy ? vmalloc_huge(bytes, gfp) : NULL)
 #else
-#define ptpool_vmalloc_huge(bytes, gfp, node) vmalloc_huge(bytes, gfp)
+#define ptpool_vmalloc_huge(bytes, gfp, node) ((void)(node), vmalloc_huge(bytes, gfp))
 #endif
-#define ptpool_vmalloc_atomic(bytes, gfp) NULL
+#define ptpool_vmalloc_atomic(bytes, gfp) ((void)(bytes), (void)(gfp), NULL)
 
 #endif
 

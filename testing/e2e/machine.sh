@@ -1,5 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
 # What an administrator sees of a driver's pool, and what happens if the driver forgets it.
 
 # shellcheck source=testing/e2e/lib/tap.sh
