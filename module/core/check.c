@@ -53,6 +53,9 @@ static void check_links(struct pt_arena *arena, const struct pt_visit *visit)
 		pt_note_damage(arena, PT_FAULT_LINK, chunk);
 	else if (visit->state == PT_UNSORTED)
 		pt_links_sound(arena, chunk, &arena->unsorted);
+	else if (visit->state == PT_ISOLATED && list_empty(&chunk->link))
+		pt_note_damage(arena, PT_FAULT_LINK,
+			       chunk); /* its list has no count to show this */
 	else if (visit->state == PT_ISOLATED)
 		pt_links_sound(arena, chunk, &visit->heap->isolated);
 	else if (visit->state == PT_BINNED && pt_is_small(visit->size))
