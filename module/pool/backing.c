@@ -192,12 +192,12 @@ static bool map_huge_pages(const struct ptpool_mapping *mapping, gfp_t gfp,
 /* As SLUB does for a slab: a larger run if one is at hand, or else the least by every means. */
 static bool take_run(const struct ptpool_mapping *mapping, gfp_t gfp, struct ptpool_area *area)
 {
-	size_t bytes = rounddown_pow_of_two(min_t(size_t, mapping->wanted, KMALLOC_MAX_SIZE));
+	size_t bytes = min_t(size_t, mapping->wanted, KMALLOC_MAX_SIZE);
 	struct page *page = NULL;
 
 	if (mapping->least > KMALLOC_MAX_SIZE)
 		return false;
-	for (; bytes > mapping->least; bytes /= 2) {
+	for (; bytes > mapping->least; bytes = rounddown_pow_of_two(bytes - 1)) {
 		page = alloc_run(mapping->node, at_hand(gfp), bytes >> PAGE_SHIFT);
 		if (page)
 			break;

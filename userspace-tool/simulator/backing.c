@@ -34,7 +34,7 @@ static size_t bytes_to_map(const struct ptpool_mapping *mapping)
 		return mapping->wanted;
 	if (sim_atomic_pages_fail() || mapping->least > SIM_LARGEST_RUN)
 		return 0;
-	return max(mapping->least, (size_t)1 << __fls(min(mapping->wanted, SIM_LARGEST_RUN)));
+	return min(mapping->wanted, SIM_LARGEST_RUN);
 }
 
 /* Pages that are to be mapped again are copied. */
