@@ -27,6 +27,7 @@ void ptpool_retry_held_chunks(struct ptpool *pool);
 /* reclaim.c */
 size_t ptpool_release_empty(struct ptpool_arena *arena, enum ptpool_urgency urgency, size_t enough);
 size_t ptpool_reclaim(struct ptpool *pool, enum ptpool_urgency urgency, unsigned long caller);
+size_t ptpool_unpinned_empty_bytes(struct ptpool_arena *arena);
 bool ptpool_make_room(struct ptpool *pool, size_t bytes);
 void ptpool_drop_standby(struct ptpool *pool);
 

@@ -107,7 +107,7 @@ size_t ptpool_reclaim(struct ptpool *pool, enum ptpool_urgency urgency, unsigned
 }
 
 /* The bytes of the empty heaps that are not pinned. */
-static size_t unpinned_empty_bytes(struct ptpool_arena *arena)
+size_t ptpool_unpinned_empty_bytes(struct ptpool_arena *arena)
 {
 	const struct pt_heap *pinned;
 	size_t bytes;
@@ -133,7 +133,7 @@ bool ptpool_make_room(struct ptpool *pool, size_t bytes)
 	if (lacking <= 0)
 		return true;
 	ptpool_for_each_arena(arena, pool)
-		empty += unpinned_empty_bytes(arena);
+		empty += ptpool_unpinned_empty_bytes(arena);
 	if (empty < lacking)
 		return false;
 	/* The reserve comes last, and so is spared if the others are enough. */

@@ -54,7 +54,8 @@ static bool has_surplus(const struct ptpool *pool, size_t free, u32 taken)
 
 /*
  * A few survivors can keep many of the reserve's refills mapped. A sleeping caller may have the
- * holes in those, so long as the reserve keeps its full size free, and its largest chunk.
+ * holes in those, so long as the reserve keeps its full size free, and its largest chunk. An
+ * empty refill cannot stand for those, as the next sleeping caller may release it to make room.
  */
 struct pt_chunk *ptpool_alloc_reserve_surplus(struct ptpool *pool, struct ptpool_request *request)
 {
@@ -63,7 +64,8 @@ struct pt_chunk *ptpool_alloc_reserve_surplus(struct ptpool *pool, struct ptpool
 	struct pt_chunk *chunk;
 	u32 kept;
 
-	if (!has_surplus(pool, ptpool_arena_free_hint(reserve), request->chunk_size))
+	if (!has_surplus(pool, ptpool_arena_free_hint(reserve), request->chunk_size) ||
+	    ptpool_unpinned_empty_bytes(reserve))
 		return NULL;
 	ptpool_arena_lock(reserve);
 	kept = min(pt_arena_largest_free(core, NULL), ptpool_watermark(reserve));
