@@ -17,6 +17,7 @@ struct ptpool_arena {
 	u32 standby; /* in a node's first arena: the watermark for atomic callers, or 0 */
 	struct ptpool_arena
 		*lender; /* NULL, or one that had the chunk when the limit left no room */
+	size_t packed_at; /* the node's bytes in use when ptpool_relocate() last found no hole */
 	u32 cut_size; /* of a chunk that realloc has cut down since the last tick, or 0 */
 
 	spinlock_t lock ____cacheline_aligned; /* all from here on */
@@ -25,7 +26,6 @@ struct ptpool_arena {
 	const struct task_struct *user_task; /* only ever compared */
 	unsigned long last_used; /* when a CPU last allocated here */
 	u64 failed_orders; /* a bit for each power of two that the standby has been raised towards */
-	size_t packed_at; /* the bytes used when ptpool_relocate() last found no hole */
 	struct ptpool_depot {
 		struct list_head batches; /* newest first: see depot.h */
 		unsigned int nr_batches;
@@ -62,6 +62,12 @@ static inline struct ptpool_arena *ptpool_arena_after(const struct ptpool_arena 
 static inline size_t ptpool_arena_free_hint(const struct ptpool_arena *arena)
 {
 	return data_race(pt_arena_free_bytes(&arena->core)); /* only a hint */
+}
+
+/* The free bytes of the active heaps. */
+static inline size_t ptpool_arena_holes_hint(const struct ptpool_arena *arena)
+{
+	return ptpool_arena_free_hint(arena) - data_race(arena->core.isolated); /* only a hint */
 }
 
 static inline size_t ptpool_arena_capacity_hint(const struct ptpool_arena *arena)

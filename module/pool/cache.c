@@ -219,15 +219,25 @@ static u32 slots_wanted(struct ptpool_cache *cache, size_t class)
 }
 
 /*
- * A chunk that is too small for a request of its class is of little use. Once that has happened,
- * the class rounds up to the largest such request, and no further: records of nearly one size
- * then waste next to nothing.
+ * A chunk that is too small for a request of its medium class is of little use, and so is the hole
+ * that it leaves. A class therefore rounds up to the largest size that it has missed, once that has
+ * happened. One that takes a large share of the misses does so from the start: records of nearly
+ * one size then fit each other's chunks, and blocks of widely spread sizes are still packed tight.
  */
-static u32 rounded_size(const struct ptpool_cache *cache, size_t class, u32 size)
+static void note_size(struct ptpool_cache *cache, struct miss *miss)
 {
-	size = max_t(u32, size, cache->history[class].round_to * PT_ALIGN);
+	struct ptpool_class_history *history = &cache->history[miss->class];
+	u16 since = ++cache->medium_misses - history->missed_at;
+	bool too_small = cache->magazines[miss->class].count;
+	u32 size = miss->size;
+
+	history->missed_at = cache->medium_misses;
+	history->largest = max_t(u32, history->largest, size / PT_ALIGN);
+	history->rounds |= too_small;
+	if (history->rounds || since <= ptpool_thresholds.busy_class_misses)
+		size = history->largest * PT_ALIGN;
 	/* The smallest size of a medium class would be freed to the class below. */
-	return ptpool_free_class(size) == class ? size : size + PT_ALIGN;
+	miss->size = ptpool_free_class(size) == miss->class ? size : size + PT_ALIGN;
 }
 
 static void note_miss(const struct ptpool_arena *arena, struct ptpool_cache *cache,
@@ -235,16 +245,16 @@ static void note_miss(const struct ptpool_arena *arena, struct ptpool_cache *cac
 {
 	struct ptpool_class_history *history = &cache->history[miss->class];
 
+	if (!ptpool_class_is_small(miss->class))
+		note_size(cache, miss);
 	if (cache->magazines[miss->class].count) {
 		ptpool_flush_newest(cache, miss->class, flush);
-		history->round_to = max_t(u32, history->round_to, miss->size / PT_ALIGN);
 	} else {
 		miss->slots = slots_wanted(cache, miss->class);
 		miss->ahead = chunks_ahead(history, miss->class);
 		if (history->flushed)
 			earn_budget(arena, cache, miss);
 	}
-	miss->size = rounded_size(cache, miss->class, miss->size);
 	swap(miss->batch, cache->batch);
 	cache->batch_bytes = 0;
 }

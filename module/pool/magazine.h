@@ -38,8 +38,10 @@ struct ptpool_magazine {
 /* What the slow paths have seen of a class. */
 struct ptpool_class_history {
 	u16 flushed; /* chunks that found no room, and that no miss has come back for yet */
-	u16 round_to; /* in units of PT_ALIGN: the largest request that met a smaller chunk */
+	u16 largest; /* in units of PT_ALIGN, of the requests that have missed */
+	u16 missed_at; /* the cache's medium_misses at its latest miss */
 	u8 misses; /* in a row */
+	bool rounds; /* a request has met a chunk that was too small */
 	bool outgrown; /* the array has been full */
 };
 
@@ -49,6 +51,7 @@ struct ptpool_cache {
 	struct ptpool_magazine magazines[PTPOOL_NR_CLASSES];
 	struct ptpool_batch *batch; /* chunks on their way to another CPU: see depot.h */
 	size_t batch_bytes;
+	u16 medium_misses; /* wraps */
 	bool used; /* it has missed or overflowed since the last tick */
 	u8 next_victim; /* the class that makes room next */
 	struct ptpool_class_history history[PTPOOL_NR_CLASSES];

@@ -66,6 +66,8 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	/* A refill fetches at most this much ahead, which a class that goes quiet then wastes. */
 	.refill_bytes = SZ_4K,
 	.max_refill_chunks = 32,
+	/* A class that misses again within so many misses is one of a few sizes that a load has. */
+	.busy_class_misses = 3,
 	/* A CPU that only frees holds up to this much before it sends its batch. */
 	.batch_bytes = SZ_256K,
 	/* Batches of tiny chunks would otherwise cost half as much memory as they carry. */
@@ -170,8 +172,8 @@ static size_t usual_heap(const struct ptpool_arena *arena, u32 span)
 	 * The caller shrinks blocks of this size after allocating them. Map twice the request, so
 	 * that the later ones can reuse the tail.
 	 */
-	if (span > cut / 2 && span < cut + cut / t->single_slack_divisor && least * 2 > bytes)
-		return min_t(u64, 2ULL * least, PTPOOL_MAX_HEAP);
+	if (span > cut / 2 && span < cut + cut / t->single_slack_divisor)
+		return clamp_t(u64, 2ULL * least, bytes, PTPOOL_MAX_HEAP);
 	/* A chunk that has a class always shares its heap, or it could not be cached. */
 	if (span > PTPOOL_MAX_CACHED_CHUNK && span > bytes / t->min_requests_per_heap)
 		return floor;
@@ -307,49 +309,80 @@ bool ptpool_may_release(struct ptpool_arena *arena, const struct pt_heap *heap,
 	return heap != READ_ONCE(pool->pinned) && !keeps_watermark(arena, heap);
 }
 
-/* What the active heaps would hold if the isolated ones were empty. */
-static size_t shared_bytes_used(const struct pt_arena *core)
+static struct ptpool_occupancy occupancy_of(const struct pt_arena *core)
 {
-	return core->used - min(core->used, core->heap_bytes[PT_HEAP_SINGLE]);
+	return (struct ptpool_occupancy){
+		.used = core->used - min(core->used, core->heap_bytes[PT_HEAP_SINGLE]),
+		.active = core->heap_bytes[PT_HEAP_ACTIVE],
+	};
+}
+
+/* Of all arenas on the node of @arena. */
+struct ptpool_occupancy ptpool_node_occupancy(const struct ptpool_arena *arena)
+{
+	struct ptpool_occupancy node = {};
+
+	for (unsigned int i = 0; i < arena->pool->nr_arenas; i++) {
+		const struct ptpool_arena *other = arena->pool->arenas[i];
+
+		if (other->first != arena->first)
+			continue;
+		/* An estimate will do, and no two arenas may be locked at once. */
+		node.used += data_race(occupancy_of(&other->core).used);
+		node.active += data_race(occupancy_of(&other->core).active);
+	}
+	return node;
 }
 
 /* Whether the other active heaps have room for all blocks, and for one part in @divisor more. */
-static bool can_do_without(const struct pt_arena *core, const struct pt_heap *heap, u32 divisor)
+static bool can_do_without(struct ptpool_occupancy all, const struct pt_heap *heap, u32 divisor)
 {
-	size_t used = shared_bytes_used(core);
-
-	return heap->state == PT_HEAP_ACTIVE &&
-	       core->heap_bytes[PT_HEAP_ACTIVE] - pt_heap_bytes(heap) >= used + used / divisor;
+	return all.active >= pt_heap_bytes(heap) + all.used + all.used / divisor;
 }
 
 /* Whether the active heaps have more free than used. A classic arena keeps to glibc's choices. */
 bool ptpool_is_sparse(const struct ptpool_arena *arena)
 {
 	const struct pt_arena *core = &arena->core;
-	size_t used = shared_bytes_used(core);
+	struct ptpool_occupancy all = occupancy_of(core);
 
 	return !ptpool_is_reserve(arena) && !core->config.classic &&
-	       core->heap_bytes[PT_HEAP_ACTIVE] > used + max_t(size_t, used, t->sparse_bytes);
+	       all.active > all.used + max_t(size_t, all.used, t->sparse_bytes);
 }
 
 /* For the worker, in a sparse arena. */
 bool ptpool_should_isolate(const struct ptpool_arena *arena, const struct pt_heap *heap)
 {
-	return heap->used < heap->capacity / t->sparse_divisor &&
-	       can_do_without(&arena->core, heap, t->sparse_divisor);
+	return heap->state == PT_HEAP_ACTIVE && heap->used < heap->capacity / t->sparse_divisor &&
+	       can_do_without(occupancy_of(&arena->core), heap, t->sparse_divisor);
+}
+
+static bool is_nearly_full(const struct pt_heap *heap)
+{
+	return pt_heap_free_bytes(heap) <= heap->capacity / t->full_divisor;
+}
+
+/* For ptpool_relocate(): a block that has reused a far larger heap must move, or take others in. */
+bool ptpool_should_share(const struct pt_heap *heap)
+{
+	return heap->state == PT_HEAP_SINGLE && !is_nearly_full(heap);
 }
 
 /*
  * For ptpool_relocate(). The heaps need not differ in how full they are: those that are met first
  * are emptied into the rest. Holes that are too small for any block count as room here, so once
  * a block has found none, a looser fit keeps the next pass from trying the same again. That
- * lasts until the arena's use has changed.
+ * lasts until the node's use has changed.
  */
 bool ptpool_should_evacuate(const struct ptpool_arena *arena, const struct pt_heap *heap)
 {
-	size_t used = arena->core.used, packed = arena->packed_at;
-	bool loose = max(used, packed) - min(used, packed) < used / t->loose_divisor;
+	size_t packed = READ_ONCE(arena->first->packed_at);
+	struct ptpool_occupancy node;
+	bool loose;
 
-	return pt_heap_free_bytes(heap) > heap->capacity / t->full_divisor &&
-	       can_do_without(&arena->core, heap, loose ? t->loose_divisor : t->tight_divisor);
+	if (heap->state != PT_HEAP_ACTIVE || is_nearly_full(heap))
+		return false;
+	node = ptpool_node_occupancy(arena);
+	loose = max(node.used, packed) - min(node.used, packed) < node.used / t->loose_divisor;
+	return can_do_without(node, heap, loose ? t->loose_divisor : t->tight_divisor);
 }

@@ -16,6 +16,7 @@ struct ptpool_thresholds {
 	u32 min_budget, earn_divisor, growth_divisor;
 	u32 base_budget, budget_divisor, free_budget_divisor, budget_limit_divisor;
 	u32 min_slots, max_slots, slots_factor, refill_bytes, max_refill_chunks;
+	u32 busy_class_misses;
 	u32 batch_bytes, depot_batches, allowance, allowance_divisor;
 
 	u32 tick, empty_ticks, release_factor, sparse_bytes, sparse_divisor;
@@ -64,11 +65,20 @@ size_t ptpool_max_budget(const struct ptpool_arena *arena);
 size_t ptpool_growth_budget(const struct ptpool_arena *arena);
 size_t ptpool_cache_allowance(const struct ptpool *pool);
 
+/* The blocks that share heaps, and the heaps that are open to them. */
+struct ptpool_occupancy {
+	size_t used;
+	size_t active;
+};
+
+struct ptpool_occupancy ptpool_node_occupancy(const struct ptpool_arena *arena);
+
 /* These need the arena's lock. */
 bool ptpool_may_release(struct ptpool_arena *arena, const struct pt_heap *heap,
 			enum ptpool_urgency urgency);
 bool ptpool_is_sparse(const struct ptpool_arena *arena);
 bool ptpool_should_isolate(const struct ptpool_arena *arena, const struct pt_heap *heap);
+bool ptpool_should_share(const struct pt_heap *heap);
 bool ptpool_should_evacuate(const struct ptpool_arena *arena, const struct pt_heap *heap);
 
 #endif

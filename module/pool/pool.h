@@ -122,6 +122,7 @@ struct ptpool {
 	bool reserve_low; /* below its watermark, and the worker has been told */
 
 	bool has_held_chunks; /* see held.c */
+	bool reclaimed_to_compact; /* since the last tick: see relocate.c */
 	bool drain_was_futile; /* see shrinker.c */
 	struct mutex limits_mutex; /* see above */
 	struct mutex mutex; /* see above */

@@ -3,10 +3,10 @@
  * DOC: Compaction
  *
  * The first block that ptpool_relocate() meets in a heap decides for all of it: if the other
- * heaps have room for everything, the heap is isolated. A block in an isolated heap moves to the
- * best fit among the active ones. If no hole is large enough, its heap becomes active again,
- * and takes the blocks that follow. A block may have moved into a heap that is isolated later
- * in the same pass, so a second pass is needed.
+ * heaps of its node have room for everything, the heap is isolated. A block in an isolated heap
+ * moves to the best fit among the active ones, in its own arena if possible. If no hole is large
+ * enough, its heap becomes active again, and takes the blocks that follow. A block may have moved
+ * into a heap that is isolated later in the same pass, so a second pass is needed.
  */
 #include <linux/slab.h>
 
@@ -17,27 +17,72 @@
 #include "free.h"
 #include "internal.h"
 
-/* Return: a chunk for @request in an active heap, if @heap is to fall empty; or NULL. */
-static struct pt_chunk *find_new_place(struct pt_heap *heap, struct ptpool_request *request)
+/* Return: whether @heap, which has a live block, is to fall empty. */
+static bool evacuate(struct pt_heap *heap, unsigned long caller)
 {
 	struct ptpool_arena *arena = ptpool_arena_of(heap);
-	struct pt_arena *core = &arena->core;
-	struct pt_chunk *chunk = NULL;
+	bool isolated;
 
 	ptpool_arena_lock(arena);
+	if (ptpool_should_share(heap))
+		pt_share_heap(&arena->core, heap);
 	if (ptpool_should_evacuate(arena, heap))
-		pt_isolate_heap(core, heap, false);
-	if (heap->state == PT_HEAP_ISOLATED) {
-		/* A fast chunk may lie in an isolated heap. */
-		pt_consolidate(core, false);
-		chunk = ptpool_arena_alloc(arena, request, PT_QUICK);
-		if (!chunk) {
-			arena->packed_at = core->used;
-			pt_activate_heap(core, heap);
-		}
-	}
-	ptpool_arena_unlock(arena, request->caller);
+		pt_isolate_heap(&arena->core, heap, false);
+	isolated = heap->state == PT_HEAP_ISOLATED;
+	ptpool_arena_unlock(arena, caller);
+	return isolated;
+}
+
+static struct pt_chunk *take_hole(struct ptpool_arena *arena, struct ptpool_request *request)
+{
+	struct pt_chunk *chunk;
+
+	ptpool_arena_lock(arena);
+	/* A fast chunk may lie in an isolated heap. */
+	pt_consolidate(&arena->core, false);
+	chunk = ptpool_arena_alloc(arena, request, PT_QUICK);
+	ptpool_arena_unlock_and_tick(arena, request->caller);
 	return chunk;
+}
+
+/* Return: a chunk for @request in an active heap of the node; or NULL, and @heap is active again. */
+static struct pt_chunk *find_new_place(struct pt_heap *heap, struct ptpool_request *request)
+{
+	struct ptpool_arena *own = ptpool_arena_of(heap);
+	struct pt_chunk *chunk = NULL;
+
+	for (unsigned int i = 0; !chunk && i < own->pool->nr_arenas; i++) {
+		struct ptpool_arena *arena = ptpool_arena_after(own, i);
+
+		if (arena->first == own->first &&
+		    ptpool_arena_holes_hint(arena) >= request->chunk_size)
+			chunk = take_hole(arena, request);
+	}
+	if (chunk)
+		return chunk;
+	WRITE_ONCE(own->first->packed_at, ptpool_node_occupancy(own).used);
+	ptpool_arena_lock(own);
+	pt_activate_heap(&own->core, heap);
+	ptpool_arena_unlock(own, request->caller);
+	return NULL;
+}
+
+/*
+ * Cached chunks count as used, and would leave their holes behind. An arena's empty top would draw
+ * blocks into a heap that could go. Other CPUs' caches and heaps are for a task that may sleep, so
+ * the worker deals with them, at most once in a tick.
+ */
+static void drain_and_reclaim(struct ptpool_arena *arena, unsigned long caller)
+{
+	struct ptpool *pool = arena->pool;
+
+	if (!READ_ONCE(pool->reclaimed_to_compact)) {
+		WRITE_ONCE(pool->reclaimed_to_compact, true);
+		ptpool_start_tick(pool);
+		ptpool_wake_worker(pool, PTPOOL_WORK_RECLAIM);
+	}
+	if (ptpool_cached_on(pool, raw_smp_processor_id()))
+		ptpool_cache_flush_some(arena, caller);
 }
 
 /* Return: false if damage is in the way. The guard and the stack follow the block. */
@@ -83,13 +128,10 @@ void *ptpool_relocate(struct ptpool *pool, void *block)
 	if (ptpool_is_reserve(ptpool_arena_of(heap)) || ptpool_sg_is_held(pool, old) ||
 	    (ptpool_is_debugged(pool) && !ptpool_debug_record(pool, old, &record)))
 		return block;
-	/* Cached chunks count as used, and would leave their holes behind. */
-	if (ptpool_cached_on(pool, raw_smp_processor_id()))
-		ptpool_cache_flush_some(ptpool_arena_of(heap), request.caller);
-
+	drain_and_reclaim(ptpool_arena_of(heap), request.caller);
 	request.size = record.size ?: pt_chunk_usable(old);
 	request.chunk_size = pt_chunk_size(old);
-	new = find_new_place(heap, &request);
+	new = evacuate(heap, request.caller) ? find_new_place(heap, &request) : NULL;
 	if (!new)
 		return block;
 	if (!ptpool_is_debugged(pool))

@@ -56,7 +56,7 @@ void ptpool_wake_memcg_refill(struct ptpool *pool)
 /* For the worker, as it starts. Return: what is due, which is no longer pending. */
 int ptpool_take_work(struct ptpool *pool)
 {
-	int due = PTPOOL_WORK_NOW | PTPOOL_WORK_REPORT;
+	int due = PTPOOL_WORK_NOW | PTPOOL_WORK_REPORT | PTPOOL_WORK_RECLAIM;
 
 	if (time_after_eq(jiffies, READ_ONCE(pool->tick_due)))
 		due |= PTPOOL_WORK_TICK;

@@ -9,6 +9,7 @@
 #define PTPOOL_WORK_TICK BIT(0) /* run at pool->tick_due */
 #define PTPOOL_WORK_NOW BIT(1)
 #define PTPOOL_WORK_REPORT BIT(2) /* print pool->failed_request */
+#define PTPOOL_WORK_RECLAIM BIT(3) /* drain the caches, and release the empty heaps */
 
 void ptpool_start_tick(struct ptpool *pool);
 void ptpool_wake_worker(struct ptpool *pool, int work);

@@ -57,6 +57,7 @@ static void tick(struct ptpool *pool)
 
 	ptpool_set_caches_disabled(pool, false);
 	WRITE_ONCE(pool->drain_was_futile, false);
+	WRITE_ONCE(pool->reclaimed_to_compact, false);
 	ptpool_reclaim(pool, PTPOOL_RECLAIM_AGED, _THIS_IP_);
 	ptpool_for_each_arena(arena, pool) {
 		age_arena(arena);
@@ -86,6 +87,8 @@ void ptpool_worker(struct work_struct *work)
 	ptpool_for_each_arena(arena, pool)
 		finish_repair(arena);
 	ptpool_unmap_released(pool);
+	if (due & PTPOOL_WORK_RECLAIM)
+		ptpool_reclaim(pool, PTPOOL_RECLAIM_ALL, _THIS_IP_);
 	if (due & PTPOOL_WORK_TICK) {
 		tick(pool);
 	} else {

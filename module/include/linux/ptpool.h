@@ -368,7 +368,7 @@ void *__must_check ptpool_realloc(struct ptpool *pool, void *ptr, size_t size, g
  * To compact a pool, call this for every live block, twice over, and then call
  * ptpool_trim(). It never fails and never grows the pool. A block that moves is
  * aligned to 16 bytes, as after ptpool_realloc(). One stays where it is if it is in
- * the reserve, has a heap to itself, or has pages that something else holds.
+ * the reserve, fills a heap of its own, or has pages that something else holds.
  *
  * Context: Any context; never sleeps. A call may walk all chunks of the block's
  * heap, with interrupts off for a few at a time.
