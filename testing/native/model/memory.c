@@ -26,6 +26,7 @@ static u32 heap_pages[REGION_PAGES];
 static u8 heap_node[REGION_PAGES];
 static bool heap_was_remapped[REGION_PAGES];
 static u32 heaps, dirty_pages;
+static size_t total = SIZE_MAX;
 
 static uintptr_t page_of(const void *memory)
 {
@@ -81,6 +82,8 @@ void *__wrap_sim_map_pages(size_t bytes, gfp_t gfp)
 {
 	void *memory;
 
+	if ((u64)READ_ONCE(sim_counters.page_bytes) + bytes > total)
+		return NULL;
 	if (bytes > LARGEST_RECYCLED_HEAP)
 		return __real_sim_map_pages(bytes, gfp);
 	/* The simulation counts the request, and decides whether it fails. */
@@ -114,6 +117,11 @@ void recycled_memory_note(const void *memory, int node, const void *old)
 		return;
 	heap_node[page_of(memory)] = node;
 	heap_was_remapped[page_of(memory)] = false;
+}
+
+void recycled_memory_set_total(size_t bytes)
+{
+	total = bytes;
 }
 
 int recycled_memory_node(const void *memory)

@@ -9,6 +9,8 @@
 void recycled_memory_note(const void *memory, int node, const void *old);
 /* Return: the node that the heap at @memory was asked of. */
 int recycled_memory_node(const void *memory);
+/* From now on, a mapping fails if it would take all that is mapped beyond @bytes. */
+void recycled_memory_set_total(size_t bytes);
 void recycled_memory_wipe(void);
 
 #endif

@@ -2,6 +2,8 @@
 #include "model.h"
 
 #define DEFAULT_LIMIT (64U << 20)
+/* More than the module handles under one hold of the cache. */
+#define MOST_IN_BULK (2 * PT_BATCH)
 /* An interrupt may wake the worker that it interrupts, whose next run brings more, without end. */
 #define INTERRUPTS_PER_STEP 200
 
@@ -157,6 +159,22 @@ static void realloc_block(struct model *model, struct block *block, u32 size)
 	finish_call(model, block);
 }
 
+static void relocate_block(struct model *model, struct block *block)
+{
+	unsigned long intrusions = model->intrusions, maps = sim_counters.page_maps;
+	u8 *data;
+
+	block->busy = true;
+	data = ptpool_relocate(pool, block->data);
+	EXPECT(sim_counters.page_maps == maps || model->intrusions != intrusions);
+	expect_intact(block, data, block->written);
+	if (data != block->data) {
+		model->relocations++;
+		receive(model, block, data, block->size);
+	}
+	finish_call(model, block);
+}
+
 static void use_slot(struct model *model, struct block *block)
 {
 	struct dice *dice = &model->dice;
@@ -170,9 +188,57 @@ static void use_slot(struct model *model, struct block *block)
 		realloc_block(model, block, pick_size(model));
 	} else if (choice == 6) {
 		realloc_block(model, block, max(block->size + dice_below(dice, 200), 65U) - 64);
+	} else if (choice == 5 && dice_one_in(dice, 2)) {
+		relocate_block(model, block);
 	} else {
 		free_block(model, block);
 	}
+}
+
+/* Mark some slots busy, all @live or all empty, and take their blocks. Return: how many. */
+static unsigned int pick_slots(struct model *model, bool live, struct block **picked, void **data)
+{
+	unsigned int most = dice_below(&model->dice, MOST_IN_BULK >> dice_below(&model->dice, 5));
+	unsigned int count = 0;
+
+	for (unsigned int i = dice_below(&model->dice, model->config.slots);
+	     i < model->config.slots && count < most; i++) {
+		struct block *block = &model->blocks[i];
+
+		if (block->busy || !block->data == live)
+			continue;
+		if (live)
+			expect_intact(block, block->data, block->written);
+		block->busy = true;
+		picked[count] = block;
+		data[count++] = block->data;
+		block->data = NULL;
+	}
+	return count;
+}
+
+static void bulk(struct model *model)
+{
+	bool frees = dice_one_in(&model->dice, 2), served = false;
+	struct block *picked[MOST_IN_BULK], none;
+	void *data[MOST_IN_BULK];
+	unsigned int count = pick_slots(model, frees, picked, data);
+	u32 size = pick_size(model);
+
+	if (frees) {
+		ptpool_free_bulk(pool, count, data);
+	} else {
+		sim_fail_atomic_pages(model->no_atomic_pages);
+		served = ptpool_alloc_bulk(pool, size, gfp_of(effort_now(model)), count, data);
+		sim_fail_atomic_pages(false);
+	}
+	for (unsigned int i = 0; i < count; i++) {
+		EXPECT(frees || served == !!data[i]);
+		if (served)
+			receive(model, picked[i], data[i], size);
+		picked[i]->busy = false;
+	}
+	finish_call(model, &none);
 }
 
 /* Many calls of one kind, which fill the cache, the fastbins and the unsorted bin. */
@@ -319,11 +385,13 @@ void model_step(struct model *model)
 		model->interrupts_left = INTERRUPTS_PER_STEP;
 	if (nr_cpu_ids > 1 && dice_one_in(dice, 4))
 		model_move(model);
-	if (choice < 240) {
+	if (choice < 237) {
 		struct block *block = &model->blocks[dice_below(dice, model->config.slots)];
 
 		if (!block->busy)
 			use_slot(model, block);
+	} else if (choice < 240) {
+		bulk(model);
 	} else if (choice == 240) {
 		trim(model);
 	} else if (model->intruding) {

@@ -43,6 +43,7 @@ struct model {
 	bool intruding;
 	unsigned long intrusions;
 	unsigned int interrupts_left;
+	unsigned long relocations; /* that have moved a block */
 	unsigned long findings; /* that bad pointers have caused */
 	size_t excess; /* mapped above a limit that has been lowered */
 	u32 steps_seen; /* a bit for each enum ptpool_step */

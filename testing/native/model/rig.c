@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
 #include "core/repair.h"
 
 #include "memory.h"
 #include "rig.h"
 
-/* The linker puts this in the way of the module's calls. */
+/* The linker puts these in the way of the module's calls. */
 typeof(spin_unlock) __real_spin_unlock, __wrap_spin_unlock;
+typeof(sim_printk) __real_sim_printk, __wrap_sim_printk;
 
 struct rig rig;
 struct ptpool *pool;
@@ -40,6 +43,19 @@ void __wrap_spin_unlock(spinlock_t *lock)
 		run_other_task(rig.after_unlock);
 }
 
+void __wrap_sim_printk(const char *format, ...)
+{
+	char line[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(line, sizeof(line), format, args);
+	va_end(args);
+	__real_sim_printk("%s", line);
+	if (rig.console)
+		rig.console();
+}
+
 static void relax(struct pt_arena *core, bool may_sleep)
 {
 	EXPECT(!pt_arena_damaged(core));
@@ -57,6 +73,7 @@ void rig_end(void)
 	if (!booted)
 		return;
 	rig = (struct rig){};
+	recycled_memory_set_total(SIZE_MAX);
 	if (pool)
 		inside_discard();
 	pool = NULL;

@@ -36,12 +36,15 @@ extern struct rig {
 	size_t reserve; /* in force now, in whole pages */
 	size_t limit; /* likewise; SIZE_MAX for none */
 	unsigned long unlocks; /* of any spinlock */
+	unsigned int nr_held; /* blocks: see hold() */
 	unsigned long findings;
 	struct pt_finding finding; /* the latest */
 	/* Stands for the others who get the arena while a long call pauses. */
 	void (*in_pause)(void);
 	/* Stands for all that can happen whenever a call has dropped its last spinlock. */
 	void (*after_unlock)(void);
+	/* Stands for a console driver, and runs for each line that the module prints. */
+	void (*console)(void);
 } rig;
 
 extern struct ptpool *pool;

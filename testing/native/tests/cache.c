@@ -59,6 +59,130 @@ TEST(repeated_bursts_take_few_locks_on_one_cpu_or_two)
 	}
 }
 
+/* Replace the oldest of @slots blocks @calls times. Return: the locks that this took. */
+static unsigned long turn_ring(struct dice *dice, unsigned int slots, size_t most,
+			       unsigned int calls)
+{
+	unsigned long unlocks = rig.unlocks;
+
+	for (unsigned int call = 0; call < calls; call++) {
+		struct pt_chunk **slot = &batch[call % slots];
+
+		if (*slot)
+			give(*slot);
+		*slot = pt_block_chunk(rig_alloc(random_between(dice, 64, most), 0, ATOMIC));
+	}
+	return rig.unlocks - unlocks;
+}
+
+TEST(ring_of_a_few_packets_seldom_takes_a_lock)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 4; trial++) {
+		unsigned int slots = random_size(&dice, 4, 256);
+		size_t most = random_between(&dice, 1500, 9000);
+
+		rig_begin(&(struct rig_config){});
+		memset(batch, 0, sizeof(batch));
+		turn_ring(&dice, slots, most, 20000);
+		EXPECT_LE(turn_ring(&dice, slots, most, 10000), 10000 / 10);
+	}
+}
+
+TEST(blocks_of_any_size_travel_between_cpus_in_batches)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 6; trial++) {
+		unsigned int count = random_between(&dice, 32, 128), calls = 0;
+		size_t most = random_size(&dice, 256, SZ_8K);
+		unsigned long unlocks = 0;
+
+		rig_begin(&(struct rig_config){ .cpus = 2 });
+		for (int round = 0; round < 200; round++) {
+			if (round == 150) {
+				unlocks = rig.unlocks;
+				calls = 0;
+			}
+			sim_set_cpu(0);
+			for (unsigned int i = 0; i < count; i++, calls++)
+				EXPECT(hold(1, random_between(&dice, 16, most), SLEEPING));
+			sim_set_cpu(1);
+			free_held(count);
+		}
+		/* Without a cache there are two for each block. */
+		EXPECT_LE(rig.unlocks - unlocks, calls / 2);
+		EXPECT_LE(rig_stats().peak_mapped, count * most + 2 * SZ_1M);
+		EXPECT_EQ(rig_stats().in_use, 0);
+	}
+}
+
+/* Allocate and free @bytes in blocks of @size. Return: what is cached then. */
+static size_t cached_after_burst(size_t bytes, size_t size)
+{
+	free_held(hold(bytes / size, size, SLEEPING));
+	return rig_stats().cached;
+}
+
+TEST(budget_is_earned_by_coming_back_and_lost_by_staying_away)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 8; trial++) {
+		size_t bytes = random_between(&dice, SZ_256K, SZ_512K);
+		size_t size = random_size(&dice, 256, SZ_16K);
+
+		rig_begin(&(struct rig_config){});
+		for (int visit = 0; visit < 2; visit++) {
+			EXPECT_LE(cached_after_burst(bytes, size), SZ_64K);
+			for (int round = 0; round < WARM_UP; round++)
+				cached_after_burst(bytes, size);
+			EXPECT_LE(bytes / 4 * 3, cached_after_burst(bytes, size));
+			expect_to_fall_idle();
+		}
+	}
+}
+
+/* Bursts of a few sizes take turns, so what is cached for one is in the way of the next. */
+static size_t peak_of_repeated_bursts(bool no_cache, struct dice dice)
+{
+	size_t bytes = random_size(&dice, SZ_1M, SZ_8M), burst_sizes[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(burst_sizes); i++)
+		burst_sizes[i] = random_size(&dice, SZ_2K, SZ_16K);
+	rig_begin(&(struct rig_config){ .no_cache = no_cache });
+	for (int round = 0; round < WARM_UP; round++)
+		cached_after_burst(bytes, burst_sizes[round / 4 % ARRAY_SIZE(burst_sizes)]);
+	return rig_stats().peak_mapped;
+}
+
+TEST(load_that_repeats_maps_a_mebibyte_and_an_eighth_more_at_most)
+{
+	for (int trial = 0; trial < 3; trial++) {
+		struct dice dice = next_dice();
+		size_t peak = peak_of_repeated_bursts(false, dice);
+
+		EXPECT_LE(peak - peak / 8, peak_of_repeated_bursts(true, dice) + SZ_1M);
+	}
+}
+
+TEST(consumer_keeps_little_for_a_producer_that_has_stopped)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 6; trial++) {
+		size_t size = random_size(&dice, 256, SZ_64K);
+		unsigned int count = random_size(&dice, SZ_2M, SZ_4M) / size;
+
+		rig_begin(&(struct rig_config){ .cpus = 2 });
+		EXPECT_EQ(hold(count, size, SLEEPING), count);
+		sim_set_cpu(1);
+		free_held(count);
+		EXPECT_LE(rig_stats().cached, SZ_512K);
+	}
+}
+
 TEST(trim_pressure_and_time_each_empty_the_caches)
 {
 	for (unsigned int consumer = 0; consumer < 2; consumer++) {
@@ -173,6 +297,26 @@ TEST(check_sees_a_write_to_any_block_on_its_way_between_cpus)
 		*first ^= 0x40;
 	}
 	EXPECT(tried);
+}
+
+TEST(write_to_a_block_on_its_way_is_reported_by_the_cpu_that_gets_it)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 6; trial++) {
+		struct pt_chunk *victim;
+
+		begin_warm(1);
+		do
+			victim = batch[dice_below(&dice, BATCH)];
+		while (state_of(victim) != PT_CACHED);
+		((u8 *)pt_chunk_block(victim))[dice_below(&dice, 2 * sizeof(long))] ^= 0x40;
+		sim_set_cpu(0);
+		for (size_t i = 0; i < 2 * BATCH; i++)
+			EXPECT(take(128) != victim);
+		ptpool_trim(pool);
+		expect_finding(PT_FAULT_LINK, victim);
+	}
 }
 
 /* The check sees @victim's damage. An allocation or a trim reports it, and it is never served. */

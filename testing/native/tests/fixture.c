@@ -62,19 +62,18 @@ void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk)
 	rig.findings = 0;
 }
 
-/* A stack of blocks. What is left on it belongs to an earlier pool. */
+/* A stack of blocks. */
 static void *held[1 << 16];
-static unsigned int nr_held;
 
 /* Allocate up to @count blocks for free_held(). Return: how many came before the first failure. */
 unsigned int hold(unsigned int count, size_t size, gfp_t gfp)
 {
 	for (unsigned int served = 0; served < count; served++) {
-		EXPECT(nr_held < ARRAY_SIZE(held));
-		held[nr_held] = rig_alloc(size, 0, gfp);
-		if (!held[nr_held])
+		EXPECT(rig.nr_held < ARRAY_SIZE(held));
+		held[rig.nr_held] = rig_alloc(size, 0, gfp);
+		if (!held[rig.nr_held])
 			return served;
-		nr_held++;
+		rig.nr_held++;
 	}
 	return count;
 }
@@ -87,9 +86,9 @@ unsigned int hold_all(size_t size, gfp_t gfp)
 /* Free the latest @count of them, of which there must be some. */
 void free_held(unsigned int count)
 {
-	EXPECT(count && count <= nr_held);
+	EXPECT(count && count <= rig.nr_held);
 	while (count--)
-		ptpool_free(pool, held[--nr_held]);
+		ptpool_free(pool, held[--rig.nr_held]);
 }
 
 bool is_filled(const u8 *block, u8 byte, size_t size)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How much a pool maps, on many CPUs and as sizes change. */
-#include <linux/sizes.h>
-
 #include "model/memory.h"
 #include "tests.h"
 
@@ -79,6 +77,81 @@ TEST(peak_does_not_grow_with_the_cpus)
 		if (many > machine.nodes * (one + one / 4 + SZ_1M))
 			FAIL("trial %u: %zu KiB on %u CPUs of %u nodes, and %zu KiB on one", i,
 			     many >> 10, machine.cpus, machine.nodes, one >> 10);
+	}
+}
+
+/* A few blocks of any size come and go, each call on another CPU. */
+static size_t peak_of_short_load(const struct rig_config *config, struct dice dice)
+{
+	unsigned int slots = random_between(&dice, 2, 8), calls = random_size(&dice, 20, 200);
+	size_t largest = random_size(&dice, SZ_256K, SZ_16M);
+	bool timed = dice_one_in(&dice, 4);
+
+	rig_begin(config);
+	memset(blocks, 0, slots * sizeof(*blocks));
+	while (calls--) {
+		void **block = &blocks[dice_below(&dice, slots)];
+
+		sim_set_cpu(dice_below(&dice, SIM_MAX_CPUS) % nr_cpu_ids);
+		if (*block) {
+			ptpool_free(pool, *block);
+			*block = NULL;
+		} else {
+			*block = alloc(dice_one_in(&dice, 3) ? random_between(&dice, 1, largest) :
+							       random_size(&dice, 16, SZ_128K));
+		}
+		if (timed)
+			sim_advance(dice_below(&dice, TICK_MS / 4));
+	}
+	return rig_stats().peak_mapped;
+}
+
+TEST(peak_of_a_short_load_does_not_grow_with_the_cpus)
+{
+	for (unsigned int i = 0; i < 4 * TRIALS; i++) {
+		struct dice dice = next_dice();
+		struct rig_config machine = { .cpus = random_size(&dice, 2, 64) };
+		size_t one, many;
+
+		machine.arenas = dice_one_in(&dice, 3) ? random_between(&dice, 1, machine.cpus) : 0;
+		one = peak_of_short_load(&(struct rig_config){}, dice);
+		many = peak_of_short_load(&machine, dice);
+		if (many > one + one / 4 + SZ_1M)
+			FAIL("trial %u: %zu KiB on %u CPUs, and %zu KiB on one", i, many >> 10,
+			     machine.cpus, one >> 10);
+	}
+}
+
+/* The sizes drift, so that most of what a cache keeps is of no further use. */
+static size_t peak_of_drift(const struct rig_config *config, unsigned int cpu, struct dice dice)
+{
+	unsigned int slots = random_between(&dice, 300, 1000);
+	size_t base = 0;
+
+	rig_begin(config);
+	sim_set_cpu(cpu);
+	memset(blocks, 0, slots * sizeof(*blocks));
+	for (unsigned int call = 0; call < 20000; call++) {
+		void **block = &blocks[dice_below(&dice, slots)];
+
+		if (call % 1000 == 0)
+			base = random_between(&dice, 16, 900);
+		ptpool_free(pool, *block);
+		*block = alloc(base + dice_below(&dice, 100));
+	}
+	return rig_stats().peak_mapped;
+}
+
+TEST(peak_is_the_same_on_a_cpu_that_shares_its_arena)
+{
+	for (unsigned int i = 0; i < TRIALS / 3; i++) {
+		struct dice dice = next_dice();
+		struct rig_config machine = { .cpus = random_size(&dice, 3, 32) };
+		unsigned int cpu = random_between(&dice, 1, machine.cpus - 1);
+
+		machine.arenas = random_between(&dice, 1, machine.cpus - 1);
+		EXPECT_EQ(peak_of_drift(&machine, cpu, dice),
+			  peak_of_drift(&(struct rig_config){}, 0, dice));
 	}
 }
 
@@ -309,6 +382,31 @@ TEST(buffer_that_comes_back_larger_strands_no_heap)
 		size_t glibc, peak = peak_beside_glibc(frames_and_survivors, &glibc);
 
 		EXPECT_LE(peak, glibc + glibc / 4 + SZ_256K);
+	}
+}
+
+static void records_of_nearly_one_size(struct dice dice)
+{
+	size_t least = random_size(&dice, SZ_1K, 24 << 10),
+	       most = least + least / random_size(&dice, 16, 100);
+	unsigned int slots = random_between(&dice, 1000, 2000);
+
+	memset(blocks, 0, slots * sizeof(*blocks));
+	for (unsigned int call = 0; call < 6 * slots; call++) {
+		void **block = &blocks[call < slots ? call : dice_below(&dice, slots)];
+		size_t size = random_between(&dice, least, most);
+
+		ptpool_free(pool, *block);
+		*block = note_span(alloc(size), size);
+	}
+}
+
+TEST(size_classes_waste_little_on_records_of_nearly_one_size)
+{
+	for (unsigned int i = 0; i < TRIALS; i++) {
+		size_t glibc, peak = peak_beside_glibc(records_of_nearly_one_size, &glibc);
+
+		EXPECT_LE(peak, glibc / 100 * 115);
 	}
 }
 

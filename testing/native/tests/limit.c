@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limit is never passed, and no memory is stranded below it. */
-#include <linux/sizes.h>
+#include <linux/rcupdate.h>
 
 #include "tests.h"
 
@@ -155,5 +155,99 @@ TEST(realloc_grows_to_it_and_shrinks_again)
 			       block);
 			EXPECT(is_filled(block, 7, size));
 		}
+	}
+}
+
+TEST(only_block_doubles_as_long_as_both_sizes_fit)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 40; trial++) {
+		size_t limit = PAGE_ALIGN(trial ? random_size(&dice, SZ_128K, SZ_8M) : SZ_256K);
+		size_t size = trial ? random_size(&dice, 8, limit / 4) : 8;
+		void *block;
+
+		rig_begin(&(struct rig_config){ .limit = limit });
+		block = rig_alloc(size, 0, SLEEPING);
+		for (; 3 * size + SZ_64K <= limit; size *= 2) {
+			block = ptpool_realloc(pool, block, 2 * size, SLEEPING);
+			if (!block)
+				FAIL("%zu bytes cannot double under a limit of %zu", size, limit);
+		}
+	}
+}
+
+TEST(small_block_does_not_pin_the_heap_of_a_large_one)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 40; trial++) {
+		size_t large = random_size(&dice, SZ_256K, SZ_16M);
+		void *block;
+
+		rig_begin(&(struct rig_config){ .limit = large + large / 3 });
+		free_held(hold(1, large, SLEEPING));
+		block = rig_alloc(large - dice_below(&dice, large / 2), 0, SLEEPING);
+		EXPECT(block && rig_alloc(random_size(&dice, 1, 4000), 0, SLEEPING));
+		ptpool_free(pool, block);
+		EXPECT(rig_alloc(large + large / 16, 0, SLEEPING));
+	}
+}
+
+struct deferred {
+	char first[24];
+	struct rcu_head rcu;
+};
+
+TEST(sleeping_caller_waits_for_blocks_that_wait_for_rcu)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 12; trial++) {
+		size_t size = random_size(&dice, 1000, SZ_256K);
+
+		rig_begin(&(struct rig_config){ .cpus = CPUS,
+						.limit = random_size(&dice, size + SZ_16K, SZ_1M),
+						.classic = trial % 4 == 1,
+						.poison = trial % 4 == 2 });
+		for (size_t passed = 0; passed < 3 * rig.limit; passed += size) {
+			struct deferred *block;
+
+			sim_set_cpu(dice_below(&dice, CPUS));
+			block = rig_alloc(size, 0, SLEEPING);
+			EXPECT(block);
+			ptpool_free_rcu(pool, block, rcu);
+		}
+	}
+}
+
+/* Return: how many blocks of @size a sleeping caller gets, perhaps after all CPUs have had some. */
+static unsigned int capacity_for(size_t limit, size_t size, struct dice *warming)
+{
+	rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = limit });
+	for (unsigned int round = 0; warming && round < 16 * CPUS; round++) {
+		unsigned int count;
+
+		sim_set_cpu(round / 16);
+		count = hold(random_size(warming, 1, 200), 16 << dice_below(warming, 10), SLEEPING);
+		sim_set_cpu(dice_one_in(warming, 4) ? dice_below(warming, CPUS) : sim_cpu());
+		free_held(count);
+	}
+	EXPECT(!warming || rig_stats().cached || rig_stats().failed_limit);
+	return hold_all(size, SLEEPING);
+}
+
+TEST(caches_are_never_the_reason_for_a_failure)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 12; trial++) {
+		size_t limit = random_size(&dice, SZ_256K, SZ_4M),
+		       size = random_size(&dice, 200, SZ_4K);
+		unsigned int cold = capacity_for(limit, size, NULL);
+
+		/* Heaps of other sizes have other tails. */
+		EXPECT_LE(cold - cold / 16, capacity_for(limit, size, &dice));
+		EXPECT_EQ(rig_stats().cached, 0);
 	}
 }

@@ -12,6 +12,8 @@
 /* The run goes on until it has met all of @steps, and fails if it never does. */
 static void run(struct model_config config, u32 steps)
 {
+	/* Blocks are relocated only from one heap to another. */
+	bool moves = !config.pool.heap_size;
 	struct model *model;
 
 	config.slots = config.slots ?: 160;
@@ -20,7 +22,7 @@ static void run(struct model_config config, u32 steps)
 	model = model_begin(&config, next_dice());
 	model_audit(model);
 	while (model->serials < CALLS || (steps & ~model->steps_seen) ||
-	       (config.intruders && model->intrusions < 3)) {
+	       (config.intruders && model->intrusions < 3) || (moves && !model->relocations)) {
 		EXPECT_LE(model->serials, 100 * CALLS);
 		model_step(model);
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Empty heaps go back after a delay, on a trim and under pressure, but not too eagerly. */
 #include <linux/sched/mm.h>
-#include <linux/sizes.h>
 
 #include "tests.h"
 
@@ -136,4 +135,124 @@ TEST(pool_that_grows_only_in_reclaim_is_well_packed)
 	}
 	memalloc_flags_restore(flags);
 	EXPECT_LE(rig_stats().mapped, bytes + bytes / 8);
+}
+
+static void expect_two_thirds_back(struct dice *dice, size_t least, size_t most,
+				   unsigned int per_mille)
+{
+	crowd_begin(&(struct rig_config){});
+	for (unsigned int count = random_between(dice, 25000, 35000); count; count--)
+		crowd_add(random_between(dice, least, most));
+	crowd_thin_out(dice, per_mille);
+	sim_advance(3 * TICK_MS);
+	EXPECT_LE(rig_stats().mapped, rig_stats().peak_mapped / 3);
+}
+
+TEST(few_survivors_keep_a_third_of_the_peak_at_most)
+{
+	struct dice dice = next_dice();
+
+	expect_two_thirds_back(&dice, 500, 3600, 10);
+	expect_two_thirds_back(&dice, 1, 399, 1);
+}
+
+TEST(frequent_resets_keep_no_unused_heap)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 8; trial++) {
+		size_t size = random_size(&dice, 500, SZ_256K);
+		unsigned int pause = random_between(&dice, 50, 900);
+
+		rig_begin(&(struct rig_config){});
+		EXPECT(hold(SZ_8M / size, size, SLEEPING));
+		for (unsigned int ms = 0; ms < 3 * TICK_MS; ms += pause) {
+			ptpool_reset(pool);
+			EXPECT(rig_alloc(random_size(&dice, 1, 400), 0, SLEEPING));
+			sim_advance(min(pause, 3 * TICK_MS - ms));
+		}
+		EXPECT_EQ(rig_stats().heaps, 1);
+	}
+}
+
+TEST(light_load_does_not_take_turns_among_equal_empty_heaps)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 8; trial++) {
+		size_t first = random_size(&dice, SZ_8K, SZ_256K);
+		size_t size = random_between(&dice, first / 3, first), heap;
+		unsigned int in_flight = random_between(&dice, 1, 8);
+		void *ring[8] = {};
+
+		rig_begin(&(struct rig_config){});
+		EXPECT(hold(SZ_32M / first, first, SLEEPING));
+		heap = 2 * rig_stats().mapped / rig_stats().heaps;
+		free_held(SZ_32M / first);
+		for (unsigned int ms = 0; ms < 3 * TICK_MS; ms++) {
+			void *block = rig_alloc(size, 0, SLEEPING);
+
+			EXPECT(block);
+			ptpool_free(pool, ring[ms % in_flight]);
+			ring[ms % in_flight] = block;
+			sim_advance(1);
+		}
+		EXPECT_LE(rig_stats().mapped, (in_flight + 1) * size + 2 * heap);
+	}
+}
+
+/* This ends on CPU 0. */
+static void cache_a_block_on_each_cpu(void)
+{
+	for (unsigned int cpu = nr_cpu_ids; cpu--;) {
+		sim_set_cpu(cpu);
+		for (int i = 0; i < 2; i++)
+			free_held(hold(1, 64, SLEEPING));
+	}
+	EXPECT(rig_stats().cached);
+}
+
+TEST(pressure_backs_off_where_nothing_can_be_freed)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 6; trial++) {
+		unsigned int cpus = random_size(&dice, 2, 64);
+		unsigned long ipis;
+
+		crowd_begin(&(struct rig_config){ .cpus = cpus });
+		for (unsigned int count = random_between(&dice, 2000, 8000); count; count--)
+			crowd_add(random_between(&dice, 300, 700));
+		crowd_thin_out(&dice, random_between(&dice, 200, 900));
+		ptpool_trim(pool);
+		ipis = sim_counters.ipis;
+		for (int round = 0; round < 30; round++) {
+			cache_a_block_on_each_cpu();
+			EXPECT_EQ(sim_shrink(), 0);
+		}
+		/* It may take one drain to find that out. */
+		EXPECT_LE(sim_counters.ipis - ipis, cpus);
+	}
+}
+
+TEST(isolated_cpus_give_memory_back_without_an_ipi)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 9; trial++) {
+		unsigned int cpus = random_size(&dice, 2, 32);
+
+		rig_begin(&(struct rig_config){ .cpus = cpus, .isolated_cpus = cpus - 1 });
+		cache_a_block_on_each_cpu();
+		free_held(hold(random_size(&dice, 1, 100), random_size(&dice, 100, SZ_256K),
+			       SLEEPING));
+		if (trial % 3 == 0)
+			sim_advance(4 * TICK_MS);
+		else if (trial % 3 == 1)
+			sim_shrink();
+		else
+			ptpool_trim(pool);
+		EXPECT_EQ(rig_stats().mapped, 0);
+		EXPECT_EQ(sim_counters.ipis, 0);
+	}
 }

@@ -369,3 +369,32 @@ TEST(pool_near_its_limit_maps_nothing_once_it_is_idle)
 		EXPECT_EQ(rig_stats().heap_maps, maps);
 	}
 }
+
+/* A backlog builds up while the page allocator fails, and a few of its blocks stay. */
+TEST(survivors_in_its_refills_do_not_starve_sleeping_callers)
+{
+	struct dice dice = next_dice();
+
+	for (unsigned int trial = 0; trial < 6; trial++) {
+		size_t reserve = PAGE_ALIGN(random_size(&dice, SZ_64K, SZ_256K));
+		size_t limit = reserve * random_between(&dice, 16, 40),
+		       size = random_size(&dice, 500, 4000);
+		unsigned int burst = random_between(&dice, reserve / 4, reserve / 2) / size,
+			     count = 0;
+
+		rig_begin(&(struct rig_config){ .cpus = 4, .reserve = reserve, .limit = limit });
+		sim_fail_atomic_pages(true);
+		while (rig_stats().mapped < limit / 3 * 2) {
+			EXPECT_EQ(hold(burst, size, ATOMIC), burst);
+			EXPECT(rig_alloc(size, 0, ATOMIC));
+			count += burst;
+			sim_advance(1);
+		}
+		free_held(count);
+		expect_to_fall_idle();
+		hold_all(size, SLEEPING);
+		/* Each hole between two survivors, and each heap, may end in less than a block. */
+		EXPECT_LE((limit - reserve) / 8 * 7, rig_stats().in_use);
+		EXPECT_LE(rig_stats().in_use, limit - reserve + PT_FENCE_SIZE);
+	}
+}

@@ -9,6 +9,12 @@ size_t random_size(struct dice *dice, size_t least, size_t most)
 	return min(power + dice_below(dice, power), most);
 }
 
+/* Each number is as likely as the next. */
+size_t random_between(struct dice *dice, size_t least, size_t most)
+{
+	return least + dice_below(dice, most - least + 1);
+}
+
 /* A machine and a pool with a reserve. Most limits are within reach of the traffic. */
 struct model_config random_shape(struct dice *dice)
 {

@@ -2,6 +2,8 @@
 #ifndef PTPOOL_NATIVE_TESTS_H
 #define PTPOOL_NATIVE_TESTS_H
 
+#include <linux/sizes.h>
+
 #include "model/model.h"
 
 struct test {
@@ -41,12 +43,36 @@ void consolidate(void);
 enum pt_state state_of(const struct pt_chunk *chunk);
 void expect_finding(enum pt_fault fault, const struct pt_chunk *chunk);
 
+/* crowd.c: many blocks with known contents, which sleeping callers have allocated. */
+#define CROWD_MOST 60000U
+
+extern struct crowd {
+	unsigned int count;
+	struct member {
+		u8 *data;
+		u32 size;
+		u32 serial; /* in the order of allocation */
+	} members[CROWD_MOST];
+} crowd;
+
+#define for_each_member(member) \
+	for (struct member *member = crowd.members; member < crowd.members + crowd.count; member++)
+
+void crowd_begin(const struct rig_config *config);
+void crowd_add(size_t size);
+void crowd_free_if(bool (*goes)(const struct member *member, void *data), void *data);
+void crowd_thin_out(struct dice *dice, unsigned int kept_per_mille);
+void crowd_shuffle(struct dice *dice);
+size_t crowd_bytes(void);
+void expect_member_intact(const struct member *member);
+
 /* scenario.c: pools of random shapes, with random traffic behind them. */
 #define ATOMIC (GFP_ATOMIC | __GFP_NOWARN)
 #define SLEEPING (GFP_KERNEL | __GFP_NOWARN)
 #define TICK_MS 1000
 
 size_t random_size(struct dice *dice, size_t least, size_t most);
+size_t random_between(struct dice *dice, size_t least, size_t most);
 struct model_config random_shape(struct dice *dice);
 void traffic(struct model *model);
 void expect_promise_kept(struct dice *dice);
