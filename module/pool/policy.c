@@ -72,8 +72,11 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.batch_bytes = SZ_256K,
 	/* Batches of tiny chunks would otherwise cost half as much memory as they carry. */
 	.depot_batches = 64,
-	/* What other CPUs may keep cached while an arena grows: this, and a part of the pool. */
-	.allowance = SZ_128K,
+	/*
+	 * What other CPUs may keep cached while an arena grows: this, and a part of the pool. With
+	 * no room for a batch, a small pool would drain its consumer in every round and never grow.
+	 */
+	.allowance = SZ_256K + SZ_128K,
 	.allowance_divisor = 16,
 
 	/* Giving back. A tick costs each busy CPU an IPI and one refill of its cache. */
