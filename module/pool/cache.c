@@ -8,6 +8,10 @@
  * ring of packets soon earns what it cycles through, while one burst of frees earns
  * nothing and is merged as it comes. A magazine's array grows in the same way. It does
  * so at a miss, when it is empty, and so is never copied.
+ *
+ * Caching free memory costs nothing, but growing the arena for it does. So a part of what
+ * is earned also goes to a growth budget, which each new heap halves. Only a load that
+ * repeats for long without growing, such as that ring, can keep its cache while it grows.
  */
 #include <linux/kmemleak.h>
 #include <linux/slab.h>
@@ -175,23 +179,27 @@ static u32 chunks_ahead(struct ptpool_class_history *history, size_t class)
 			   ahead;
 }
 
-/* A cache that is over its new budget makes room at the next frees. */
-static void set_budget(struct ptpool_cache *cache, size_t budget)
+/* Return: what this CPU may keep cached while its arena grows. */
+size_t ptpool_cache_growth_budget(struct ptpool *pool)
 {
-	cache->room += budget - cache->budget;
-	cache->budget = budget;
+	struct ptpool_cache *cache = get_cache(pool);
+	size_t budget;
+
+	if (!cache)
+		return 0;
+	budget = ptpool_thresholds.min_budget + cache->growth_budget;
+	put_cache(pool);
+	return budget;
 }
 
 /* This CPU has added a heap. Its load is growing, and may not come back for what is cached. */
 void ptpool_cache_note_growth(struct ptpool *pool)
 {
 	struct ptpool_cache *cache = get_cache(pool);
-	size_t earned;
 
 	if (!cache)
 		return;
-	earned = cache->budget - min_t(size_t, cache->budget, ptpool_thresholds.min_budget);
-	set_budget(cache, cache->budget - earned / ptpool_thresholds.growth_divisor);
+	cache->growth_budget -= cache->growth_budget / ptpool_thresholds.growth_divisor;
 	put_cache(pool);
 }
 
@@ -199,11 +207,14 @@ static void earn_budget(const struct ptpool_arena *arena, struct ptpool_cache *c
 			const struct miss *miss)
 {
 	struct ptpool_class_history *history = &cache->history[miss->class];
-	u32 chunks = min_t(u32, history->flushed, miss->ahead + 1);
-	size_t budget = cache->budget + chunks * miss->size / ptpool_thresholds.earn_divisor;
+	u32 chunks = min_t(u32, history->flushed, miss->ahead + 1), bytes = chunks * miss->size;
+	size_t budget = min(cache->budget + bytes, ptpool_max_budget(arena));
 
 	history->flushed -= chunks;
-	set_budget(cache, min(budget, ptpool_max_budget(arena)));
+	cache->room += budget - cache->budget;
+	cache->budget = budget;
+	cache->growth_budget = min(cache->growth_budget + bytes / ptpool_thresholds.earn_divisor,
+				   ptpool_max_growth_budget(arena));
 }
 
 static u32 slots_wanted(struct ptpool_cache *cache, size_t class)
@@ -498,7 +509,10 @@ bool ptpool_cache_flush_some(struct ptpool_arena *arena, unsigned long caller)
 
 	flush.count = 0;
 	if (cache) {
-		ptpool_flush_largest(cache, &flush);
+		/* The largest chunks come first, as they make the most room. */
+		for (size_t class = PTPOOL_NR_CLASSES - 1; class && !ptpool_flush_is_full(&flush);
+		     --class)
+			flush_from_class(cache, class, LONG_MAX, &flush);
 		if (!ptpool_flush_is_full(&flush)) {
 			swap(batch, cache->batch);
 			cache->batch_bytes = 0;

@@ -10,6 +10,7 @@ void ptpool_set_caches_disabled(struct ptpool *pool, bool disabled);
 struct pt_chunk *ptpool_cache_alloc(struct ptpool_arena *arena, struct ptpool_request *request);
 bool ptpool_cache_overflow(struct ptpool_arena *arena, struct pt_chunk *chunk,
 			   unsigned long caller);
+size_t ptpool_cache_growth_budget(struct ptpool *pool);
 void ptpool_cache_note_growth(struct ptpool *pool);
 bool ptpool_cache_flush_some(struct ptpool_arena *arena, unsigned long caller);
 void ptpool_cache_free(struct ptpool_cache *cache);

@@ -17,14 +17,6 @@ void ptpool_flush_newest(struct ptpool_cache *cache, size_t class, struct ptpool
 	flush->chunks[flush->count++] = chunk;
 }
 
-/* Fill @flush from the magazines. The largest chunks come first, as they make the most room. */
-void ptpool_flush_largest(struct ptpool_cache *cache, struct ptpool_flush *flush)
-{
-	for (size_t class = PTPOOL_NR_CLASSES - 1; class >= PTPOOL_FIRST_CLASS; --class)
-		while (cache->magazines[class].count && !ptpool_flush_is_full(flush))
-			ptpool_flush_newest(cache, class, flush);
-}
-
 /* Free those chunks of @flush that belong to the locked @arena, up to the first damage. */
 void ptpool_free_flushed_in(struct ptpool_arena *arena, struct ptpool_flush *flush)
 {

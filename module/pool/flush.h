@@ -18,7 +18,6 @@ static inline bool ptpool_flush_is_full(const struct ptpool_flush *flush)
 }
 
 void ptpool_flush_newest(struct ptpool_cache *cache, size_t class, struct ptpool_flush *flush);
-void ptpool_flush_largest(struct ptpool_cache *cache, struct ptpool_flush *flush);
 void ptpool_free_flushed_in(struct ptpool_arena *arena, struct ptpool_flush *flush);
 void ptpool_free_flushed(struct ptpool_flush *flush, unsigned long caller);
 

@@ -48,6 +48,7 @@ struct ptpool_class_history {
 struct ptpool_cache {
 	long room; /* the budget, less the bytes in the magazines */
 	size_t budget;
+	size_t growth_budget; /* beyond the least, what it may hold while its arena grows */
 	struct ptpool_magazine magazines[PTPOOL_NR_CLASSES];
 	struct ptpool_batch *batch; /* chunks on their way to another CPU: see depot.h */
 	size_t batch_bytes;

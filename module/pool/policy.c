@@ -44,9 +44,9 @@ const struct ptpool_thresholds ptpool_thresholds = {
 
 	/* Cache budget. This much needs no earning, so a small working set hits from the start. */
 	.min_budget = SZ_32K,
-	/* A miss earns this part of what it fetches, so only a load that keeps repeating gets much. */
+	/* A miss earns this part of what it fetches for the growth budget. */
 	.earn_divisor = 4,
-	/* Each new heap takes back this part of what was earned: a growing load does not repeat. */
+	/* Each new heap takes back this part of that: a growing load does not repeat. */
 	.growth_divisor = 2,
 	/*
 	 * A ring of a few packets wanders over two dozen classes, and larger loads wander further.
@@ -275,8 +275,8 @@ size_t ptpool_max_budget(const struct ptpool_arena *arena)
 	return budget_for(arena, t->free_budget_divisor);
 }
 
-/* The most that such a CPU may keep cached while @arena grows. */
-size_t ptpool_growth_budget(const struct ptpool_arena *arena)
+/* The most that such a CPU can earn to keep cached while @arena grows. */
+size_t ptpool_max_growth_budget(const struct ptpool_arena *arena)
 {
 	return budget_for(arena, t->budget_divisor);
 }

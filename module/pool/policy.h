@@ -62,7 +62,7 @@ u32 ptpool_reserve_watermark(size_t reserve);
 u32 ptpool_watermark(const struct ptpool_arena *arena);
 
 size_t ptpool_max_budget(const struct ptpool_arena *arena);
-size_t ptpool_growth_budget(const struct ptpool_arena *arena);
+size_t ptpool_max_growth_budget(const struct ptpool_arena *arena);
 size_t ptpool_cache_allowance(const struct ptpool *pool);
 
 /* The blocks that share heaps, and the heaps that are open to them. */

@@ -164,7 +164,7 @@ static bool drain_before_growth(struct ptpool_arena *own, const struct ptpool_he
 				unsigned long caller)
 {
 	long most = PTPOOL_DRAIN_CHUNKS + (plan->wanted >> PAGE_SHIFT), work = most;
-	size_t kept = plan->single ? 0 : ptpool_growth_budget(own), elsewhere;
+	size_t kept = plan->single ? 0 : ptpool_cache_growth_budget(own->pool), elsewhere;
 	unsigned int this = raw_smp_processor_id(), cpu;
 	struct ptpool *pool = own->pool;
 	struct ptpool_arena *arena;
