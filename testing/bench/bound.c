@@ -28,10 +28,9 @@ static __always_inline u64 stopwatch_start(void)
 	return ktime_get_ns();
 }
 
-static __always_inline void stopwatch_stop(struct stopwatch *watch, enum call call, u64 start)
+/* Call with interrupts still off, after @ns. */
+static void stopwatch_stop(struct stopwatch *watch, enum call call, u64 ns)
 {
-	u64 ns = ktime_get_ns() - start;
-
 	local_irq_enable();
 	watch->worst[call] = max(watch->worst[call], ns - min(ns, watch->overhead));
 	watch->calls++;
@@ -41,11 +40,14 @@ static __always_inline void stopwatch_stop(struct stopwatch *watch, enum call ca
 /* Without an alignment, it is a plain allocation. */
 void *stopwatch_alloc(struct stopwatch *watch, struct ptpool *pool, size_t size, size_t align)
 {
+	enum call call = align ? CALL_ALIGNED : CALL_ALLOC;
+	size_t mapped = ptpool_mapped(pool);
 	u64 start = stopwatch_start();
 	void *ptr = align ? ptpool_alloc_aligned(pool, size, align, GFP_ATOMIC) :
 			    ptpool_alloc(pool, size, GFP_ATOMIC);
+	u64 ns = ktime_get_ns() - start;
 
-	stopwatch_stop(watch, align ? CALL_ALIGNED : CALL_ALLOC, start);
+	stopwatch_stop(watch, ptpool_mapped(pool) > mapped ? CALL_GROWTH : call, ns);
 	watch->failures += !ptr;
 	return ptr;
 }
@@ -55,14 +57,14 @@ void stopwatch_free(struct stopwatch *watch, struct ptpool *pool, void *ptr)
 	u64 start = stopwatch_start();
 
 	ptpool_free(pool, ptr);
-	stopwatch_stop(watch, CALL_FREE, start);
+	stopwatch_stop(watch, CALL_FREE, ktime_get_ns() - start);
 }
 
 void stopwatch_print(const struct stopwatch *watch, struct seq_file *out)
 {
-	seq_printf(out, "alloc=%llu aligned=%llu free=%llu calls=%lu failures=%lu\n",
+	seq_printf(out, "alloc=%llu aligned=%llu free=%llu growth=%llu calls=%lu failures=%lu\n",
 		   watch->worst[CALL_ALLOC], watch->worst[CALL_ALIGNED], watch->worst[CALL_FREE],
-		   watch->calls, watch->failures);
+		   watch->worst[CALL_GROWTH], watch->calls, watch->failures);
 }
 
 struct scene {
@@ -141,7 +143,7 @@ static bool play_one_bin(struct scene *scene)
 	return true;
 }
 
-/* Heaps of one page crowd the table that leads from an address to its heap. */
+/* Heaps of one page are the most that a pool of its size can have. */
 static bool play_many_heaps(struct scene *scene)
 {
 	for (u32 slot = 0; slot < scene->slots; slot++)

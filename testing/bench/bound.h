@@ -9,6 +9,7 @@ enum call {
 	CALL_ALLOC,
 	CALL_ALIGNED,
 	CALL_FREE,
+	CALL_GROWTH, /* an allocation of either kind that has added a heap */
 	NR_CALLS
 };
 

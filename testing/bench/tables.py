@@ -164,14 +164,14 @@ def idle(*boots: Results) -> str:
 
 
 def bound(results: Results) -> str:
-    return table(["Pattern", "Alloc", "Aligned alloc", "Free"], [
-        [plan.PATTERNS[case], row["alloc"], row["aligned"], row["free"]]
+    return table(["Pattern", "Alloc", "Aligned alloc", "Free", "Adding a heap"], [
+        [plan.PATTERNS[case], row["alloc"], row["aligned"], row["free"], row["growth"] or ""]
         for case in results.cases("bound") for row in results.all("bound", case)])
 
 
 def mistakes(results: Results) -> str:
     return table(["Mistake", "Worst call"], [
-        [plan.MISTAKES[case], max(row["alloc"], row["free"])]
+        [plan.MISTAKES[case], max(row["alloc"], row["free"], row["growth"])]
         for case in results.cases("mistake") for row in results.all("mistake", case)])
 
 
