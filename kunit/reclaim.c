@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A trim and the shrinker reach what real CPUs have cached. */
-#include <linux/shrinker.h>
+#include <linux/mm.h>
 
 #include "support/blocks.h"
 
