@@ -17,7 +17,6 @@ int sim_percpu_init(void);
 void sim_percpu_exit(void);
 void sim_panic(const char *why) __attribute__((__noreturn__));
 bool sim_atomic_pages_fail(void);
-bool sim_slab_fails(void);
 void sim_wait_for_readers(void);
 
 #endif

@@ -41,15 +41,6 @@ void spin_lock(spinlock_t *lock)
 		take_contended(&lock->locked);
 }
 
-bool spin_trylock(spinlock_t *lock)
-{
-	preempt_disable();
-	if (!READ_ONCE(lock->locked) && take(&lock->locked))
-		return true;
-	preempt_enable();
-	return false;
-}
-
 void spin_unlock(spinlock_t *lock)
 {
 	smp_store_release(&lock->locked, 0);

@@ -51,11 +51,6 @@ static bool should_fail(struct injector *injector)
 	return fail;
 }
 
-bool sim_slab_fails(void)
-{
-	return should_fail(&slab_failures);
-}
-
 static void add_pages(void *memory, size_t bytes, gfp_t gfp)
 {
 	sim_count(page_maps, 1);
@@ -89,7 +84,8 @@ void *kmalloc(size_t size, gfp_t gfp)
 	might_alloc(gfp);
 	if (!size)
 		return ZERO_SIZE_PTR;
-	if (size > INT_MAX || sim_slab_fails() || posix_memalign(&p, SMP_CACHE_BYTES, size))
+	if (size > INT_MAX || should_fail(&slab_failures) ||
+	    posix_memalign(&p, SMP_CACHE_BYTES, size))
 		return NULL;
 	sim_count(slab_objects, 1);
 	if (want_init_on_alloc(gfp))

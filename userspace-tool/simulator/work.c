@@ -207,7 +207,7 @@ static bool has_running_work(const struct workqueue_struct *queue)
 	return found;
 }
 
-void flush_workqueue(struct workqueue_struct *queue)
+static void flush_workqueue(struct workqueue_struct *queue)
 {
 	sim_advance(0);
 	while (has_running_work(queue)) {

@@ -45,7 +45,6 @@ typedef struct {
 #define atomic_long_dec_return_release atomic_dec_return
 #define atomic_long_set atomic_set
 #define atomic_long_try_cmpxchg atomic_try_cmpxchg
-#define atomic_long_add atomic_add
 #define atomic_long_sub atomic_sub
 #define atomic_long_inc atomic_inc
 #define atomic64_inc_return atomic_inc_return

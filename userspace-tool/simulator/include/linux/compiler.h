@@ -17,13 +17,10 @@
 #define ____cacheline_aligned __aligned(SMP_CACHE_BYTES)
 
 /* These speak to sparse, the sanitizers and the kernel's linker. */
-#define __acquire(lock) ((void)0)
 #define __acquires(lock)
 #define __init
 #define __must_hold(lock)
 #define __percpu
-#define __rcu
-#define __release(lock) ((void)0)
 #define __releases(lock)
 #define __ro_after_init
 #define __user

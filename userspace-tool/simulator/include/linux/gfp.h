@@ -4,7 +4,6 @@
 
 #include <linux/types.h>
 
-#define __GFP_HIGHMEM 0x2U
 #define __GFP_HIGH 0x20U
 #define __GFP_IO 0x40U
 #define __GFP_FS 0x80U
@@ -15,9 +14,7 @@
 #define __GFP_RETRY_MAYFAIL 0x4000U
 #define __GFP_NOFAIL 0x8000U
 #define __GFP_NORETRY 0x10000U
-#define __GFP_MEMALLOC 0x20000U
 #define __GFP_NOMEMALLOC 0x80000U
-#define __GFP_THISNODE 0x200000U
 #define __GFP_ACCOUNT 0x400000U
 #define __GFP_RECLAIM (__GFP_DIRECT_RECLAIM | __GFP_KSWAPD_RECLAIM)
 

@@ -19,7 +19,6 @@
 #define PAGE_SIZE (1UL << PAGE_SHIFT)
 #define PAGE_MASK (~(PAGE_SIZE - 1))
 #define PAGE_ALIGN(x) ALIGN(x, PAGE_SIZE)
-#define PAGE_ALIGNED(x) IS_ALIGNED((unsigned long)(x), PAGE_SIZE)
 
 /* The default of device_limit is a quarter of this, and so half of the real machine's memory. */
 #define totalram_pages() (2ULL * sysconf(_SC_PHYS_PAGES) * getpagesize() / PAGE_SIZE)

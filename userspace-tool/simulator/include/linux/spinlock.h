@@ -13,7 +13,6 @@ typedef struct {
 
 /* Out of line, as the kernel's are. */
 void spin_lock(spinlock_t *lock);
-bool spin_trylock(spinlock_t *lock);
 void spin_unlock(spinlock_t *lock);
 
 #define spin_lock_irq(lock) (local_irq_disable(), spin_lock(lock))

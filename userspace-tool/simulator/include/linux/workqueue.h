@@ -26,7 +26,6 @@ struct delayed_work {
 
 #define alloc_workqueue(format, flags, most, name) ((void)(name), sim_alloc_workqueue())
 struct workqueue_struct *sim_alloc_workqueue(void);
-void flush_workqueue(struct workqueue_struct *queue);
 void destroy_workqueue(struct workqueue_struct *queue);
 
 bool sim_queue_work(struct workqueue_struct *queue, struct work_struct *work, unsigned long delay);
