@@ -166,6 +166,19 @@ bool model_damage(struct model *model, enum field field, enum harm harm)
 	return true;
 }
 
+/* The free bytes beside the blocks that have a heap to themselves, which no other block gets. */
+static size_t unshared_bytes(void)
+{
+	const struct pt_heap *heap;
+	struct pt_arena *each;
+	size_t bytes = 0;
+
+	for_each_arena(each)
+		list_for_each_entry(heap, &each->heaps, link)
+			bytes += heap->state == PT_HEAP_SINGLE ? pt_heap_free_bytes(heap) : 0;
+	return bytes;
+}
+
 /* Allocate every free byte and free it again, so that the pool meets all of its metadata. */
 static void touch_everything(void)
 {
@@ -183,7 +196,7 @@ static void touch_everything(void)
 	stats = rig_stats();
 	/* Only damage that no call has met can hide free memory. Top keeps a smallest chunk. */
 	if (!verdict_on_pool().problems)
-		EXPECT_LE(stats.free + stats.cached - stats.reserve_free,
+		EXPECT_LE(stats.free + stats.cached - stats.reserve_free - unshared_bytes(),
 			  (rig.config.cpus ?: 1) * (2 * PT_MIN_CHUNK - PT_ALIGN));
 	while ((block = blocks)) {
 		blocks = *(void **)block;

@@ -202,12 +202,12 @@ TEST(light_load_does_not_take_turns_among_equal_empty_heaps)
 }
 
 /* This ends on CPU 0. */
-static void cache_a_block_on_each_cpu(void)
+static void cache_blocks_on_each_cpu(void)
 {
 	for (unsigned int cpu = nr_cpu_ids; cpu--;) {
 		sim_set_cpu(cpu);
 		for (int i = 0; i < 2; i++)
-			free_held(hold(1, 64, SLEEPING));
+			free_held(hold(8, 64, SLEEPING));
 	}
 	EXPECT(rig_stats().cached);
 }
@@ -227,7 +227,7 @@ TEST(pressure_backs_off_where_nothing_can_be_freed)
 		ptpool_trim(pool);
 		ipis = sim_counters.ipis;
 		for (int round = 0; round < 30; round++) {
-			cache_a_block_on_each_cpu();
+			cache_blocks_on_each_cpu();
 			EXPECT_EQ(sim_shrink(), 0);
 		}
 		/* It may take one drain to find that out. */
@@ -243,7 +243,7 @@ TEST(isolated_cpus_give_memory_back_without_an_ipi)
 		unsigned int cpus = random_size(&dice, 2, 32);
 
 		rig_begin(&(struct rig_config){ .cpus = cpus, .isolated_cpus = cpus - 1 });
-		cache_a_block_on_each_cpu();
+		cache_blocks_on_each_cpu();
 		free_held(hold(random_size(&dice, 1, 100), random_size(&dice, 100, SZ_256K),
 			       SLEEPING));
 		if (trial % 3 == 0)
