@@ -66,19 +66,24 @@ static_assert(ARRAY_SIZE(counters) * sizeof(u64) == sizeof(struct ptpool_stats))
 static int stats_show(struct seq_file *m, void *unused)
 {
 	struct ptpool *pool = m->private;
-	size_t limit = READ_ONCE(pool->limit);
+	unsigned long old_failed_limit = READ_ONCE(pool->old_failed_limit);
+	unsigned long old_failed_reserve = READ_ONCE(pool->old_failed_reserve);
 	struct ptpool_stats stats;
 
 	seq_printf(m, "id %llu\n", pool->id);
 	show_flags(m, pool->flags);
 	seq_printf(m, "arenas %u\nreserve %zu\nlimit %zu\nheap_size %zu\n", pool->nr_arenas,
-		   READ_ONCE(pool->reserve_size), limit == SIZE_MAX ? 0 : limit, pool->heap_size);
+		   READ_ONCE(pool->reserve_size), ptpool_limit_setting(pool), pool->heap_size);
 	seq_printf(m, "max_fast %u\nmax_request %zu\n", pool->max_fast, pool->max_request);
 
 	ptpool_get_settled_stats(pool, &stats);
 	for (unsigned int i = 0; i < ARRAY_SIZE(counters); i++)
 		seq_printf(m, "%s %llu\n", counters[i].name,
 			   *(u64 *)((void *)&stats + counters[i].offset));
+	seq_printf(m, "recent_failed_limit %lu\nrecent_failed_reserve %lu\n",
+		   (unsigned long)stats.failed_limit - old_failed_limit,
+		   (unsigned long)stats.failed_reserve - old_failed_reserve);
+	seq_printf(m, "check_problems %u\n", READ_ONCE(pool->check_problems));
 	seq_printf(m, "format %d\n", PTPOOL_DUMP_FORMAT);
 	return 0;
 }
@@ -222,6 +227,8 @@ static void add_folder(struct ptpool *pool)
 	debugfs_create_file("check", 0400, folder, pool, &check_fops);
 	debugfs_create_file("leaks", 0400, folder, pool, &ptpool_leaks_fops);
 	debugfs_create_file("leaks_by_heap", 0400, folder, pool, &ptpool_leaks_by_heap_fops);
+	debugfs_create_file("limits", 0600, folder, pool, &ptpool_limits_fops);
+	debugfs_create_file("trim", 0600, folder, pool, &ptpool_trim_fops);
 	debugfs_create_file_unsafe("fail_nth", 0600, folder, pool, &fail_nth_fops);
 	pool->observer_data = folder;
 }

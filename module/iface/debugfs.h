@@ -26,6 +26,8 @@ extern const struct file_operations ptpool_bins_fops;
 extern const struct file_operations ptpool_chunks_fops;
 extern const struct file_operations ptpool_leaks_fops;
 extern const struct file_operations ptpool_leaks_by_heap_fops;
+extern const struct file_operations ptpool_limits_fops;
+extern const struct file_operations ptpool_trim_fops;
 
 void ptpool_show_arena_name(struct seq_file *m, const struct ptpool_arena *arena);
 

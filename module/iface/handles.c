@@ -2,6 +2,7 @@
 /* A flat table and not an xarray, whose nodes could not be counted against device_limit. */
 #include <linux/nospec.h>
 #include <linux/random.h>
+#include <linux/sched.h>
 
 #include "../pool/fill.h"
 #include "handles.h"
@@ -73,4 +74,14 @@ void ptpool_handle_remove(struct ptpool_handles *handles, struct ptpool_handle *
 	entry->generation++;
 	entry->next_free = handles->first_free;
 	handles->first_free = entry - handles->entries + 1;
+}
+
+/* The entries stay, so that their generations keep the old handles stale. */
+void ptpool_handles_remove_all(struct ptpool_handles *handles)
+{
+	for (u32 index = 0; index < handles->used; index++) {
+		if (handles->entries[index].block)
+			ptpool_handle_remove(handles, &handles->entries[index]);
+		cond_resched();
+	}
 }

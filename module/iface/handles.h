@@ -29,5 +29,6 @@ int ptpool_handles_make_room(struct ptpool_handles *handles);
 u64 ptpool_handle_add(struct ptpool_handles *handles, void *block, u32 size);
 struct ptpool_handle *ptpool_handle_find(const struct ptpool_handles *handles, u64 handle);
 void ptpool_handle_remove(struct ptpool_handles *handles, struct ptpool_handle *entry);
+void ptpool_handles_remove_all(struct ptpool_handles *handles);
 
 #endif

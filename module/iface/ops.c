@@ -82,10 +82,36 @@ static int op_free(struct ptpool_file *file, struct ptpool_ioc_op *op)
 	if (!entry)
 		return -ESTALE;
 
+	/* The rcu_head lies in the block, which no handle leads to any more. */
+	static_assert(sizeof(struct rcu_head) <= PTPOOL_FREE_RCU_MIN);
+	if (op->code == PTPOOL_OP_FREE_RCU && entry->size < PTPOOL_FREE_RCU_MIN)
+		return -EINVAL;
+
 	location = ptpool_locate(entry->block);
-	ptpool_serve_free(file->pool, entry->block, &request);
+	if (op->code == PTPOOL_OP_FREE_RCU)
+		ptpool_free_after_rcu(file->pool, entry->block, entry->block);
+	else
+		ptpool_serve_free(file->pool, entry->block, &request);
 	ptpool_handle_remove(&file->handles, entry);
 	describe(op, location, &request);
+	return 0;
+}
+
+static int op_relocate(struct ptpool_file *file, struct ptpool_ioc_op *op)
+{
+	struct ptpool_handle *entry = ptpool_handle_find(&file->handles, op->handle);
+	struct ptpool_request request = {};
+	void *block;
+
+	if (op->size || op->arg || op->data)
+		return -EINVAL;
+	if (!entry)
+		return -ESTALE;
+
+	block = ptpool_relocate(file->pool, entry->block);
+	request.effects = block == entry->block ? 0 : PTPOOL_DID_MOVE;
+	entry->block = block;
+	describe(op, ptpool_locate(block), &request);
 	return 0;
 }
 
@@ -127,7 +153,12 @@ static int op_whole_pool(struct ptpool_file *file, struct ptpool_ioc_op *op)
 		return -EINVAL;
 	if (op->code == PTPOOL_OP_CHECK)
 		return ptpool_check(file->pool);
-	op->size = ptpool_trim(file->pool);
+	if (op->code == PTPOOL_OP_TRIM) {
+		op->size = ptpool_trim(file->pool);
+		return 0;
+	}
+	ptpool_handles_remove_all(&file->handles);
+	ptpool_reset(file->pool);
 	return 0;
 }
 
@@ -149,7 +180,10 @@ int ptpool_run_op(struct ptpool_file *file, struct ptpool_ioc_op *op)
 	case PTPOOL_OP_REALLOC:
 		return op_realloc(file, op);
 	case PTPOOL_OP_FREE:
+	case PTPOOL_OP_FREE_RCU:
 		return op_free(file, op);
+	case PTPOOL_OP_RELOCATE:
+		return op_relocate(file, op);
 	case PTPOOL_OP_READ:
 	case PTPOOL_OP_WRITE:
 		return op_copy(file, op);

@@ -4,7 +4,7 @@
 
 #include "handles.h"
 
-#define PTPOOL_LAST_OP PTPOOL_OP_CHECK
+#define PTPOOL_LAST_OP PTPOOL_OP_FREE_RCU
 #define PTPOOL_ALL_OP_FLAGS (PTPOOL_OP_ATOMIC | PTPOOL_OP_HANDLE_OF)
 
 /* An open file of the device. */

@@ -13,14 +13,14 @@ struct checker {
 	struct ptpool *pool;
 	ptpool_problem_fn *problem;
 	void *data;
-	bool damaged;
+	unsigned int problems;
 };
 
 static void pass_on(struct pt_check *check, const char *what, const struct pt_place *place)
 {
 	struct checker *checker = container_of(check, struct checker, core);
 
-	checker->damaged = true;
+	checker->problems++;
 	checker->problem(checker->data, what, place);
 }
 
@@ -28,9 +28,11 @@ static enum pt_fault inspect_guard(struct pt_check *check, const struct pt_visit
 {
 	const struct checker *checker = container_of(check, struct checker, core);
 
-	if (pt_state_is_live(visit->state) && ptpool_debug_overflowed(checker->pool, visit->chunk))
-		return PT_FAULT_RED_ZONE;
-	return PT_FAULT_NONE;
+	if (!pt_state_is_live(visit->state) ||
+	    !ptpool_debug_overflowed(checker->pool, visit->chunk))
+		return PT_FAULT_NONE;
+	ptpool_debug_name_owner(checker->pool, visit->chunk);
+	return PT_FAULT_RED_ZONE;
 }
 
 static void check_arena(struct checker *checker, struct ptpool_arena *arena)
@@ -118,7 +120,8 @@ int ptpool_check_each(struct ptpool *pool, ptpool_problem_fn *problem, void *dat
 			check_poison(&checker, arena);
 	}
 	check_caches(&checker);
-	return checker.damaged ? -EUCLEAN : 0;
+	WRITE_ONCE(pool->check_problems, checker.problems);
+	return checker.problems ? -EUCLEAN : 0;
 }
 
 struct first_problem {

@@ -15,6 +15,7 @@
 #include "arena.h"
 #include "block.h"
 #include "debug.h"
+#include "heap.h"
 #include "report.h"
 
 #define RED_ZONE_BYTES 16U
@@ -135,6 +136,20 @@ bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk)
 	return pt_state_is_live(ptpool_chunk_state(pool, chunk));
 }
 
+/* Log who allocated a block that has overflowed, if the pool tracks that. */
+void ptpool_debug_name_owner(struct ptpool *pool, struct pt_chunk *chunk)
+{
+	struct ptpool_record record;
+	unsigned long *frames = NULL;
+	unsigned int count = 0;
+
+	if (!(pool->flags & PTPOOL_TRACK))
+		return;
+	if (ptpool_debug_record(pool, chunk, &record))
+		count = ptpool_stack_frames(record.stack, &frames);
+	ptpool_report_owner(pool, pt_place_in(ptpool_heap_of(chunk), chunk), frames, count);
+}
+
 static void write_guard(const struct ptpool *pool, struct pt_chunk *chunk,
 			struct ptpool_record record)
 {
@@ -199,8 +214,10 @@ void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_ch
 	struct ptpool_record record;
 
 	/* The new red zone would paint over the evidence. */
-	if (!guard_intact(pool, chunk))
+	if (!guard_intact(pool, chunk)) {
 		ptpool_report_fault(pool, finding, request->caller);
+		ptpool_debug_name_owner(pool, chunk);
+	}
 
 	/* Under the lock, so that no walk sees half of it. */
 	ptpool_arena_lock(arena);
@@ -218,6 +235,9 @@ bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wi
 	u32 usable = pt_chunk_usable(chunk);
 	bool intact = guard_intact(pool, chunk);
 
+	/* Before a wipe takes the record away. */
+	if (!intact)
+		ptpool_debug_name_owner(pool, chunk);
 	if (wipe)
 		ptpool_wipe(block, usable);
 	if (!intact) {

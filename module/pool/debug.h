@@ -28,6 +28,7 @@ size_t ptpool_block_size(const struct ptpool *pool, struct pt_chunk *chunk);
 bool ptpool_debug_record(const struct ptpool *pool, struct pt_chunk *chunk,
 			 struct ptpool_record *record);
 bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk);
+void ptpool_debug_name_owner(struct ptpool *pool, struct pt_chunk *chunk);
 bool ptpool_debug_poison_intact(const struct pt_visit *visit, u32 *offset);
 
 unsigned int ptpool_stack_frames(depot_stack_handle_t stack, unsigned long **frames);

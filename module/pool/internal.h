@@ -33,6 +33,8 @@ void ptpool_drop_standby(struct ptpool *pool);
 
 /* limits.c */
 int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit);
+int ptpool_adjust_limits(struct ptpool *pool, const size_t *reserve, const size_t *limit,
+			 bool may_lower);
 int ptpool_renew_pinned(struct ptpool *pool, bool charge_nowait);
 bool ptpool_pinned_is_stale(const struct ptpool *pool);
 

@@ -94,11 +94,24 @@ static void keep_heaps(struct ptpool *pool, size_t reserve, size_t limit)
 	ptpool_arena_unlock(pool->reserve, _RET_IP_);
 }
 
-int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit)
+/* Failures under the old settings say nothing of the new ones. The limit includes the reserve. */
+static void age_failures(struct ptpool *pool, size_t old_reserve, size_t old_limit)
 {
+	if (pool->reserve_size != old_reserve)
+		WRITE_ONCE(pool->old_failed_reserve,
+			   atomic_long_read(&pool->failures[PTPOOL_FAILED_RESERVE]));
+	if (pool->reserve_size != old_reserve || pool->limit != old_limit)
+		WRITE_ONCE(pool->old_failed_limit,
+			   atomic_long_read(&pool->failures[PTPOOL_FAILED_LIMIT]));
+}
+
+static int change_limits(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	size_t old_reserve = pool->reserve_size, old_limit = pool->limit;
 	size_t bytes = min_t(size_t, PAGE_ALIGN(reserve), ptpool_round_limit(limit));
 	int err = 0;
 
+	lockdep_assert_held(&pool->limits_mutex);
 	if ((limit && (limit < PAGE_SIZE || reserve > limit)) || reserve > PTPOOL_MAX_HEAP)
 		return -EINVAL;
 	/* A limit of a page or two, rounded down, may leave too little to keep the promise. */
@@ -106,7 +119,6 @@ int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t lim
 		return -EINVAL;
 	limit = ptpool_round_limit(limit);
 
-	mutex_lock(&pool->limits_mutex);
 	if (bytes && bytes != pool->reserve_size) {
 		if (READ_ONCE(pool->charged) > limit - bytes)
 			ptpool_reclaim(pool, PTPOOL_RECLAIM_ALL, _RET_IP_);
@@ -116,8 +128,18 @@ int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t lim
 	}
 	if (!err)
 		keep_heaps(pool, bytes, limit);
-	mutex_unlock(&pool->limits_mutex);
+	age_failures(pool, old_reserve, old_limit);
 	return err == -ENOSPC ? -ENOMEM : err;
+}
+
+int ptpool_set_reserve_and_limit(struct ptpool *pool, size_t reserve, size_t limit)
+{
+	int err;
+
+	mutex_lock(&pool->limits_mutex);
+	err = change_limits(pool, reserve, limit);
+	mutex_unlock(&pool->limits_mutex);
+	return err;
 }
 
 /*
@@ -146,15 +168,38 @@ int ptpool_renew_pinned(struct ptpool *pool, bool charge_nowait)
 	return map_reserve(pool, pool->reserve_size, pool->limit, charge_nowait);
 }
 
+/* There may be room for a refill now, or heaps to give back. */
+static void act_on_limits(struct ptpool *pool)
+{
+	ptpool_start_tick(pool);
+	ptpool_wake_worker(pool, 0);
+}
+
 int ptpool_set_limits(struct ptpool *pool, size_t reserve, size_t limit)
 {
 	int err;
 
 	might_sleep();
 	err = ptpool_set_reserve_and_limit(pool, reserve, limit);
-	/* There may be room for a refill now, or heaps to give back. */
-	ptpool_start_tick(pool);
-	ptpool_wake_worker(pool, 0);
+	act_on_limits(pool);
 	return err;
 }
 EXPORT_SYMBOL_GPL(ptpool_set_limits);
+
+/*
+ * ptpool_set_limits() for somebody who does not own the pool. NULL keeps a setting as it is.
+ * Return: also -EPERM, if that would lower the reserve and @may_lower is false.
+ */
+int ptpool_adjust_limits(struct ptpool *pool, const size_t *reserve, const size_t *limit,
+			 bool may_lower)
+{
+	int err = -EPERM;
+
+	mutex_lock(&pool->limits_mutex);
+	if (!reserve || may_lower || *reserve >= pool->reserve_size)
+		err = change_limits(pool, reserve ? *reserve : pool->reserve_size,
+				    limit ? *limit : ptpool_limit_setting(pool));
+	mutex_unlock(&pool->limits_mutex);
+	act_on_limits(pool);
+	return err;
+}

@@ -135,6 +135,9 @@ struct ptpool {
 	atomic_long_t rcu_frees; /* blocks that wait for a grace period */
 	atomic_long_t failures[PTPOOL_NR_FAILURES];
 	atomic_long_t faults[PT_NR_FAULTS];
+	unsigned long old_failed_limit; /* the count when the limit or the reserve last changed */
+	unsigned long old_failed_reserve; /* the count when the reserve last changed */
+	unsigned int check_problems; /* what the latest check found */
 	struct ratelimit_state failure_limit;
 	struct ratelimit_state fault_limit;
 	struct shrinker *shrinker;
@@ -169,6 +172,14 @@ static inline unsigned int ptpool_all_arenas(const struct ptpool *pool)
 static inline size_t ptpool_round_limit(size_t limit)
 {
 	return round_down(limit, PAGE_SIZE) ?: SIZE_MAX;
+}
+
+/* The limit as users give it: 0 for none. */
+static inline size_t ptpool_limit_setting(const struct ptpool *pool)
+{
+	size_t limit = READ_ONCE(pool->limit);
+
+	return limit == SIZE_MAX ? 0 : limit;
 }
 
 /* The bytes that may still be mapped; below 0 once the limit has been lowered. Only a hint. */

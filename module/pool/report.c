@@ -45,6 +45,20 @@ void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
 	warn_if_asked();
 }
 
+/* A limit of its own, so that a stack does not cost the pool one of its reports. */
+void ptpool_report_owner(struct ptpool *pool, struct pt_place place, const unsigned long *frames,
+			 unsigned int count)
+{
+	static DEFINE_RATELIMIT_STATE(limit, REPORT_INTERVAL, FAULT_BURST);
+
+	if (!__ratelimit(&limit))
+		return;
+	pr_err("%s: the overflowed block at " PT_PLACE_FORMAT " %s\n", pool->name, place.heap,
+	       place.offset, count ? "was allocated by:" : "has lost its allocating stack");
+	for (unsigned int i = 0; i < count; i++)
+		pr_err("  %pS\n", (void *)frames[i]);
+}
+
 void ptpool_report_no_pool(unsigned long caller)
 {
 	static DEFINE_RATELIMIT_STATE(limit, REPORT_INTERVAL, FAULT_BURST);

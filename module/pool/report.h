@@ -11,6 +11,8 @@
 void ptpool_report_fault(struct ptpool *pool, struct pt_finding finding, unsigned long caller);
 void ptpool_report_wrong_pool(struct ptpool *pool, const struct ptpool *owner,
 			      struct pt_place place, unsigned long caller);
+void ptpool_report_owner(struct ptpool *pool, struct pt_place place, const unsigned long *frames,
+			 unsigned int count);
 void ptpool_report_no_pool(unsigned long caller);
 void ptpool_report_check(struct ptpool *pool, const char *what, const struct pt_place *place,
 			 unsigned long caller);

@@ -20,6 +20,10 @@ static u8 heap_mib;
 module_param(heap_mib, byte, 0444);
 MODULE_PARM_DESC(heap_mib, "The pool's heap_size; an atomic caller cannot add a heap of over 4");
 
+static bool debug;
+module_param(debug, bool, 0444);
+MODULE_PARM_DESC(debug, "Make the pool with PTPOOL_RED_ZONE and PTPOOL_TRACK");
+
 static bool forget;
 module_param(forget, bool, 0444);
 MODULE_PARM_DESC(forget, "Leave the pool behind when unloaded");
@@ -159,6 +163,16 @@ static int free_twice(size_t unused)
 	return block ? 0 : -ENOMEM;
 }
 
+/* Hold a block, and write one byte past its end. */
+static int overflow(size_t unused)
+{
+	int err = hold_block(100, GFP_KERNEL);
+
+	if (!err)
+		((u8 *)held.first)[100] = 0;
+	return err;
+}
+
 struct command {
 	int (*run)(size_t bytes);
 };
@@ -189,13 +203,15 @@ COMMAND(compact);
 COMMAND(free_all_and_charge);
 COMMAND(set_reserve);
 COMMAND(free_twice);
+COMMAND(overflow);
 
 static int __init client_init(void)
 {
 	struct ptpool_config config = {
 		.name = "client",
 		.heap_size = (size_t)heap_mib * SZ_1M,
-		.flags = account ? PTPOOL_ACCOUNT : 0,
+		.flags = (account ? PTPOOL_ACCOUNT : 0) |
+			 (debug ? PTPOOL_RED_ZONE | PTPOOL_TRACK : 0),
 	};
 	struct ptpool *created = ptpool_create(&config);
 

@@ -106,3 +106,28 @@ int simulator_open_file(const char *pool, const char *name)
 	errno = -err;
 	return -1;
 }
+
+int kstrtoul(const char *text, unsigned int base, unsigned long *result)
+{
+	char *end;
+
+	errno = 0;
+	*result = strtoul(text, &end, (int)base);
+	return isdigit((unsigned char)*text) && !*end ? -errno : -EINVAL;
+}
+
+int simulator_write_file(const char *pool, const char *name, const char *text)
+{
+	struct dentry *entry = find(find(root, pool), name);
+	struct file file = {};
+	ssize_t result;
+
+	if (!entry || !entry->fops->write)
+		return -ENOENT;
+	result = entry->fops->open(&entry->inode, &file);
+	if (result)
+		return (int)result;
+	result = entry->fops->write(&file, text, strlen(text), &(loff_t){ 0 });
+	entry->fops->release(&entry->inode, &file);
+	return result < 0 ? (int)result : 0;
+}

@@ -28,5 +28,7 @@ const char *simulator_pool(unsigned int index);
 bool simulator_has_file(const char *pool, const char *name);
 /* Returns a descriptor of what the file holds now, or -1 with errno set. */
 int simulator_open_file(const char *pool, const char *name);
+/* Writes @text in one piece. Returns 0 or a negative errno value. */
+int simulator_write_file(const char *pool, const char *name, const char *text);
 
 #endif

@@ -144,12 +144,23 @@ static void free_block(struct stress_thread *thread, struct stress_slot *slot)
 {
 	struct ptpool_ioc_op op = { .code = PTPOOL_OP_FREE, .handle = slot->handle };
 
+	if (slot->size >= PTPOOL_FREE_RCU_MIN && !stress_below(thread, 8))
+		op.code = PTPOOL_OP_FREE_RCU;
 	verify(thread, thread->file, slot, 0, slot->size);
 	must_succeed(thread, thread->file, &op);
 	slot->stale = slot->handle;
 	slot->handle = 0;
 	slot->size = 0;
 	thread->counts[STRESS_FREE]++;
+}
+
+/* Counted as a realloc. The block's next read shows that it is whole. */
+static void relocate_block(struct stress_thread *thread, const struct stress_slot *slot)
+{
+	struct ptpool_ioc_op op = { .code = PTPOOL_OP_RELOCATE, .handle = slot->handle };
+
+	must_succeed(thread, thread->file, &op);
+	thread->counts[STRESS_REALLOC]++;
 }
 
 static void write_part(struct stress_thread *thread, struct stress_slot *slot)
@@ -243,6 +254,8 @@ static void use_slot(struct stress_thread *thread, struct stress_slot *slot)
 		free_block(thread, slot);
 	else if (dice < 50)
 		realloc_block(thread, slot);
+	else if (dice < 55)
+		relocate_block(thread, slot);
 	else if (dice < 75)
 		write_part(thread, slot);
 	else if (dice < 88)

@@ -146,7 +146,7 @@ static void random_op(struct stress_thread *thread, void *place)
 {
 	struct ptpool_ioc_op op = { 0 };
 
-	op.code = stress_below(thread, PTPOOL_OP_CHECK + 2);
+	op.code = stress_below(thread, PTPOOL_OP_FREE_RCU + 2);
 	op.flags = stress_below(thread, 4) ? stress_below(thread, 7) / 3 : random_field(thread);
 	op.handle = stress_below(thread, 2) ? thread->scratch_handle : random_field(thread);
 	op.size = random_field(thread);

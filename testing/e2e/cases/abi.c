@@ -174,7 +174,7 @@ static void info_makes_no_pool(void)
 	EQUAL(try_ioctl(&pool, 0x8040b974, info), 0);
 	CHECK(access(pool_path(&pool, "stats"), F_OK) && errno == ENOENT);
 	SAME_TEXT(text("%s\n", info->version), read_file("/sys/module/ptpool/version"));
-	EQUAL(info->op_codes, 0xfe);
+	EQUAL(info->op_codes, 0x7fe);
 	EQUAL(info->op_flags, PTPOOL_OP_ATOMIC | PTPOOL_OP_HANDLE_OF);
 	EQUAL(info->batch_max, PTPOOL_BATCH_MAX);
 	EQUAL(info->pool_flags, 0x1f);

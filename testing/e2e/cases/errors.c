@@ -58,6 +58,8 @@ static void stale_handles(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(handles); i++) {
 		OP_REFUSED(ESTALE, FREE, .handle = handles[i]);
+		OP_REFUSED(ESTALE, FREE_RCU, .handle = handles[i]);
+		OP_REFUSED(ESTALE, RELOCATE, .handle = handles[i]);
 		OP_REFUSED(ESTALE, REALLOC, .handle = handles[i], .size = 1);
 		OP_REFUSED(ESTALE, READ, .handle = handles[i], .size = 1, .data = data);
 		OP_REFUSED(ESTALE, WRITE, .handle = handles[i], .size = 1, .data = data);
@@ -71,6 +73,26 @@ static void foreign_handle(void)
 	set_up(POOL());
 	REFUSED(ESTALE, try_op(&other, OP(FREE, .handle = block)));
 	REFUSED(ESTALE, try_op(&other, OP(WRITE, .handle = block, .size = 1, .data = data)));
+}
+
+static void handles_after_reset_and_rcu(void)
+{
+	uint64_t small, large;
+
+	set_up(POOL());
+	OP_REFUSED(EINVAL, RESET, .handle = block);
+	OP_REFUSED(EINVAL, RELOCATE, .handle = block, .size = 1);
+	small = alloc(&pool, PTPOOL_FREE_RCU_MIN - 1).handle;
+	large = alloc(&pool, PTPOOL_FREE_RCU_MIN).handle;
+	EQUAL(try_op(&pool, OP(FREE_RCU, .handle = small)), EINVAL);
+	run_op(&pool, OP(FREE_RCU, .handle = large));
+	EQUAL(try_op(&pool, OP(READ, .handle = large, .size = 1, .data = data)), ESTALE);
+
+	run_op(&pool, OP(RESET));
+	for (int i = 0; i < 3; i++)
+		alloc(&pool, SIZE);
+	EQUAL(try_op(&pool, OP(FREE, .handle = small)), ESTALE);
+	EQUAL(try_op(&pool, OP(FREE, .handle = block)), ESTALE);
 }
 
 static void out_of_range(void)
@@ -124,7 +146,8 @@ static void unknown_codes_and_flags(void)
 {
 	set_up(POOL());
 	REFUSED(EOPNOTSUPP, try_op(&pool, (struct ptpool_ioc_op){ 0 }));
-	REFUSED(EOPNOTSUPP, try_op(&pool, (struct ptpool_ioc_op){ .code = PTPOOL_OP_CHECK + 1 }));
+	REFUSED(EOPNOTSUPP,
+		try_op(&pool, (struct ptpool_ioc_op){ .code = PTPOOL_OP_FREE_RCU + 1 }));
 	REFUSED(EOPNOTSUPP, try_op(&pool, (struct ptpool_ioc_op){ .code = ~0U }));
 	OP_REFUSED(EOPNOTSUPP, ALLOC, .size = 1, .flags = PTPOOL_OP_HANDLE_OF << 1);
 	OP_REFUSED(EOPNOTSUPP, FREE, .handle = block, .flags = 1U << 31);
@@ -308,6 +331,7 @@ const struct test_case error_cases[] = {
 	{ "EBUSY once the pool exists", second_configuration },
 	{ "ENOSPC at the pool's limit", pool_limit },
 	{ "EAGAIN until the pool has grown", atomic_without_room },
+	{ "ESTALE after a reset or a free after RCU", handles_after_reset_and_rcu },
 	{ "ENOMEM when fail_nth strikes", injected_failure },
 	{ "EFAULT for bad addresses", bad_addresses },
 	{ "EFAULT when the result cannot be stored", read_only_struct },

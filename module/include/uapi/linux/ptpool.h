@@ -71,7 +71,13 @@ enum ptpool_op_code {
 	PTPOOL_OP_WRITE = 5, /* the same */
 	PTPOOL_OP_TRIM = 6, /* sets size to the bytes given back */
 	PTPOOL_OP_CHECK = 7, /* fails with EUCLEAN if the pool is damaged */
+	PTPOOL_OP_RESET = 8, /* frees every block, and makes every handle stale */
+	PTPOOL_OP_RELOCATE = 9, /* handle, which stays valid; sets PTPOOL_DID_MOVE if it moved */
+	PTPOOL_OP_FREE_RCU = 10, /* handle; the chunk is freed after a grace period */
 };
+
+/* The smallest block that PTPOOL_OP_FREE_RCU takes. */
+#define PTPOOL_FREE_RCU_MIN 16
 
 /* Allocate or reallocate as a caller that cannot sleep. */
 #define PTPOOL_OP_ATOMIC (1U << 0)
@@ -104,7 +110,7 @@ enum ptpool_step {
 #define PTPOOL_DID_MERGE_NEXT (1U << 3)
 #define PTPOOL_DID_CONSOLIDATE (1U << 4)
 #define PTPOOL_DID_GROW (1U << 5) /* the arena got another heap */
-#define PTPOOL_DID_MOVE (1U << 6) /* realloc copied the block */
+#define PTPOOL_DID_MOVE (1U << 6) /* realloc or relocate copied the block */
 #define PTPOOL_DID_USE_RESERVE (1U << 7)
 
 struct ptpool_ioc_op {
@@ -115,7 +121,7 @@ struct ptpool_ioc_op {
 	__aligned_u64 arg;
 	__aligned_u64 data; /* the address of the caller's buffer */
 
-	/* Set by alloc, realloc and free, and ignored on input. */
+	/* Set by alloc, realloc, relocate and the frees, and ignored on input. */
 	__aligned_u64 heap;
 	__u32 offset; /* of the chunk in its heap; the block starts 16 bytes later */
 	__u32 chunk_size;

@@ -19,6 +19,7 @@ struct file {
 struct file_operations {
 	void *owner, *read, *llseek, *compat_ioctl;
 	int (*open)(struct inode *inode, struct file *file);
+	ssize_t (*write)(struct file *file, const char *from, size_t count, loff_t *position);
 	int (*release)(struct inode *inode, struct file *file);
 	long (*unlocked_ioctl)(struct file *file, unsigned int command, unsigned long argument);
 };

@@ -16,6 +16,5 @@ struct kernel_param_ops {
 	static const void *const param_##name __maybe_unused = (ops)
 #define param_get_ulong NULL
 #define strim(text) (text)
-#define kstrtoul(text, base, result) (*(result) = 0, -ENOSYS)
 
 #endif

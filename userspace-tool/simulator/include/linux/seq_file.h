@@ -27,6 +27,7 @@ int seq_release_private(struct inode *inode, struct file *file);
 /* Stands for all the reads of an open file. Returns 0 or a negative errno value. */
 int seq_write_all(struct seq_file *m, int fd);
 
+#define single_release seq_release_private
 #define seq_read NULL
 #define seq_lseek NULL
 

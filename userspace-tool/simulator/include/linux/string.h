@@ -41,6 +41,8 @@ static inline void *memchr_inv(const void *start, int value, size_t bytes)
 	return NULL;
 }
 
+int kstrtoul(const char *text, unsigned int base, unsigned long *result);
+
 #define memzero_explicit explicit_bzero
 
 #endif
