@@ -13,6 +13,8 @@
 
 static const struct command other_commands[] = {
 	{ "top", cmd_top, "Watch all pools: use, reserve, growth and failures" },
+	{ "set", cmd_set, "Change a pool's reserve or limit" },
+	{ "trim", cmd_trim, "Give back a pool's empty heaps now" },
 	{ "run", cmd_run, "Play a workload, an mtrace log or a kmalloc trace on a new pool" },
 	{ "shell", cmd_shell, "Type operations and watch the bins change" },
 	{ "record", cmd_record,

@@ -99,8 +99,10 @@ frees() {
 	[ "$(number frees "$json")" -ge "$1" ]
 	[ "$(number frees "$json")" -le $(($1 + $3)) ]
 	contains "$json" '"confirmed": true'
+	ptpoolctl run --simulate "$TMP/recording" | sed 's/^/# /' >"$TMP/summary"
 }
 check "it follows the blocks through krealloc and kfree" frees
+cat "$TMP/summary"
 
 text() {
 	grep -e ' kfree: ' -e '\[overlay\]' "$TMP/trace" >"$TMP/filtered"

@@ -80,6 +80,24 @@ contents() {
 }
 check "contents survive a realloc, and verify can fail" contents
 
+relocation() {
+	awk 'BEGIN { for (i = 0; i < 600; i++) print "alloc", i, "2000\nwrite", i
+		for (i = 0; i < 600; i++) if (i % 20) print "free", i, i % 3 ? "" : "rcu"
+		print "wait 1\ntrim\nrelocate\ntrim\ncheck"
+		for (i = 0; i < 600; i += 20) print "verify", i }' >"$TMP/sparse"
+	json=$(ptpoolctl run --json --no-confirm "$TMP/sparse")
+	[ "$(number peak_mapped "$json")" -gt $((1 << 20)) ]
+	[ "$(number mapped "$json")" -le $((256 << 10)) ]
+}
+check "frees after RCU, a wait and a relocation give memory back, and keep contents" relocation
+
+reset() {
+	json=$(play 'alloc a 600K;write a 7;alloc b 16;free b rcu;reset;alloc a 600K;verify a 0;check' \
+		--limit 1M --json)
+	equal "$(number live_blocks "$json")" 1
+}
+check "a reset frees every block" reset
+
 # Bursts of atomic requests on all CPUs, among blocks that may sleep.
 bursts() {
 	awk 'BEGIN { srand(7)
@@ -96,12 +114,15 @@ bursts() {
 
 recommendation() {
 	bursts >"$TMP/bursts"
-	refused "no room for this atomic request" ptpoolctl run --reserve 0 "$TMP/bursts"
+	refused "no room for this atomic request" \
+		ptpoolctl run --simulate --fail-atomic-pages --reserve 0 "$TMP/bursts"
 	json=$(ptpoolctl run --json "$TMP/bursts")
-	[ "$(number atomic_retried "$json")" -gt 0 ]
+	equal "$(number atomic_retried "$json")" 0
 	contains "$json" '"confirmed": true'
-	ptpoolctl run --reserve "$(number recommended_reserve "$json")" \
-		--limit "$(number recommended_limit "$json")" "$TMP/bursts"
+	set -- --reserve "$(number recommended_reserve "$json")" \
+		--limit "$(number recommended_limit "$json")" --no-confirm "$TMP/bursts"
+	ptpoolctl run "$@"
+	ptpoolctl run --simulate --fail-atomic-pages "$@"
 }
 check "the recommended reserve and limit carry the workload" recommendation
 

@@ -14,6 +14,7 @@ why() {
 	json=$(ptpoolctl why flows --json)
 	equal "$(number live_blocks "$json")" 24
 	contains "$json" '"action": "separate-survivors"'
+	contains "$json" '"action": "relocate"'
 	contains "$(ptpoolctl why flows)" "of these heaps came from:"
 	contains "$(ptpoolctl why flows)" "sys_ioctl+0x"
 }

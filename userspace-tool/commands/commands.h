@@ -3,6 +3,8 @@
 #ifndef PTPOOLCTL_COMMANDS_H
 #define PTPOOLCTL_COMMANDS_H
 
+#include "support/message.h"
+
 struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
@@ -23,5 +25,10 @@ int cmd_record(int argc, char **argv);
 int cmd_save(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_top(int argc, char **argv);
+int cmd_set(int argc, char **argv);
+int cmd_trim(int argc, char **argv);
+
+/* The shell's "set", for its own @pool. A mistake does not exit. */
+bool shell_set(const char *pool, int argc, char **argv, struct problem *problem);
 
 #endif

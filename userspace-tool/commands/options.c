@@ -68,18 +68,30 @@ static ssize_t write_printable(void *out, const char *bytes, size_t size)
 }
 
 /* getopt prints a wrong option as it is, and always to stderr, so that is what gets replaced. */
-void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+static bool parse(const struct argp *argp, int argc, char **argv, unsigned int flags, void *input)
 {
 	FILE *real = stderr;
 	FILE *filter = fopencookie(real, "w", (cookie_io_functions_t){ .write = write_printable });
+	error_t error;
 
 	if (!filter)
 		die("out of memory");
 	setlinebuf(filter);
 	stderr = filter;
-	argp_parse(argp, argc, argv, 0, NULL, input);
+	error = argp_parse(argp, argc, argv, flags, NULL, input);
 	stderr = real;
 	fclose(filter);
+	return !error;
+}
+
+void options_parse(const struct argp *argp, int argc, char **argv, void *input)
+{
+	parse(argp, argc, argv, 0, input);
+}
+
+bool options_try(const struct argp *argp, int argc, char **argv, void *input)
+{
+	return parse(argp, argc, argv, ARGP_NO_EXIT | ARGP_NO_HELP, input);
 }
 
 uint64_t option_size(struct argp_state *state, const char *option, const char *text)

@@ -16,6 +16,8 @@ struct pool_options {
 
 /* argp_parse(), whose messages then quote the arguments as text. It exits on wrong usage. */
 void options_parse(const struct argp *argp, int argc, char **argv, void *input);
+/* The same without an exit, and without --help. Returns whether the usage was right. */
+bool options_try(const struct argp *argp, int argc, char **argv, void *input);
 
 /* A child parser, whose input is a struct pool_options. */
 extern const struct argp pool_argp;

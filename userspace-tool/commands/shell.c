@@ -19,7 +19,6 @@
 
 #define PROMPT "ptpool> "
 #define BY_THE_WORKER "meanwhile, the pool's worker ran\n"
-#define MAX_WAIT_SECONDS 3600
 #define HISTORY_LINES 1000
 
 struct shell {
@@ -32,13 +31,16 @@ struct shell {
 static const char help[] =
 	"alloc ID SIZE [align=N] [atomic]   allocate; sizes take 0x, K, M and G\n"
 	"realloc ID SIZE [atomic]           resize\n"
-	"free ID                            free\n"
+	"free ID [rcu]                      free, at once or after a grace period\n"
+	"relocate [ID]                      move one block, or all, out of sparse heaps\n"
+	"reset                              free every block\n"
 	"write ID [BYTE]                    fill with a byte, or with a pattern\n"
 	"verify ID [BYTE]                   compare with a byte, or with what was written\n"
 	"cpu N                              move to a CPU\n"
 	"trim                               empty the caches and give back empty heaps\n"
 	"check                              verify the pool\n"
 	"wait SECONDS                       let the pool's worker do what falls due\n"
+	"set [--reserve SIZE] [--limit SIZE]  change these settings\n"
 	"why, bins, chunks, map, arenas,    look at the pool, with the options that these\n"
 	"stats, leaks, list, save, diff     commands of ptpoolctl have; try 'chunks --help'\n"
 	"help, quit\n"
@@ -138,19 +140,23 @@ static bool run_verb(struct shell *shell, char *line, struct problem *problem)
 	show_bin_changes(shell, BY_THE_WORKER);
 	ok = replay_op_now(shell->replay, &op, problem);
 	device_let_time_pass(0);
-	show_bin_changes(shell, "");
+	show_bin_changes(shell, op.verb == VERB_WAIT ? BY_THE_WORKER : "");
 	return ok;
 }
 
-static bool run_wait(struct shell *shell, const char *text, struct problem *problem)
+/* Not in a child, as the change must last. */
+static bool run_set(struct shell *shell, const char *line, struct problem *problem)
 {
-	double seconds;
+	g_auto(GStrv) words = NULL;
+	int count;
+	bool ok;
 
-	if (!text || !parse_seconds(text, &seconds) || seconds > MAX_WAIT_SECONDS)
-		return refuse(problem, "write: wait SECONDS, with %d at most", MAX_WAIT_SECONDS);
-	device_wait((unsigned long)(seconds * 1000));
-	show_bin_changes(shell, BY_THE_WORKER);
-	return true;
+	if (!g_shell_parse_argv(line, &count, &words, NULL))
+		return refuse(problem, "a quote is not closed");
+	ok = shell_set(shell->replay->options.config.name, count, words, problem);
+	device_let_time_pass(0);
+	show_bin_changes(shell, "");
+	return ok;
 }
 
 static bool execute(struct shell *shell, char *line, struct problem *problem)
@@ -159,15 +165,14 @@ static bool execute(struct shell *shell, char *line, struct problem *problem)
 	char *rest = lower;
 	const char *word = next_word(&rest) ?: "";
 	const struct command *command = command_find(view_commands, word);
-	const char *argument = next_word(&rest);
-	bool alone = !argument;
+	bool alone = !next_word(&rest);
 
 	problem->line = ++shell->line;
 	/* Alone, "check" is the verb, which needs no debugfs. */
 	if (command && !(alone && !strcmp(word, "check")))
 		return run_view(command, line, problem);
-	if (!strcmp(word, "wait"))
-		return run_wait(shell, next_word(&rest) ? NULL : argument, problem);
+	if (!strcmp(word, "set"))
+		return run_set(shell, line, problem);
 	if (alone && (!strcmp(word, "quit") || !strcmp(word, "exit")))
 		shell->done = true;
 	else if (!strcmp(word, "help") || !strcmp(word, "?"))

@@ -141,7 +141,7 @@ static int cmd_why(int argc, char **argv)
 {
 	static const struct view_command why = {
 		view_why,
-		"Say what a pool's mapped bytes are for, and what would help most.",
+		"Say what a pool's mapped bytes are for, and what would help most. The exit status is 1 if it is damaged.",
 		{ "arenas", "chunks" },
 	};
 

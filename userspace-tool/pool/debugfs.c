@@ -134,6 +134,29 @@ const char *debugfs_strerror(int error)
 	return error == EIO || error == ENOENT ? "the pool has been destroyed" : strerror(error);
 }
 
+bool debugfs_write(const char *pool, const char *name, const char *text, int *refusal,
+		   struct problem *problem)
+{
+	g_autofree char *path = debugfs_path(pool, name);
+	int fd;
+
+	if (is_simulated()) {
+		*refusal = -simulator_write_file(pool, name, text);
+		return true;
+	}
+	if (debugfs_is_copy())
+		return refuse(problem, "a saved dump cannot be changed; unset " ROOT_VARIABLE);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT && debugfs_has_file(pool, "stats"))
+		return refuse(problem,
+			      "the loaded module is too old for this; load 0.3.0 or later");
+	if (fd < 0)
+		return refuse(problem, "cannot write %s: %s", path, debugfs_strerror(errno));
+	*refusal = write(fd, text, strlen(text)) < 0 ? errno : 0;
+	close(fd);
+	return true;
+}
+
 static void add_folders(GPtrArray *pools)
 {
 	struct dirent **entries;

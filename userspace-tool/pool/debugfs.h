@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "support/message.h"
+
 /* @folder holds the pools' folders, or is one of them. It overrides PTPOOL_DEBUGFS. */
 void debugfs_read_from(const char *folder);
 /* The pool that is meant when the user names none. */
@@ -26,6 +28,9 @@ bool debugfs_has_file(const char *pool, const char *name);
 char *debugfs_path(const char *pool, const char *name);
 /* Returns a file descriptor, or -1 with errno set. */
 int debugfs_open(const char *pool, const char *name);
+/* Writes to a control file, and sets *@refusal to the module's answer: 0 or an errno value. */
+bool debugfs_write(const char *pool, const char *name, const char *text, int *refusal,
+		   struct problem *problem);
 /* Why a file could not be opened or read. */
 const char *debugfs_strerror(int error);
 

@@ -235,3 +235,26 @@ json_object *read_sites(const char *pool, const char *name)
 	pool_file_close(&file);
 	return sites;
 }
+
+uint64_t stats_faults(json_object *stats)
+{
+	return MAX(stats_sum(stats, "fault_"), json_get_number(stats, "check_problems"));
+}
+
+json_object *read_problems(const char *pool)
+{
+	json_object *problems = json_object_new_array();
+	struct pool_file file;
+	bool sound = false;
+
+	pool_file_open(&file, pool, "check");
+	for (const char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
+		sound = !strcmp(line, "ok");
+		if (!sound && strcmp(line, "damaged") != 0)
+			json_object_array_add(problems, json_text(line));
+	}
+	pool_file_close(&file);
+	if (sound)
+		g_clear_pointer(&problems, json_object_put);
+	return problems;
+}

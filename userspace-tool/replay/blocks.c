@@ -66,3 +66,23 @@ void blocks_unbind(GHashTable *blocks, const char *id)
 
 	g_hash_table_remove(blocks, make_key(&key, id));
 }
+
+static gint by_line(gconstpointer a, gconstpointer b)
+{
+	const struct block *first = *(struct block *const *)a, *second = *(struct block *const *)b;
+
+	return (first->line > second->line) - (first->line < second->line);
+}
+
+GPtrArray *blocks_in_order(GHashTable *blocks)
+{
+	GPtrArray *list = g_ptr_array_sized_new(g_hash_table_size(blocks));
+	GHashTableIter iterator;
+	void *block;
+
+	g_hash_table_iter_init(&iterator, blocks);
+	while (g_hash_table_iter_next(&iterator, NULL, &block))
+		g_ptr_array_add(list, block);
+	g_ptr_array_sort(list, by_line);
+	return list;
+}

@@ -33,5 +33,7 @@ struct block *blocks_find(GHashTable *blocks, const char *id);
 /* Takes a reference, and takes the ID from any block that has it. */
 void blocks_bind(GHashTable *blocks, const char *id, struct block *block);
 void blocks_unbind(GHashTable *blocks, const char *id);
+/* The blocks in the order of their allocs. The array holds no references. */
+GPtrArray *blocks_in_order(GHashTable *blocks);
 
 #endif

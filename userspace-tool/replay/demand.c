@@ -51,12 +51,23 @@ void demand_count(struct demand *demand, const struct op *op, struct block *bloc
 	demand->allocs += op->verb == VERB_ALLOC;
 	demand->reallocs += op->verb == VERB_REALLOC;
 	demand->frees += op->verb == VERB_FREE;
+	demand->live_blocks += (op->verb == VERB_ALLOC) - (op->verb == VERB_FREE);
 	count_atomic(demand, op, block);
 	count_kmalloc(&demand->kmalloc, op, block);
 
 	demand->requested += op->size - block->size;
 	demand->peak_requested = MAX(demand->peak_requested, demand->requested);
 	block->size = op->size;
+	trend_add(&demand->trend, demand->requested);
+}
+
+void demand_reset(struct demand *demand)
+{
+	demand->live_blocks = 0;
+	demand->requested = 0;
+	demand->atomic_bytes = 0;
+	demand->kmalloc.bytes = 0;
+	trend_add(&demand->trend, 0);
 }
 
 /* A reserve serves one block of half its size, or chunks that add up to three quarters of it. */

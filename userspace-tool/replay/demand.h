@@ -4,6 +4,7 @@
 #define PTPOOLCTL_DEMAND_H
 
 #include "blocks.h"
+#include "trend.h"
 
 /* What kmalloc took, for the requests that say so. */
 struct kmalloc_demand {
@@ -14,6 +15,8 @@ struct kmalloc_demand {
 
 struct demand {
 	uint64_t allocs, reallocs, frees;
+	uint64_t live_blocks;
+	struct trend trend; /* of requested */
 	uint64_t requested, peak_requested;
 	uint64_t atomic_requests;
 	uint64_t atomic_bytes, peak_atomic_bytes; /* in chunks */
@@ -24,6 +27,8 @@ struct demand {
 
 /* Counts an alloc, realloc or free that succeeded, and gives @block its new size. */
 void demand_count(struct demand *demand, const struct op *op, struct block *block);
+/* Counts that every block has been freed at once. */
+void demand_reset(struct demand *demand);
 
 uint64_t demand_reserve(const struct demand *demand);
 

@@ -53,7 +53,11 @@ char *explain_result(const struct ptpool_ioc_op *result)
 		 result->chunk_size);
 	g_string_printf(text, "%-*s ", PLACE_WIDTH, place);
 
-	if (result->step >= G_N_ELEMENTS(steps))
+	if (result->code == PTPOOL_OP_FREE_RCU)
+		g_string_append(text, "to be freed after a grace period");
+	else if (result->code == PTPOOL_OP_RELOCATE)
+		g_string_append(text, result->effects ? "relocated" : "left in place");
+	else if (result->step >= G_N_ELEMENTS(steps))
 		g_string_append_printf(text, "by step %u", result->step);
 	else if (result->code == PTPOOL_OP_FREE)
 		g_string_append(text, steps[result->step].freed);
@@ -84,6 +88,10 @@ static char *describe(const struct op *op)
 		g_string_append_printf(text, " align=%" PRIu64, op->align);
 	if (op->atomic)
 		g_string_append(text, " atomic");
+	if (op->rcu)
+		g_string_append(text, " rcu");
+	if (op->wait_ms)
+		g_string_append_printf(text, " %.10g", op->wait_ms / 1000.0);
 	if (op->has_byte)
 		g_string_append_printf(text, " 0x%02x", op->byte);
 	if (op->verb == VERB_CPU)

@@ -69,6 +69,8 @@ bool gaps_play(struct gaps *gaps, struct replay *replay, const struct op *op,
 		return false;
 	if (!replay_op(replay, op, problem))
 		return false;
+	if (op->verb == VERB_RESET)
+		*gaps = (struct gaps){ .failures = gaps->failures };
 	if (op->verb != VERB_ALLOC || replay_is_too_large(replay, op))
 		return true;
 

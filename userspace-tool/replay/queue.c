@@ -25,7 +25,7 @@ static void prepare(struct queue *queue, unsigned int first)
 		struct ptpool_ioc_op *call = &queue->calls[slot];
 
 		*call = (struct ptpool_ioc_op){
-			.code = codes[op->verb],
+			.code = op->rcu ? PTPOOL_OP_FREE_RCU : codes[op->verb],
 			.flags = op->atomic ? PTPOOL_OP_ATOMIC : 0,
 			.handle = block->handle,
 			.size = op->size,

@@ -10,12 +10,14 @@
 
 /* More than any machine has, and little enough that no sum overflows. */
 #define IN_USE_CEILING (UINT64_C(1) << 46)
+/* As the description of ptpool_relocate() asks. */
+#define RELOCATE_PASSES 2
 
 static void explain(const struct replay *replay, const struct op *op, const char *outcome)
 {
 	if (replay->options.explain == EXPLAIN_ALL)
 		explain_op(op, outcome, replay->options.notes);
-	else if (replay->options.explain == EXPLAIN_RESULTS)
+	else if (replay->options.explain == EXPLAIN_RESULTS && *outcome)
 		fprintf(replay->options.notes, "%s\n", outcome);
 }
 
@@ -113,6 +115,12 @@ static bool play_free(struct replay *replay, const struct op *op, struct problem
 		replay->skipped_frees++;
 		return true;
 	}
+	/* The size is not known while a request for the block is in the queue. */
+	if (op->rcu && block->references > 1 && !queue_run(&replay->queue, problem))
+		return false;
+	if (op->rcu && block->size < PTPOOL_FREE_RCU_MIN)
+		return refuse(problem, "'%s' is too small for an rcu_head, which takes %d bytes",
+			      op->id, PTPOOL_FREE_RCU_MIN);
 	ok = queue_add(&replay->queue, op, block, problem);
 	blocks_unbind(replay->blocks, op->id);
 	return ok;
@@ -235,16 +243,24 @@ static bool play_access(struct replay *replay, const struct op *op, struct probl
 	return true;
 }
 
+/* In a dry run the call succeeds, and does nothing. */
+static bool call_device(const struct replay *replay, struct ptpool_ioc_op *call,
+			struct problem *problem)
+{
+	int error = replay->options.dry_run ? 0 : device_call(replay->queue.device, call);
+
+	return !error || refuse(problem, "%s", device_strerror(error));
+}
+
 static bool play_on_pool(struct replay *replay, const struct op *op, struct problem *problem)
 {
 	struct ptpool_ioc_op call = {
 		.code = op->verb == VERB_TRIM ? PTPOOL_OP_TRIM : PTPOOL_OP_CHECK,
 	};
-	int error = device_call(replay->queue.device, &call);
 	char outcome[64] = "the pool is sound";
 
-	if (error)
-		return refuse(problem, "%s", device_strerror(error));
+	if (!call_device(replay, &call, problem))
+		return false;
 	if (op->verb == VERB_TRIM)
 		snprintf(outcome, sizeof(outcome), "%llu bytes given back", call.size);
 	explain(replay, op, outcome);
@@ -263,23 +279,96 @@ static bool play_cpu(struct replay *replay, const struct op *op, struct problem 
 	return true;
 }
 
+static bool play_wait(struct replay *replay, const struct op *op)
+{
+	explain(replay, op, "");
+	if (!replay->options.dry_run) {
+		fflush(stdout);
+		device_wait(op->wait_ms);
+	}
+	return true;
+}
+
+static bool play_reset(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	uint64_t live = replay->demand.live_blocks;
+	char outcome[64];
+
+	if (!call_device(replay, &(struct ptpool_ioc_op){ .code = PTPOOL_OP_RESET }, problem))
+		return false;
+	g_hash_table_remove_all(replay->blocks);
+	demand_reset(&replay->demand);
+	snprintf(outcome, sizeof(outcome), "%" PRIu64 " block%s freed", live, plural(live));
+	explain(replay, op, outcome);
+	return true;
+}
+
+static bool relocate_one(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	const struct block *block = blocks_find(replay->blocks, op->id);
+	struct ptpool_ioc_op call = { .code = PTPOOL_OP_RELOCATE };
+	g_autofree char *outcome = NULL;
+
+	if (!block)
+		return refuse_dead(op, problem);
+	call.handle = block->handle;
+	if (!call_device(replay, &call, problem))
+		return false;
+	outcome = replay->options.dry_run ? g_strdup("") : explain_result(&call);
+	explain(replay, op, outcome);
+	return true;
+}
+
+static bool relocate_all(struct replay *replay, const struct op *op, struct problem *problem)
+{
+	g_autoptr(GPtrArray) blocks = blocks_in_order(replay->blocks);
+	uint64_t moves = 0;
+	char outcome[64];
+
+	for (guint i = 0; i < RELOCATE_PASSES * blocks->len; i++) {
+		const struct block *block = blocks->pdata[i % blocks->len];
+		struct ptpool_ioc_op call = { .code = PTPOOL_OP_RELOCATE, .handle = block->handle };
+
+		if (!call_device(replay, &call, problem))
+			return false;
+		moves += !!(call.effects & PTPOOL_DID_MOVE);
+	}
+	snprintf(outcome, sizeof(outcome), "%" PRIu64 " move%s", moves, plural(moves));
+	explain(replay, op, outcome);
+	return true;
+}
+
+static bool only_looks_or_fills(enum verb verb)
+{
+	return verb == VERB_WRITE || verb == VERB_VERIFY || verb == VERB_CHECK ||
+	       verb == VERB_DUMP || verb == VERB_REMARK;
+}
+
 /* Plays what cannot be queued. */
 static bool play_alone(struct replay *replay, const struct op *op, struct problem *problem)
 {
 	const struct replay_options *options = &replay->options;
 
-	if (options->requests_only && op->verb != VERB_CPU && op->verb != VERB_TRIM)
+	if (options->requests_only && only_looks_or_fills(op->verb))
 		return true;
 	if (!queue_run(&replay->queue, problem))
 		return false;
 	if (op->verb == VERB_WRITE || op->verb == VERB_VERIFY)
 		return play_access(replay, op, problem);
+	if (op->verb == VERB_WAIT)
+		return play_wait(replay, op);
+	if (op->verb == VERB_RESET)
+		return play_reset(replay, op, problem);
+	if (op->verb == VERB_RELOCATE && op->id)
+		return relocate_one(replay, op, problem);
 	if (op->verb == VERB_REMARK || options->dry_run) {
 		explain(replay, op, "");
 		return true;
 	}
 	if (op->verb == VERB_CPU)
 		return play_cpu(replay, op, problem);
+	if (op->verb == VERB_RELOCATE)
+		return relocate_all(replay, op, problem);
 	if (op->verb == VERB_DUMP)
 		return view_dump(op->dump, options->config.name, options->notes, problem);
 	return play_on_pool(replay, op, problem);

@@ -47,7 +47,8 @@ json_object *summary_json(const struct summary *summary)
 	json_set_number(object, "skipped_lines", summary->torn_lines);
 	json_set_number(object, "in_use_before", replay->in_use_before);
 	json_set_number(object, "failed_requests", replay->failed_requests);
-	json_set_number(object, "live_blocks", demand->allocs - demand->frees);
+	json_set_number(object, "live_blocks", demand->live_blocks);
+	json_set_bool(object, "still_growing", trend_is_rising(&demand->trend));
 	json_set_number(object, "live_requested", demand->requested);
 	json_set_number(object, "peak_requested", demand->peak_requested);
 	json_set_number(object, "atomic_requests", demand->atomic_requests);
@@ -78,7 +79,7 @@ static void print_demand(const struct summary *summary)
 {
 	const struct replay *replay = summary->replay;
 	const struct demand *demand = &replay->demand;
-	uint64_t live = demand->allocs - demand->frees;
+	uint64_t live = demand->live_blocks;
 
 	printf("operations       %" PRIu64 " (%" PRIu64 " alloc, %" PRIu64 " realloc, %" PRIu64
 	       " free)\n",
@@ -136,6 +137,11 @@ void summary_print(const struct summary *summary)
 		       advice->reserve ?
 			       ",\n                 even with no free pages for atomic requests" :
 			       "");
+	if (trend_is_rising(&replay->demand.trend))
+		print_wrapped(
+			"warning         ", LABEL_COLUMNS,
+			"the live bytes grow from start to end. If that is a leak, no limit is enough.",
+			stdout);
 	if (verdict_is_possible(replay))
 		print_kmalloc(summary);
 }

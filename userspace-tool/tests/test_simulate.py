@@ -4,11 +4,13 @@
 import gzip
 import os
 import random
+import re
 import subprocess
 import tempfile
 import unittest
+from unittest import mock
 
-from harness import PLAIN, ROOT, K, M, refusal, shell, simulate, summary, tool
+from harness import DUMPS, PLAIN, ROOT, K, M, refusal, shell, simulate, summary, tool
 
 RECORDED = ROOT / "testing/e2e/placement/recorded"
 BEFORE = "# {} bytes were in use before the recording began, and are not in it\n"
@@ -109,7 +111,74 @@ class Shell(unittest.TestCase):
         self.assertIn("unrecognized option", self.answer("bins --all", 1))
         self.assertIn("a quote is not closed", self.answer("bins 'x", 1))
         self.assertIn("write: wait SECONDS", self.answer("wait 1 minute", 1))
+        for line in "set", "set --limit 1X", "set --help", "set other --limit 1M":
+            self.assertIn("write: set [--reserve", self.answer(line, 1))
         self.assertIn("does not track", self.answer("leaks", 1))
+
+
+class Verbs(unittest.TestCase):
+    def test_wait_lets_the_worker_give_memory_back(self):
+        self.assertEqual([simulate(f"alloc a 1M\nfree a\n{wait}\n")["mapped"] > 0
+                          for wait in ("", "wait 0.1", "WAIT 5s")], [True, True, False])
+        self.assertEqual(summary(b"alloc a 1\nwait 3600\n")["allocs"], 1)
+
+    def test_reset_frees_every_block_and_its_id(self):
+        workload = "alloc a 600K atomic\nalloc b 9\nwrite b 7\nreset\n" * 20 + "alloc b 9\n"
+        result = simulate(workload + "verify b 0\ncheck\n", "--limit", "1M")
+        self.assertEqual((result["live_blocks"], result["live_requested"]), (1, 9))
+        self.assertTrue(result["confirmed"] and result["recommended_limit"] < 3 * M)
+        self.assertEqual(summary(workload.encode())["peak_requested"], 600 * K + 9)
+        self.assertIn("-:3: 'a' is not live", refusal(b"alloc a 1\nreset\nfree a\n"))
+
+    def test_relocate_keeps_the_contents_and_empties_heaps(self):
+        kept = range(0, 600, 20)
+        start = ("".join(f"alloc {i} 2000\nwrite {i}\n" for i in range(600)) +
+                 "".join(f"free {i}\n" for i in range(600) if i not in kept))
+        end = "trim\n" + "".join(f"verify {i}\n" for i in kept)
+        self.assertGreater(simulate(start + end)["mapped"], M)
+        for moves in "relocate\n", "".join(f"relocate {i}\n" for i in kept) * 2:
+            self.assertLess(simulate(start + moves + end)["mapped"], 256 * K)
+
+    def test_a_free_after_rcu_holds_its_chunk_for_a_while(self):
+        output = shell("alloc a 16\nfree a rcu\nalloc a 16\nwait 1\nalloc b 16\n", "--classic")[0]
+        self.assertEqual(re.findall(r"^0\+(0x\w+)", output, re.MULTILINE),
+                         ["0x0", "0x0", "0x20", "0x0"])
+
+    def test_mistakes_are_named(self):
+        for workload, cause in [
+            ("alloc a 15\nfree a rcu", "too small for an rcu_head"),
+            ("alloc a 99\nrealloc a 8\nfree a rcu", "too small for an rcu_head"),
+            ("alloc a 99\nfree a later", "unexpected 'later'"),
+            ("relocate a", "'a' is not live"), ("reset now", "unexpected 'now'"),
+            ("wait", "the time is missing"), ("wait 3601", "up to 3600"),
+            ("wait nan", "not a number of seconds"), ("wait 10ms", "not a number of seconds"),
+        ]:
+            self.assertIn(cause, refusal(workload.encode()))
+
+
+class Set(unittest.TestCase):
+    def test_each_setting_changes_alone(self):
+        output = shell("set --limit 2M\nset --reserve 128K\nset --reserve 0 --limit 0\n",
+                       "--reserve", "64K")[0]
+        self.assertEqual(re.findall(r"^(?:reserve|limit) +(.*)", output, re.MULTILINE), [
+            "64K", "2M (was none)", "128K (was 64K)", "2M", "none (was 128K)", "none (was 2M)"])
+
+    def test_a_refusal_changes_nothing_and_says_why(self):
+        for change, cause in [
+            ("--limit 32K", "a reserve of 64K is above a limit of 32K"),
+            ("--reserve 0 --limit 100", "the limit is too small"),
+            ("--reserve 4G --limit 0", "under 4G"),
+            ("--reserve 900K --limit 1100K", "has no room for a new reserve of 900K"),
+        ]:
+            output, error = shell(f"alloc a 600K\nset {change}\nstats --json\n",
+                                  "--reserve", "64K", "--limit", "1M", status=1)
+            self.assertRegex(error, f"nothing was changed: .*{cause}")
+            self.assertIn('"reserve": 65536, "limit": 1048576,', output)
+
+    def test_a_saved_dump_is_left_alone(self):
+        self.enterContext(mock.patch.dict(os.environ, PTPOOL_DEBUGFS=f"{DUMPS}/format-1/tracked"))
+        for command in ["set", "--limit", "1M"], ["trim"]:
+            self.assertIn("a saved dump cannot be changed", tool(*command, status=1)[1])
 
 
 class Advice(unittest.TestCase):
@@ -141,6 +210,16 @@ class Advice(unittest.TestCase):
         self.assertTrue(result["confirmed"])
         self.assertGreater(result["recommended_reserve"], estimate["recommended_reserve"])
         simulate(workload, *with_advice(result), "--fail-atomic-pages")
+
+    def test_a_leak_gets_a_warning_and_steady_traffic_none(self):
+        burst = "".join(f"alloc b{i} 9000\n" for i in range(20)) + "".join(
+            f"free b{i}\n" for i in range(20))
+        for rounds, between in (20, ""), (3000, ""), (100, burst):
+            leak = "".join(f"alloc {i} 16\n{between}" for i in range(rounds)).encode()
+            self.assertIn("If that is a leak", tool("run", "--simulate", "-", stdin=leak)[0])
+            self.assertTrue(summary(leak)["still_growing"])
+        for workload in traffic(3000), burst * 50, burst, "alloc a 1\n":
+            self.assertFalse(summary(workload.encode())["still_growing"])
 
     def test_a_compressed_pipe_is_played_again_too(self):
         packed = gzip.compress(traffic(500).encode())

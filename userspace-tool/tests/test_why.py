@@ -63,7 +63,8 @@ class Why(unittest.TestCase):
         pool = self.saved(burst(10000, 0.02) + "trim\n")
         result = view("why", "--from", pool)
         self.assertGreater(result["bytes"]["pinned"], 0.8 * result["mapped"])
-        self.assertEqual(result["advice"]["action"], "separate-survivors")
+        self.assertEqual({advice["action"] for advice in [result["advice"], *result["more_advice"]]},
+                         {"separate-survivors", "relocate"})
         free = [heap["free"] for heap in result["pinned_heaps"]]
         self.assertEqual(free, sorted(free, reverse=True))
         text = tool("why", "--from", pool)[0]
@@ -85,8 +86,7 @@ class Why(unittest.TestCase):
                       tool("why", "--from", pool)[0])
 
     def test_a_draining_heap_shows_in_every_view(self):
-        pool = Path(self.enterContext(tempfile.TemporaryDirectory()), "dump")
-        shell(burst(3000, 0.02) + f"wait 5\nsave -o {pool}\n")
+        pool = self.saved(burst(3000, 0.02) + "wait 5\n")
         draining = {heap["heap"] for arena in view("arenas", "--from", pool)["arenas"]
                     for heap in arena["heaps"] if heap["draining"]}
         self.assertTrue(draining)
@@ -114,13 +114,15 @@ class Why(unittest.TestCase):
                       tool("why", "--from", DUMPS / "format-1/tracked")[0])
 
     def test_the_advice_follows_the_largest_part(self):
-        tiny = "".join(f"alloc {i} 24\n" for i in range(20000))
+        tiny = "".join(f"alloc {i} 24\n" for i in range(40000))
         for action, workload, options in [
             ("none", "alloc a 100\n", ()),
             ("none", "", ()),
             ("trim", burst(400, 0), ()),
             ("free-blocks", burst(1000, 1), ()),
-            ("lower-reserve", "alloc a 100\n", ("--reserve", "8M")),
+            ("none", "alloc a 100\n", ("--reserve", "8M")),
+            ("relocate", burst(2000, 0.4), ()),
+            ("align-less", "".join(f"alloc {i} 4K align=4K\n" for i in range(200)), ()),
             ("larger-blocks", tiny, ()),
             ("smaller-heaps", "alloc a 100\n", ("--heap-size", "8M")),
         ]:
@@ -158,6 +160,34 @@ class Why(unittest.TestCase):
             ("failed_injected", "none", "fail_nth"),
             ("fault_double_free", "fix-faults", "dmesg"),
         ]:
-            (pool / "stats").write_text(stats.replace(f"{counter} 0", f"{counter} 3"))
+            (pool / "stats").write_text(stats.replace(f"\n{counter} 0", f"\n{counter} 3"))
             self.assertEqual(view("why", "--from", pool)["advice"]["action"], action)
             self.assertIn(said, tool("why", "--from", pool)[0])
+
+    def test_a_failure_does_not_hide_a_saving(self):
+        result, text = why_after_failures("alloc first 100 atomic\n" + burst(1000, 0.02) + "trim\n",
+                                          "--fail-atomic-pages")
+        self.assertEqual(result["advice"]["action"], "raise-reserve")
+        self.assertIn("What also helps: Call ptpool_relocate()", text)
+
+    def test_every_failure_of_an_older_dump_counts(self):
+        pool = self.saved("alloc a 100\n", "--limit", "1M")
+        stats = re.sub(r"(recent_|check_).*\n", "", (pool / "stats").read_text())
+        (pool / "stats").write_text(stats.replace("failed_limit 0", "failed_limit 3"))
+        self.assertEqual(view("why", "--from", pool)["advice"]["action"], "raise-limit")
+
+    def test_damage_that_only_a_check_has_seen_shows_everywhere(self):
+        pool = self.saved("alloc a 100\n")
+        (pool / "check").write_text("damaged header at 0+0x70\ndamaged\n")
+        text = tool("why", "--from", pool, status=1)[0]
+        self.assertIn("fails its check: damaged header at 0+0x70.", text)
+        self.assertNotIn("dmesg", text)
+        result = json.loads(tool("why", "--json", "--from", pool, status=1)[0])
+        self.assertEqual((result["damaged"], result["advice"]["action"]), (True, "fix-faults"))
+        self.assertRegex(tool("list", "--from", pool)[0], r" 0 +1  default\n")
+
+    def test_a_copy_whose_free_chunks_are_all_isolated_is_whole(self):
+        pool = self.saved("alloc a 1M\nfree a\n")
+        self.assertEqual((pool / "bins").read_text(), "# end\n")
+        (pool / "bins").write_text("")
+        self.assertEqual(view("bins", "--from", pool)["bins"], [])

@@ -2,9 +2,7 @@
 /* The views that look for a driver's mistakes: check and leaks. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "pool/file.h"
 #include "support/text.h"
 #include "view.h"
 
@@ -18,26 +16,23 @@ static void print_safely(const char *indent, const char *line, FILE *out)
 
 int view_check(const struct view *view)
 {
-	json_object *object = view_json(view);
-	json_object *problems = json_set_array(object, "problems");
-	struct pool_file file;
-	bool sound = false;
+	json_object *problems = read_problems(view->pool);
+	bool sound = !problems;
+	json_object *problem;
 
-	pool_file_open(&file, view->pool, "check");
-	for (char *line = pool_file_line(&file); line; line = pool_file_line(&file)) {
-		sound = !strcmp(line, "ok");
-		if (!view->json)
-			print_safely("", line, view->out);
-		else if (!sound && strcmp(line, "damaged") != 0)
-			json_object_array_add(problems, json_text(line));
-	}
-	pool_file_close(&file);
+	problems = problems ?: json_object_new_array();
+	if (view->json) {
+		json_object *object = view_json(view);
 
-	json_set_bool(object, "ok", sound);
-	if (view->json)
+		json_object_object_add(object, "problems", problems);
+		json_set_bool(object, "ok", sound);
 		json_print(object, view->out);
-	else
-		json_object_put(object);
+	} else {
+		json_for_each(problem, problems)
+			print_safely("", json_object_get_string(problem), view->out);
+		fputs(sound ? "ok\n" : "damaged\n", view->out);
+		json_object_put(problems);
+	}
 	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -5,9 +5,12 @@
 
 #include "usage.h"
 
-/* An array with counter, count, setting, value and cause; the most frequent first. */
+/* An array with counter, count, recent, setting, value and cause; the most frequent first. */
 json_object *remedy_failures(const struct usage *usage);
-/* An object with action, which is a word for scripts, and text. */
-json_object *remedy_best(const struct usage *usage);
+/*
+ * An array that is never empty, with the most urgent advice first. Each has action, which is a word
+ * for scripts, and text; and saving, if it names one.
+ */
+json_object *remedy_advice(const struct usage *usage);
 
 #endif

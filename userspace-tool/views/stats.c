@@ -24,12 +24,12 @@ static void print_stats(json_object *stats, const struct view *view)
 {
 	char *name = text_printable(view->pool);
 
-	fprintf(view->out, "%-18s %12s\n", "pool", name);
+	fprintf(view->out, "%-21s %12s\n", "pool", name);
 	g_free(name);
 	json_object_object_del(stats, "pool");
 
 	json_object_object_foreach(stats, key, value) {
-		fprintf(view->out, "%-18s %12s", key, json_object_get_string(value));
+		fprintf(view->out, "%-21s %12s", key, json_object_get_string(value));
 		if (g_strv_contains(byte_keys, key) && json_object_get_uint64(value) >= 1024)
 			fprintf(view->out, " %8s", size_of(stats, key).text);
 		fputc('\n', view->out);
@@ -57,9 +57,24 @@ static void add_pool_row(GPtrArray *table, const char *pool, json_object *stats)
 		  size_of(stats, "cached").text, size_of(stats, "free").text,
 		  size_of(stats, "peak_mapped").text,
 		  json_get_number(stats, "limit") ? size_of(stats, "limit").text : "-",
-		  stats_sum(stats, "failed_"), stats_sum(stats, "fault_"),
-		  json_get_text(stats, "flags"));
+		  stats_sum(stats, "failed_"), stats_faults(stats), json_get_text(stats, "flags"));
 	g_free(name);
+}
+
+/* A copy's check may have run after its stats were read. A live pool is spared the walk. */
+static void add_saved_check(const char *pool, json_object *stats)
+{
+	json_object *problems;
+
+	if (!debugfs_is_copy() || !debugfs_has_file(pool, "check"))
+		return;
+	verify_file(pool, "check");
+	problems = read_problems(pool);
+	if (problems)
+		json_set_number(stats, "check_problems",
+				MAX(json_get_number(stats, "check_problems"),
+				    MAX(json_object_array_length(problems), 1)));
+	json_object_put(problems);
 }
 
 int view_list(const struct view *view)
@@ -76,6 +91,7 @@ int view_list(const struct view *view)
 		if (!stats)
 			continue;
 		verify_file(names->pdata[i], "stats");
+		add_saved_check(names->pdata[i], stats);
 		add_pool_row(table, names->pdata[i], stats);
 		json_object_array_add(pools, stats);
 	}

@@ -120,18 +120,18 @@ static void add_row(GPtrArray *table, json_object *stats, struct rates rates)
 			 size_rounded((uint64_t)fabs(rates.growth)).text);
 		snprintf(failures, sizeof(failures), "%.1f", rates.failures);
 	}
-	table_add(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%" PRIu64, name,
+	table_add(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%" PRIu64 "\t%" PRIu64, name,
 		  size_rounded(json_get_number(stats, "in_use")).text,
 		  size_rounded(json_get_number(stats, "mapped")).text,
 		  limit ? size_rounded(limit).text : "-", reserve_share(stats, "reserve_free").text,
 		  reserve_share(stats, "reserve_lowest").text, growth, failures,
-		  stats_sum(stats, "failed_"));
+		  stats_sum(stats, "failed_"), stats_faults(stats));
 }
 
 void top_print(const struct top *top, unsigned int lines, FILE *out)
 {
 	GPtrArray *table = table_new(
-		"POOL\tIN USE\tMAPPED\tLIMIT\tRESERVE FREE\tLOWEST\tGROWTH/S\tFAILS/S\tFAILED");
+		"POOL\tIN USE\tMAPPED\tLIMIT\tRESERVE FREE\tLOWEST\tGROWTH/S\tFAILS/S\tFAILED\tFAULTS");
 	size_t count = json_object_array_length(top->pools);
 	size_t most = lines > OTHER_LINES ? lines - OTHER_LINES : count;
 	uint64_t in_use = 0, mapped = 0;
@@ -145,7 +145,7 @@ void top_print(const struct top *top, unsigned int lines, FILE *out)
 	}
 	fprintf(out, "%zu pool%s: %s in use, %s mapped\n", count, plural(count),
 		size_rounded(in_use).text, size_rounded(mapped).text);
-	table_print(table, "lrrrrrrrr", out);
+	table_print(table, "lrrrrrrrrr", out);
 	if (count > most)
 		fprintf(out, "... and %zu more\n", count - most);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "holes.h"
 #include "pool/chunk.h"
 #include "pool/debugfs.h"
 #include "pool/parse.h"
@@ -57,6 +58,7 @@ static void add_heap(struct usage *usage, const struct heap_usage *heap)
 	} else {
 		bytes[PART_HEADERS] += FENCEPOST_BYTES;
 		bytes[PART_PINNED] += heap->free;
+		usage->unused_tops += heap->top;
 		if (heap->used && heap->used < heap->size / 4)
 			add_sparse(usage, heap);
 	}
@@ -76,6 +78,7 @@ static struct heap_usage start_heap(uint64_t number, const json_object *heaps)
 static void read_chunks(struct usage *usage, const char *pool)
 {
 	json_object *heaps = read_heaps(pool);
+	struct holes *holes = holes_new();
 	struct heap_usage heap = {};
 	struct pool_file file;
 	struct chunk chunk;
@@ -87,11 +90,16 @@ static void read_chunks(struct usage *usage, const char *pool)
 		if (!heap.size || heap.number != chunk.heap)
 			heap = start_heap(chunk.heap, heaps);
 		add_chunk(&heap, &chunk);
+		if (strcmp(heap.arena, "reserve") != 0)
+			holes_add(holes, &chunk, heap.arena, heap.draining);
 	}
 	if (heap.size)
 		add_heap(usage, &heap);
 	pool_file_close(&file);
 	json_object_put(heaps);
+	usage->alignment_gaps = holes_alignment_gaps(holes);
+	usage->relocatable = holes_relocatable(holes);
+	holes_free(holes);
 }
 
 static gint most_free_first(gconstpointer a, gconstpointer b)
@@ -167,6 +175,10 @@ void usage_load(struct usage *usage, const char *pool)
 		.sites = json_object_new_array(),
 	};
 	read_chunks(usage, pool);
+	if (debugfs_has_file(pool, "check")) {
+		verify_file(pool, "check");
+		usage->problems = read_problems(pool);
+	}
 	g_array_sort(usage->sparse, most_free_first);
 	if (usage->sparse->len && stats_has_flag(usage->stats, "track"))
 		read_pinning_sites(usage, pool);
@@ -176,5 +188,17 @@ void usage_unload(struct usage *usage)
 {
 	json_object_put(usage->stats);
 	json_object_put(usage->sites);
+	json_object_put(usage->problems);
 	g_array_unref(usage->sparse);
+}
+
+bool usage_is_damaged(const struct usage *usage)
+{
+	static const char *const counters[] = { "set_aside", "fault_header", "fault_link",
+						"fault_red_zone", "fault_poison" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+		if (json_get_number(usage->stats, counters[i]))
+			return true;
+	return usage->problems || usage->bytes[PART_DAMAGED];
 }

@@ -32,6 +32,9 @@ struct usage {
 	uint64_t blocks;
 	uint64_t bytes[PARTS];
 	uint64_t trimmable;
+	uint64_t unused_tops; /* of the heaps that hold a block, outside the reserve */
+	uint64_t alignment_gaps, relocatable; /* see holes.h */
+	json_object *problems; /* what a check finds; NULL if nothing */
 	/* The heaps that are less than a quarter used, most free bytes first, and their sums. */
 	GArray *sparse;
 	struct heap_usage in_sparse;
@@ -41,6 +44,8 @@ struct usage {
 
 void usage_load(struct usage *usage, const char *pool);
 void usage_unload(struct usage *usage);
+/* Whether memory has been overwritten. A wrong call that the pool refused is no damage. */
+bool usage_is_damaged(const struct usage *usage);
 
 static inline const struct heap_usage *usage_sparse(const struct usage *usage, guint index)
 {

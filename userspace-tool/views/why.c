@@ -31,6 +31,7 @@ static json_object *usage_json(const struct usage *usage, const char *pool)
 {
 	json_object *object = view_json(&(struct view){ .pool = pool });
 	json_object *bytes = json_object_new_object();
+	json_object *advice = remedy_advice(usage);
 	json_object *heaps;
 
 	json_set_number(object, "mapped", usage->mapped);
@@ -55,7 +56,11 @@ static json_object *usage_json(const struct usage *usage, const char *pool)
 	}
 	json_object_object_add(object, "sites", json_object_get(usage->sites));
 	json_object_object_add(object, "failures", remedy_failures(usage));
-	json_object_object_add(object, "advice", remedy_best(usage));
+	json_set_bool(object, "damaged", usage_is_damaged(usage));
+	json_object_object_add(object, "advice",
+			       json_object_get(json_object_array_get_idx(advice, 0)));
+	json_object_array_del_idx(advice, 0, 1);
+	json_object_object_add(object, "more_advice", advice);
 	return object;
 }
 
@@ -152,42 +157,73 @@ static void print_failures(const struct usage *usage, FILE *out)
 	const json_object *entry;
 
 	json_for_each(entry, failures) {
-		uint64_t count = json_get_number(entry, "count");
+		uint64_t recent = json_get_number(entry, "recent");
+		uint64_t old = json_get_number(entry, "count") - recent;
 
-		fprintf(out, "%" PRIu64 " request%s failed: %s", count, plural(count),
-			json_get_text(entry, "cause"));
-		if (json_object_object_get(entry, "value"))
-			fprintf(out, " (%s)", size_exact(json_get_number(entry, "value")).text);
-		fputs(".\n", out);
+		if (recent) {
+			fprintf(out, "%" PRIu64 " request%s failed: %s", recent, plural(recent),
+				json_get_text(entry, "cause"));
+			if (json_object_object_get(entry, "value"))
+				fprintf(out, " (%s)",
+					size_exact(json_get_number(entry, "value")).text);
+			fputs(".\n", out);
+		}
+		if (old)
+			fprintf(out,
+				"%" PRIu64
+				" request%s failed at the %s before the settings were changed.\n",
+				old, plural(old), json_get_text(entry, "setting"));
 	}
 	json_object_put(failures);
 }
 
+static void print_problems(const json_object *problems, FILE *out)
+{
+	size_t count = json_object_array_length(problems);
+	g_autofree char *first = text_printable(
+		count ? json_object_get_string(json_object_array_get_idx(problems, 0)) : "damaged");
+
+	fprintf(out, "The pool fails its check: %s%s.\n", first, count > 1 ? ", and more" : "");
+}
+
 static void print_advice(const struct usage *usage, FILE *out)
 {
-	json_object *advice = remedy_best(usage);
+	json_object *list = remedy_advice(usage);
+	const char *lead = "What helps most:";
+	const json_object *advice;
 
-	print_wrapped("What helps most:", 1, json_get_text(advice, "text"), out);
-	json_object_put(advice);
+	json_for_each(advice, list) {
+		print_wrapped(lead, 1, json_get_text(advice, "text"), out);
+		lead = "What also helps:";
+	}
+	json_object_put(list);
+}
+
+static void print_usage(const struct usage *usage, const char *pool, FILE *out)
+{
+	print_parts(usage, pool, out);
+	if (usage->sparse->len)
+		print_sparse(usage, out);
+	print_sites(usage->sites, out);
+	fprintf(out, "\nA trim would give back %s.\n",
+		usage->trimmable ? size_rounded(usage->trimmable).text : "nothing");
+	if (usage->problems)
+		print_problems(usage->problems, out);
+	print_failures(usage, out);
+	print_advice(usage, out);
 }
 
 int view_why(const struct view *view)
 {
 	struct usage usage;
+	bool damaged;
 
-	if (view->json) {
-		json_print(why_json(view->pool), view->out);
-		return EXIT_SUCCESS;
-	}
 	usage_load(&usage, view->pool);
-	print_parts(&usage, view->pool, view->out);
-	if (usage.sparse->len)
-		print_sparse(&usage, view->out);
-	print_sites(usage.sites, view->out);
-	fprintf(view->out, "\nA trim would give back %s.\n",
-		usage.trimmable ? size_rounded(usage.trimmable).text : "nothing");
-	print_failures(&usage, view->out);
-	print_advice(&usage, view->out);
+	if (view->json)
+		json_print(usage_json(&usage, view->pool), view->out);
+	else
+		print_usage(&usage, view->pool, view->out);
+	damaged = usage_is_damaged(&usage);
 	usage_unload(&usage);
-	return EXIT_SUCCESS;
+	return damaged ? EXIT_FAILURE : EXIT_SUCCESS;
 }

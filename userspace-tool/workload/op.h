@@ -8,6 +8,7 @@
 
 #define ID_MAX_BYTES 255
 #define CPU_MAX 65535
+#define WAIT_MAX_SECONDS 3600
 /* More than any kmalloc gives, and little enough that no sum overflows. */
 #define KMALLOC_BYTES_MAX (UINT64_C(4) << 30)
 #define WORKLOAD_FORMAT 2
@@ -21,6 +22,9 @@ enum verb {
 	VERB_VERIFY,
 	VERB_CPU,
 	VERB_TRIM,
+	VERB_WAIT,
+	VERB_RESET,
+	VERB_RELOCATE, /* without an ID: every block */
 	VERB_CHECK,
 	VERB_DUMP,
 	VERB_REMARK,
@@ -48,10 +52,12 @@ struct op {
 	uint64_t align;
 	uint64_t kmalloc_bytes; /* what kmalloc took for this request; 0 if that is not known */
 	unsigned int cpu;
+	unsigned int wait_ms;
 	enum dump_kind dump;
 	uint8_t byte; /* write, verify */
 	bool has_byte;
 	bool atomic;
+	bool rcu; /* free: after a grace period */
 	bool logged; /* from a log, which may have missed earlier calls */
 };
 

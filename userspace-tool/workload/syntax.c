@@ -57,14 +57,52 @@ static bool take_number(struct parser *parser, const char *what, const char *wor
 		      word, max);
 }
 
-static bool parse_id(struct parser *parser)
+static bool take_id(struct parser *parser, const char *word)
 {
-	parser->op->id = need_word(parser, "ID");
-	if (!parser->op->id)
-		return false;
-	if (strlen(parser->op->id) > ID_MAX_BYTES)
+	parser->op->id = word;
+	if (strlen(word) > ID_MAX_BYTES)
 		return refuse(parser->problem, "the ID is longer than the limit of %d bytes",
 			      ID_MAX_BYTES);
+	return true;
+}
+
+static bool parse_id(struct parser *parser)
+{
+	const char *word = need_word(parser, "ID");
+
+	return word && take_id(parser, word);
+}
+
+static bool parse_relocate(struct parser *parser)
+{
+	const char *word = next_word(&parser->rest);
+
+	return !word || take_id(parser, word);
+}
+
+static bool parse_free(struct parser *parser)
+{
+	const char *word;
+
+	if (!parse_id(parser))
+		return false;
+	word = next_word(&parser->rest);
+	parser->op->rcu = word;
+	return !word || !g_ascii_strcasecmp(word, "rcu") || refuse_word(parser, word);
+}
+
+static bool parse_wait(struct parser *parser)
+{
+	const char *word = need_word(parser, "time");
+	double seconds;
+
+	if (!word)
+		return false;
+	if (!parse_seconds(word, &seconds) || seconds > WAIT_MAX_SECONDS)
+		return refuse(parser->problem,
+			      "the time '%.40s' is not a number of seconds above 0 and up to %d",
+			      word, WAIT_MAX_SECONDS);
+	parser->op->wait_ms = MAX(1, (unsigned int)((seconds * 2000 + 1) / 2));
 	return true;
 }
 
@@ -194,12 +232,15 @@ static bool parse_format(struct parser *parser)
 
 static const struct verb_syntax verbs[] = {
 	{ "alloc", VERB_ALLOC, parse_request, "alloc ID SIZE [align=N] [atomic]" },
-	{ "free", VERB_FREE, parse_id, "free ID" },
+	{ "free", VERB_FREE, parse_free, "free ID [rcu]" },
 	{ "realloc", VERB_REALLOC, parse_request, "realloc ID SIZE [atomic]" },
 	{ "cpu", VERB_CPU, parse_cpu, "cpu N" },
 	{ "write", VERB_WRITE, parse_access, "write ID [BYTE]" },
 	{ "verify", VERB_VERIFY, parse_access, "verify ID [BYTE]" },
 	{ "trim", VERB_TRIM, NULL, "trim" },
+	{ "wait", VERB_WAIT, parse_wait, "wait SECONDS" },
+	{ "reset", VERB_RESET, NULL, "reset" },
+	{ "relocate", VERB_RELOCATE, parse_relocate, "relocate [ID]" },
 	{ "check", VERB_CHECK, NULL, "check" },
 	{ "dump", VERB_DUMP, parse_dump, "dump [bins|chunks|arenas|stats|map]" },
 	{ "format", VERB_NONE, parse_format, "format N" },
@@ -227,7 +268,7 @@ static bool refuse_verb(const char *word, struct problem *problem)
 		return refuse(problem, "unknown verb '%.40s'; put spaces between the words", word);
 	return refuse(
 		problem,
-		"unknown verb '%.40s'; use alloc, realloc, free, write, verify, cpu, trim, check or dump",
+		"unknown verb '%.40s'; use alloc, realloc, free, write, verify, cpu, wait, trim, relocate, reset, check or dump",
 		word);
 }
 

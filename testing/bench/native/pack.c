@@ -4,7 +4,8 @@
  *
  * Turns a workload or an mtrace log into an array of struct bench_op, with
  * ptpoolctl's parser. "calls" is for timing: it has no directives, and frees the
- * blocks that are still live at the end. Alignments are always left out.
+ * blocks that are still live at the end. Alignments, waits and relocations are
+ * always left out, a reset is a free of each block, and a free after RCU is a plain one.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ struct packer {
 	unsigned long ops;
 	bool directives;
 	bool atomic;
-	bool aligned;
+	bool simplified; /* something was left out or replaced */
 };
 
 static void emit(struct packer *packer, __u32 slot, __u32 size)
@@ -45,6 +46,19 @@ static void pack_free(struct packer *packer, const char *id)
 	emit(packer, slot, 0);
 	g_array_append_val(packer->free_slots, slot);
 	blocks_unbind(packer->blocks, id);
+}
+
+static void pack_reset(struct packer *packer)
+{
+	g_autoptr(GPtrArray) blocks = blocks_in_order(packer->blocks);
+
+	for (guint i = 0; i < blocks->len; i++) {
+		__u32 slot = ((const struct block *)blocks->pdata[i])->handle;
+
+		emit(packer, slot, 0);
+		g_array_append_val(packer->free_slots, slot);
+	}
+	g_hash_table_remove_all(packer->blocks);
 }
 
 /* Return: a reference to a block with a slot of its own. */
@@ -74,6 +88,7 @@ static void pack_request(struct packer *packer, const struct op *op, const char 
 	pack_free(packer, op->id);
 	if (!block)
 		block = new_block(packer);
+	block->line = op->line;
 	blocks_bind(packer->blocks, op->id, block);
 	emit(packer, block->handle, MAX(op->size, 1));
 	block_put(block);
@@ -98,7 +113,10 @@ static bool pack_op(struct packer *packer, const struct op *op, struct problem *
 	const char *old_id = op->old_id ? op->old_id : op->id;
 	bool live;
 
-	packer->aligned |= op->align;
+	packer->simplified |= op->align || op->rcu || op->verb == VERB_WAIT ||
+			      op->verb == VERB_RELOCATE || op->verb == VERB_RESET;
+	if (op->verb == VERB_RESET)
+		pack_reset(packer);
 	if (packer->directives)
 		pack_directives(packer, op);
 	if (op->verb != VERB_ALLOC && op->verb != VERB_REALLOC && op->verb != VERB_FREE)
@@ -150,8 +168,9 @@ int main(int argc, char **argv)
 	}
 	if (!packer.slots)
 		die("%s: it allocates nothing", name);
-	if (packer.aligned && packer.directives)
-		message("%s: the benchmark ignores alignments", name);
+	if (packer.simplified && packer.directives)
+		message("%s: the benchmark ignores alignments, waits and relocations, and plays resets and RCU frees as plain frees",
+			name);
 	if (!packer.directives)
 		free_the_rest(&packer);
 	if (fflush(stdout) || ferror(stdout))
