@@ -33,7 +33,7 @@ class Top(unittest.TestCase):
         lines = tool("top", "--count", "2", "--interval", "0.1")[0].splitlines()
         self.assertEqual(lines[0], "2 pools: 1.0M in use, 5.0M mapped")
         self.assertEqual(lines[2].split(), "net 1.0M 4.0M 8.0M 50% 10% - - 3 0".split())
-        self.assertEqual(lines[8].split(), "disk 512 1.0M - - - 0 0.0 0".split())
+        self.assertEqual(lines[8].split(), "disk 512 1.0M - - - 0 0.0 0 0".split())
 
     def test_rates_are_the_change_over_the_time_and_a_new_pool_has_none(self):
         with subprocess.Popen([SANITIZED, "top", "--json", "--interval", "0.2"],

@@ -164,7 +164,7 @@ class Views(unittest.TestCase):
     def test_any_name_leaves_json_and_svg_valid_and_the_terminal_alone(self):
         name = os.fsdecode(b"<a b='\"&\\>\xff\x1b[2J\x7f\xc2\x9b\xef\xbf\xbf\xc3\xa9")
         shown = "<a b='\"&\\>\\xff\\x1b[2J\\x7f\\xc2\\x9b\\xef\\xbf\\xbfé"
-        self.save(name)
+        self.save(name, stats=DUMP["stats"].replace("fault_link", "fault_foreign"))
         for command in ["stats", "arenas", "bins", "chunks", "leaks", "check", "map", "why"]:
             output = tool(command, name, "--json")[0]
             self.assertNotRegex(output, "[\x1b\x7f\x9b]")
