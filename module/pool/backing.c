@@ -84,11 +84,23 @@ static void free_heap_page(struct page *page)
 }
 
 /*
- * Get @least pages with @gfp, and up to @wanted if they are at hand. Whatever is got is used, so
+ * For the pages of a heap beyond its request's. A caller in reclaim gets a small heap, and with
+ * __GFP_MEMALLOC may have all of that from the reserves.
+ */
+static gfp_t spare_gfp(const struct ptpool_mapping *mapping, gfp_t gfp)
+{
+	if (current->flags & PF_MEMALLOC &&
+	    (mapping->gfp & (__GFP_MEMALLOC | __GFP_NOMEMALLOC)) == __GFP_MEMALLOC)
+		return at_hand(gfp) & ~__GFP_NOMEMALLOC;
+	return at_hand(gfp);
+}
+
+/*
+ * Get @least pages with @gfp, and up to @wanted with @spare. Whatever is got is used, so
  * growth near a limit never takes all that is free only to give it back. Return: how many.
  */
 static size_t get_pages(struct page **pages, size_t least, size_t wanted, int node, gfp_t gfp,
-			bool killable)
+			gfp_t spare, bool killable)
 {
 	unsigned int order = PAGE_ALLOC_COSTLY_ORDER;
 	size_t got = 0;
@@ -99,7 +111,7 @@ static size_t get_pages(struct page **pages, size_t least, size_t wanted, int no
 		struct page *page;
 
 		order = min_t(unsigned int, order, ilog2(wanted - got));
-		page = alloc_run(node, (needed ? gfp : at_hand(gfp)) | __GFP_HIGHMEM, 1U << order);
+		page = alloc_run(node, (needed ? gfp : spare) | __GFP_HIGHMEM, 1U << order);
 		if (!page && (needed || (!order && got >= least)))
 			break;
 		if (!page)
@@ -143,7 +155,7 @@ static bool map_pages(const struct ptpool_mapping *mapping, gfp_t gfp, struct pt
 		return false;
 	for (size_t i = lead; i < first; i++)
 		pages[i] = vmalloc_to_page(mapping->old->start + ((i - lead) << PAGE_SHIFT));
-	got = get_pages(pages + first, least, wanted, mapping->node, gfp,
+	got = get_pages(pages + first, least, wanted, mapping->node, gfp, spare_gfp(mapping, gfp),
 			!(mapping->gfp & __GFP_NOFAIL));
 	if (got >= least) {
 		/* KASAN needs only the lead's shadow, so any page will do for it. */

@@ -17,7 +17,9 @@
  * a heap. __GFP_ZERO and __GFP_NOWARN work as they do for kmalloc(). A caller
  * that may sleep and has __GFP_NOFAIL also gets the reserve, and then waits for a
  * free; only a request that can never fit is refused. __GFP_ACCOUNT and the zone
- * flags are ignored; %PTPOOL_ACCOUNT charges a whole pool.
+ * flags are ignored; %PTPOOL_ACCOUNT charges a whole pool. __GFP_MEMALLOC counts
+ * only for a caller in reclaim that may sleep: it may then take a whole small heap
+ * from the emergency pages, and not just the pages that its request needs.
  *
  * Define PTPOOL_ALLOC_SIZE before including this file to tell the compiler each
  * block's size, for FORTIFY_SOURCE and UBSAN. Code that does so may use only the
