@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tables
+import zram
 from plan import ROOT
 from results import Results
 
@@ -96,6 +97,8 @@ def compose(directory: Path) -> Report:
         **kernel_sections(parts),
         "span": Section("Footprint in the simulator, in KiB: peak / end",
                         tables.footprint(parts["span"])),
+        "zram-disk": Section("zram as a disk", zram.disk_table(parts["zram"])),
+        "zram-swap": Section("zram as swap", zram.swap_table(parts["zram"])),
     }
 
 
