@@ -56,6 +56,8 @@ serves_as_swap() {
 	mib=$(available 130)
 	swap_job "$mib" >"$TMP/result"
 	at_most $((mib * 1024 * 1024 / 5)) "$(result swap stored)"
+	# These heaps were added from the emergency pages, and nothing has compacted them.
+	is_compact swap
 	equal "$(awk '{ print $1, $2 }' $ZRAM/io_stat)" "0 0"
 	equal "$(cat $POOLS/zram0/check)" ok
 	stop_swap
