@@ -200,7 +200,8 @@ void *__must_check ptpool_alloc_aligned(struct ptpool *pool, size_t size, size_t
  *
  * As with kmalloc_node(), @node is a preference. The block comes from elsewhere if
  * that node is short of memory, or has no arena: one without CPUs has none, and nor
- * may others if the pool has fewer arenas than nodes. The call bypasses the cache.
+ * may others if the pool has fewer arenas than nodes. On a machine with several
+ * nodes the call bypasses the cache.
  *
  * Context: Any context; sleeps if @gfp allows it.
  * Return: As for ptpool_alloc(); NULL if the machine cannot have such a node.
