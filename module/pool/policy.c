@@ -332,7 +332,7 @@ struct ptpool_occupancy ptpool_node_occupancy(const struct ptpool_arena *arena)
 			continue;
 		/* An estimate will do, and no two arenas may be locked at once. */
 		node.used += data_race(occupancy_of(&other->core).used);
-		node.active += data_race(occupancy_of(&other->core).active);
+		node.active += data_race(occupancy_of(&other->core).active); /* likewise */
 	}
 	return node;
 }

@@ -332,9 +332,11 @@ static void change_limits(struct model *model)
 	size_t reserve = dice_one_in(dice, 4) ? 0 : dice_below(dice, scale);
 	size_t limit = reserve + 1 + dice_below(dice, 8 * scale >> dice_below(dice, 6));
 	unsigned long intrusions = model->intrusions;
+	/* Rounded down to pages, a small limit may not hold what the reserve promises. */
+	bool too_small = round_down(limit, PAGE_SIZE) < rig_heap_to_hold(reserve - reserve / 4);
 	int err = rig_set_limits(reserve, limit);
 
-	EXPECT(!err || err == -ENOMEM || (err == -EINVAL && limit < PAGE_SIZE));
+	EXPECT(!err || err == -ENOMEM || (err == -EINVAL && too_small));
 	if (model->intrusions == intrusions)
 		EXPECT_LE(rig_stats().mapped, max(rig.limit, mapped));
 	model->excess = sim_counters.page_bytes - min(sim_counters.page_bytes, rig.limit);

@@ -118,6 +118,8 @@ static void expect_compacted(struct dice *dice, const struct history *history)
 {
 	/* A pool does not grow to compact, so a few large blocks may keep a heap of their usual size. */
 	size_t slack = clamp_t(size_t, 16 * history->most, SZ_256K, SZ_4M);
+	/* Tails that such blocks do not fit in count as room, so each pass may try one heap again. */
+	size_t retried = history->most > SZ_16K ? slack : SZ_64K;
 	size_t live, mapped, moved;
 	u64 maps;
 
@@ -129,7 +131,7 @@ static void expect_compacted(struct dice *dice, const struct history *history)
 	ptpool_trim(pool);
 	mapped = rig_stats().mapped;
 	moved = relocate_all(dice, history->order);
-	if (mapped > live + live / 4 + slack || moved > live / 16 + SZ_64K)
+	if (mapped > live + live / 4 + slack || moved > live / 16 + retried)
 		FAIL("%u in 1000 blocks of %zu to %zu bytes: %zu KiB live, %zu mapped, %zu moved again",
 		     history->kept_per_mille, history->least, history->most, live >> 10,
 		     mapped >> 10, moved >> 10);
