@@ -36,7 +36,7 @@ ccflags-y := -I$(src)/module -D'pr_fmt(fmt)="ptpool: " fmt' \
 # Linux 6.1 knows an object by its base name, and 6.12 by its path.
 ptpool-unsanitized := $(ptpool-core:%=module/core/%.o) \
 		      $(patsubst %,module/pool/%.o,alloc block bulk cache debug drain flush free \
-				 realloc relocate)
+				 held realloc relocate)
 $(foreach object,$(ptpool-unsanitized) $(notdir $(ptpool-unsanitized)), \
 	$(eval KASAN_SANITIZE_$(object) := n) $(eval KMSAN_ENABLE_CHECKS_$(object) := n))
 
