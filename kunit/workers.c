@@ -84,9 +84,11 @@ static void sleeping_refills_delay_no_other_pool(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, throttle);
 	init_completion(&throttle->lifted);
 	test->priv = throttle;
-	for (unsigned int i = 0; i < 2 * HANDFUL; i++)
+	/* One at a time, since a rescuer takes all items that wait, and runs them in turn. */
+	for (int i = 1; i <= 2 * HANDFUL; i++) {
 		create_and_use_reserve(test, sleep_in_charge);
-	EXPECT_EVENTUALLY(test, atomic_read(&throttle->asleep) == 2 * HANDFUL);
+		EXPECT_EVENTUALLY(test, atomic_read(&throttle->asleep) == i);
+	}
 
 	refilled = create_and_use_reserve(test, NULL);
 	ptpool_free(idle->pool, ptpool_alloc(idle->pool, 100, GFP_KERNEL));
