@@ -148,6 +148,23 @@ static noinline void replace_array(struct ptpool *pool, size_t class, u32 slots,
 	free_array(chunks);
 }
 
+/*
+ * A chunk that has taken 16 spare bytes is freed to the next class. Without an array there it
+ * would go back to its hole, and the same request would miss and find it again for ever.
+ */
+static noinline void prepare_class(struct ptpool *pool, size_t class, gfp_t gfp)
+{
+	struct ptpool_cache *cache = get_cache(pool);
+	bool missing;
+
+	if (!cache)
+		return;
+	missing = !cache->magazines[class].limit;
+	put_cache(pool);
+	if (missing)
+		replace_array(pool, class, ptpool_thresholds.min_slots, gfp);
+}
+
 static void note_flush(struct ptpool_cache *cache, size_t class)
 {
 	struct ptpool_class_history *history = &cache->history[class];
@@ -388,6 +405,8 @@ struct pt_chunk *ptpool_cache_alloc(struct ptpool_arena *arena, struct ptpool_re
 		chunk = alloc_from_batches(arena, miss.batch, request, &flush);
 	if (!chunk)
 		chunk = alloc_from_arena(arena, &miss, request, &flush);
+	if (chunk && unlikely(ptpool_free_class(pt_chunk_size(chunk)) != miss.class))
+		prepare_class(arena->pool, ptpool_free_class(pt_chunk_size(chunk)), request->gfp);
 	if (unlikely(flush.count))
 		ptpool_free_flushed(&flush, request->caller);
 	return chunk;

@@ -387,3 +387,17 @@ TEST(next_owner_sees_nothing_that_depends_on_the_keys)
 	}
 	EXPECT(!memcmp(seen[0], seen[1], sizeof(seen[0])));
 }
+
+TEST(block_in_a_slightly_larger_hole_is_cached_too)
+{
+	void *block;
+
+	rig_begin(&(struct rig_config){});
+	block = ptpool_alloc(pool, 216, GFP_KERNEL);
+	EXPECT(block && ptpool_alloc(pool, 24, GFP_KERNEL));
+	ptpool_free(pool, block);
+	expect_to_fall_idle();
+	EXPECT(ptpool_alloc(pool, 200, GFP_KERNEL) == block);
+	ptpool_free(pool, block);
+	EXPECT_EQ(rig_stats().cached, 224);
+}
