@@ -27,7 +27,7 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	/* An empty heap of up to this many times the wanted size is cheaper than a new one. */
 	.reuse_factor = 2,
 	/* One block may take a far larger one while all such heaps together are under this. */
-	.few_singles = SZ_8M,
+	.few_singles = 3 * SZ_2M,
 	/* It may leave only this part of the limit's room unused. */
 	.room_divisor = 16,
 	/* Such a block's chunk takes in the rest, if that is under this part of it. */
