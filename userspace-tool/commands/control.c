@@ -49,6 +49,7 @@ static error_t take_size(struct argp_state *state, const char *option, const cha
 static error_t parse_set(int key, char *arg, struct argp_state *state)
 {
 	struct limits_change *change = &((struct control *)state->input)->change;
+	bool empty = !change->has_reserve && !change->has_limit;
 
 	switch (key) {
 	case OPT_RESERVE:
@@ -58,10 +59,9 @@ static error_t parse_set(int key, char *arg, struct argp_state *state)
 		change->has_limit = true;
 		return take_size(state, "--limit", arg, &change->limit);
 	case ARGP_KEY_END:
-		if (change->has_reserve || change->has_limit)
-			return 0;
-		argp_error(state, "give --reserve, --limit or both");
-		return EINVAL;
+		if (empty)
+			argp_error(state, "give --reserve, --limit or both");
+		return empty ? EINVAL : 0;
 	default:
 		return parse_pool(key, arg, state);
 	}

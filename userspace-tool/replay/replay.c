@@ -291,10 +291,11 @@ static bool play_wait(struct replay *replay, const struct op *op)
 
 static bool play_reset(struct replay *replay, const struct op *op, struct problem *problem)
 {
+	struct ptpool_ioc_op call = { .code = PTPOOL_OP_RESET };
 	uint64_t live = replay->demand.live_blocks;
 	char outcome[64];
 
-	if (!call_device(replay, &(struct ptpool_ioc_op){ .code = PTPOOL_OP_RESET }, problem))
+	if (!call_device(replay, &call, problem))
 		return false;
 	g_hash_table_remove_all(replay->blocks);
 	demand_reset(&replay->demand);

@@ -63,8 +63,8 @@ class Why(unittest.TestCase):
         pool = self.saved(burst(10000, 0.02) + "trim\n")
         result = view("why", "--from", pool)
         self.assertGreater(result["bytes"]["pinned"], 0.8 * result["mapped"])
-        self.assertEqual({advice["action"] for advice in [result["advice"], *result["more_advice"]]},
-                         {"separate-survivors", "relocate"})
+        actions = {advice["action"] for advice in [result["advice"], *result["more_advice"]]}
+        self.assertEqual(actions, {"separate-survivors", "relocate"})
         free = [heap["free"] for heap in result["pinned_heaps"]]
         self.assertEqual(free, sorted(free, reverse=True))
         text = tool("why", "--from", pool)[0]

@@ -21,8 +21,8 @@
 #define RECORD_AND_RUN \
 	"'ptpoolctl record' and then 'ptpoolctl run' find the values for 'ptpoolctl set'."
 
-static json_object *G_GNUC_PRINTF(3, 4)
-	advise(json_object *list, const char *action, const char *format, ...)
+G_GNUC_PRINTF(3, 4)
+static json_object *advise(json_object *list, const char *action, const char *format, ...)
 {
 	json_object *advice = json_append_object(list);
 	g_autofree char *text = NULL;
