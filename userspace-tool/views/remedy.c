@@ -24,8 +24,8 @@
 G_GNUC_PRINTF(3, 4)
 static json_object *advise(json_object *list, const char *action, const char *format, ...)
 {
-	json_object *advice = json_append_object(list);
 	g_autofree char *text = NULL;
+	json_object *advice = json_append_object(list);
 	va_list args;
 
 	va_start(args, format);
