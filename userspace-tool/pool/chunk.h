@@ -8,6 +8,10 @@
 #include "file.h"
 
 #define CHUNK_HEADER_BYTES 8
+/* A block starts this far into its chunk. */
+#define BLOCK_OFFSET 16
+/* Heaps start on a page, so an offset shows no alignment above 1 << 12. */
+#define PAGE_ORDER 12
 /* The bytes at a heap's end that no chunk covers. */
 #define FENCEPOST_BYTES 16
 

@@ -80,6 +80,12 @@ def tiny_blocks(seed):
                  for _ in range(chance.randint(30000, 50000))], (), 0, "")
 
 
+def aligned_survivors(seed):
+    chance = random.Random(seed)
+    return Load([Block(chance.randint(1, 200), 4 * K, 0, None if chance.random() < 0.28 else 2000)
+                 for _ in range(2000)], (), 0, "")
+
+
 def survivors(load):
     return [block for block in load.blocks if block.freed_after is None]
 
@@ -123,7 +129,7 @@ class Savings(unittest.TestCase):
     def test_three_quarters_of_each_named_saving_come(self):
         followed = set()
         for seed in range(SEEDS):
-            load = random_load(seed) if seed % 30 else tiny_blocks(seed)
+            load = {0: tiny_blocks, 1: aligned_survivors}.get(seed % 30, random_load)(seed)
             result = simulate(load.text(), *load.all_options(), "--why")["why"]
             for advice in all_advice(result):
                 action = advice["action"]

@@ -4,11 +4,7 @@
 #include "holes.h"
 
 #define CHUNK_MIN 32U
-/* A block starts this far into its chunk. */
-#define BLOCK_OFFSET 16
-/* Heaps start on a page, so an offset shows no alignment above 1 << 12. */
 #define LEAST_ORDER 5
-#define PAGE_ORDER 12
 #define FEWEST_GAPS 8
 /* ptpool_relocate() leaves a heap alone that is full but for this part. */
 #define FULL_DIVISOR 16

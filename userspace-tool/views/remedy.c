@@ -202,8 +202,9 @@ static void offer(json_object *list, const struct usage *usage, const char *acti
 static uint64_t saving_without_survivors(const struct usage *usage)
 {
 	const struct heap_usage *sparse = &usage->in_sparse;
+	uint64_t needed = MAX(sparse->used * 3 / 2, sparse->used_if_aligned);
 
-	return less(sparse->size - sparse->top, round_up_to(sparse->used * 3 / 2, HEAP_BYTES));
+	return less(sparse->size - sparse->top, round_up_to(needed, HEAP_BYTES));
 }
 
 /* The module packs less tightly than the estimate does, and to it a cached chunk is no hole. */
@@ -243,7 +244,8 @@ static void close_holes(json_object *list, const struct usage *usage)
 	if (is_worthwhile(usage, usage->alignment_gaps))
 		return;
 	offer(list, usage, "relocate", saving_by_relocation(usage),
-	      "Call ptpool_relocate() for every block, twice over, and then ptpool_trim()", "");
+	      "Call ptpool_relocate() for every block, twice over, and then ptpool_trim()",
+	      " A block that moves loses its alignment.");
 	offer(list, usage, "separate-survivors", saving_without_survivors(usage),
 	      "Allocate the long-lived blocks from a pool of their own",
 	      stats_has_flag(usage->stats, "track") ?

@@ -6,7 +6,13 @@
 #include "pool/debugfs.h"
 #include "pool/parse.h"
 #include "pool/verify.h"
+#include "support/text.h"
 #include "usage.h"
+
+static uint64_t alignment_of(const struct chunk *chunk)
+{
+	return 1U << __builtin_ctz((chunk->offset + BLOCK_OFFSET) | 1U << PAGE_ORDER);
+}
 
 static void add_chunk(struct heap_usage *heap, const struct chunk *chunk)
 {
@@ -16,6 +22,7 @@ static void add_chunk(struct heap_usage *heap, const struct chunk *chunk)
 	if (chunk->state == CHUNK_USED) {
 		heap->blocks++;
 		heap->used += chunk->size;
+		heap->used_if_aligned += round_up_to(chunk->size, alignment_of(chunk));
 	} else if (CHUNK_FREE_STATES & 1U << chunk->state) {
 		heap->free += chunk->size;
 		heap->top += chunk->state == CHUNK_TOP ? chunk->size : 0;
@@ -34,6 +41,7 @@ static void add_sparse(struct usage *usage, const struct heap_usage *heap)
 	sum->size += heap->size;
 	sum->blocks += heap->blocks;
 	sum->used += heap->used;
+	sum->used_if_aligned += heap->used_if_aligned;
 	sum->free += heap->free;
 	sum->top += heap->top;
 }

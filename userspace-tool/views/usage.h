@@ -24,6 +24,7 @@ struct heap_usage {
 	uint64_t size;
 	uint64_t blocks;
 	uint64_t used, cached, free, top, damaged; /* in chunks */
+	uint64_t used_if_aligned; /* the same blocks, should each need the alignment that it has */
 };
 
 struct usage {
