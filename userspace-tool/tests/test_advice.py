@@ -173,7 +173,7 @@ class Failures(unittest.TestCase):
                         "limit": chance.choice([0, 512 * K, M])}
             enough = simulate(workload)
             self.assertTrue(enough["confirmed"])
-            named = []
+            named: list[str] = []
             while advice := first_failure(workload, settings, machine):
                 name = "limit" if advice.startswith("Raise the limit") else "reserve"
                 self.assertIn(name, advice.split(".")[0])
