@@ -10,6 +10,7 @@ import os
 import random
 import subprocess
 import unittest
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from harness import PLAIN, K, M, shell, simulate
@@ -110,7 +111,7 @@ def with_arrays(load):
 
 
 # What the pool maps once the advice has been followed.
-FOLLOW = {
+FOLLOW: dict[str, Callable[[Load], int]] = {
     "trim": Load.mapped,
     "relocate": lambda load: load.mapped("relocate\ntrim\n"),
     "separate-survivors": with_survivors_apart,
