@@ -60,10 +60,15 @@ void ptpool_report_leaks(struct ptpool *pool, unsigned long caller)
 	}
 }
 
+/* A live block may start anywhere in what is damaged. kmemleak ignores an unknown address. */
 static void forget_block(const struct pt_visit *visit, void *data)
 {
+	bool damaged = visit->state == PT_SET_ASIDE || visit->state >= PT_INVALID;
+
 	if (pt_state_is_live(visit->state))
 		ptpool_kmemleak_free(pt_chunk_block(visit->chunk));
+	for (u32 offset = 0; damaged && offset < visit->size; offset += PT_ALIGN)
+		ptpool_kmemleak_free(pt_chunk_block(visit->chunk) + offset);
 }
 
 /* Only kmemleak has to be told of each. */
