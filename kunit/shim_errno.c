@@ -14,9 +14,10 @@
 #define CROWD 300
 #define PASSERS_BY 1000
 
-static void parse_good_or_bad(void *test, unsigned int cpu)
+static void parse_good_or_bad(void *data, unsigned int cpu)
 {
 	const char *text = cpu % 2 ? "99999999999999999999999" : "42";
+	struct kunit *test = data;
 	unsigned int wrong = 0;
 
 	for (unsigned int i = 0; i < 100000; i++) {
@@ -25,7 +26,7 @@ static void parse_good_or_bad(void *test, unsigned int cpu)
 		cond_resched();
 		wrong += errno != (cpu % 2 ? ERANGE : 0);
 	}
-	KUNIT_EXPECT_EQ((struct kunit *)test, wrong, 0);
+	KUNIT_EXPECT_EQ(test, wrong, 0);
 }
 
 static void one_task_does_not_see_the_error_of_another(struct kunit *test)
