@@ -19,6 +19,9 @@
 #undef tolower
 #undef toupper
 
+/* Where the compiler has no builtin for it, the kernel's isdigit() is a function. */
+#define isdigit ptpool_shim_isdigit
+
 static inline int isascii(int c)
 {
 	return c >= 0 && c <= 0x7f;
