@@ -70,7 +70,7 @@ static void raise_max_request(json_object *list, const struct usage *usage)
 	       setting(usage, "max_request").text);
 }
 
-static void add_memory(json_object *list, const struct usage *usage)
+static void add_memory(json_object *list, const struct usage *usage G_GNUC_UNUSED)
 {
 	advise(list, "add-memory",
 	       "Give the system or the pool's cgroup more memory, or raise device_limit if the pool belongs to /dev/ptpool.");
