@@ -16,7 +16,7 @@ shows() {
 }
 check "saving a pool" shows docs/ptpoolctl.md "ptpoolctl save" "Pool example maps"
 check "listing large free chunks" shows docs/ptpoolctl.md "ptpoolctl chunks" "PLACE"
-check "recording a pool" shows docs/ptpoolctl.md "ptpoolctl record" "confirmed "
+check "recording a pool" shows docs/ptpoolctl.md "ptpoolctl record example" "confirmed "
 
 check "the driver guide's DMA, oom callback and shim" insmod /modules/ptpool_guide.ko
 
