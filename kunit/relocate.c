@@ -78,7 +78,12 @@ static void stack_size_and_red_zone_follow_the_block(struct kunit *test)
 	rig->damaged = true;
 	raw_fill(moved.start + moved.size, 0, 1);
 	caller_free(rig->pool, moved.start);
-	expect_fault(rig, PT_FAULT_RED_ZONE, place, caller_free);
+	log_expect(rig, caller_free, "red zone overwritten at %llu+0x%x, caller", place.heap,
+		   place.offset);
+	log_expect(rig, NULL, "the overflowed block at %llu+0x%x was allocated by:", place.heap,
+		   place.offset);
+	log_expect_end(rig);
+	expect_counted(rig, PT_FAULT_RED_ZONE, 1);
 }
 
 static void blocks_of_the_reserve_and_of_their_own_heap_stay(struct kunit *test)

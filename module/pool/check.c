@@ -14,6 +14,9 @@ struct checker {
 	ptpool_problem_fn *problem;
 	void *data;
 	unsigned int problems;
+	/* An overflowed block's, to be logged after unlocking, since a console may allocate. */
+	struct ptpool_owner owner;
+	bool has_owner;
 };
 
 static void pass_on(struct pt_check *check, const char *what, const struct pt_place *place)
@@ -26,12 +29,13 @@ static void pass_on(struct pt_check *check, const char *what, const struct pt_pl
 
 static enum pt_fault inspect_guard(struct pt_check *check, const struct pt_visit *visit)
 {
-	const struct checker *checker = container_of(check, struct checker, core);
+	struct checker *checker = container_of(check, struct checker, core);
 
 	if (!pt_state_is_live(visit->state) ||
 	    !ptpool_debug_overflowed(checker->pool, visit->chunk))
 		return PT_FAULT_NONE;
-	ptpool_debug_name_owner(checker->pool, visit->chunk);
+	checker->owner = ptpool_debug_owner(checker->pool, visit->chunk);
+	checker->has_owner = true;
 	return PT_FAULT_RED_ZONE;
 }
 
@@ -50,6 +54,9 @@ static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 		nr_locks = arena->nr_locks;
 		more = pt_check_batch(&arena->core, &checker->core);
 		ptpool_arena_unlock(arena, _RET_IP_);
+		if (checker->has_owner)
+			ptpool_debug_name_owner(checker->pool, checker->owner);
+		checker->has_owner = false;
 		cond_resched();
 	}
 }

@@ -136,18 +136,27 @@ bool ptpool_debug_overflowed(const struct ptpool *pool, struct pt_chunk *chunk)
 	return pt_state_is_live(ptpool_chunk_state(pool, chunk));
 }
 
-/* Log who allocated a block that has overflowed, if the pool tracks that. */
-void ptpool_debug_name_owner(struct ptpool *pool, struct pt_chunk *chunk)
+struct ptpool_owner ptpool_debug_owner(const struct ptpool *pool, struct pt_chunk *chunk)
 {
+	struct ptpool_owner owner = { .place = pt_place_in(ptpool_heap_of(chunk), chunk) };
 	struct ptpool_record record;
+
+	if (ptpool_debug_record(pool, chunk, &record))
+		owner.stack = record.stack;
+	return owner;
+}
+
+/* Log who allocated a block that has overflowed, if the pool tracks that. No arena is locked. */
+void ptpool_debug_name_owner(struct ptpool *pool, struct ptpool_owner owner)
+{
 	unsigned long *frames = NULL;
 	unsigned int count = 0;
 
 	if (!(pool->flags & PTPOOL_TRACK))
 		return;
-	if (ptpool_debug_record(pool, chunk, &record))
-		count = ptpool_stack_frames(record.stack, &frames);
-	ptpool_report_owner(pool, pt_place_in(ptpool_heap_of(chunk), chunk), frames, count);
+	if (owner.stack)
+		count = ptpool_stack_frames(owner.stack, &frames);
+	ptpool_report_owner(pool, owner.place, frames, count);
 }
 
 static void write_guard(const struct ptpool *pool, struct pt_chunk *chunk,
@@ -216,7 +225,7 @@ void ptpool_debug_shrink(struct ptpool *pool, struct pt_heap *heap, struct pt_ch
 	/* The new red zone would paint over the evidence. */
 	if (!guard_intact(pool, chunk)) {
 		ptpool_report_fault(pool, finding, request->caller);
-		ptpool_debug_name_owner(pool, chunk);
+		ptpool_debug_name_owner(pool, ptpool_debug_owner(pool, chunk));
 	}
 
 	/* Under the lock, so that no walk sees half of it. */
@@ -234,14 +243,16 @@ bool ptpool_debug_take_back(struct ptpool *pool, struct pt_chunk *chunk, bool wi
 	void *block = pt_chunk_block(chunk);
 	u32 usable = pt_chunk_usable(chunk);
 	bool intact = guard_intact(pool, chunk);
+	struct ptpool_owner owner = {};
 
 	/* Before a wipe takes the record away. */
 	if (!intact)
-		ptpool_debug_name_owner(pool, chunk);
+		owner = ptpool_debug_owner(pool, chunk);
 	if (wipe)
 		ptpool_wipe(block, usable);
 	if (!intact) {
 		ptpool_set_aside((struct pt_damage){ PT_FAULT_RED_ZONE, chunk }, caller);
+		ptpool_debug_name_owner(pool, owner);
 		return false;
 	}
 	trailer_of(chunk)->seal = 0;
