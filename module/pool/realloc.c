@@ -58,8 +58,11 @@ static enum outcome resize_in_place(struct ptpool *pool, struct pt_heap *heap,
 		ptpool_refuse(pool, pt_chunk_block(chunk), request->caller);
 		return REFUSED;
 	}
-	if (size < have)
+	if (size < have) {
+		/* Another CPU may get the tail at once, and objects must not overlap. */
+		ptpool_kmemleak_free(pt_chunk_block(chunk));
 		ptpool_take_back(pt_chunk_block(chunk) + size - PT_HEADER, have - size);
+	}
 
 	ptpool_arena_lock(arena);
 	if (size < have && is_single(heap))
