@@ -16,8 +16,6 @@ NATIVE_BUILD := $(BUILD)/objects
 NATIVE_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(NATIVE_CHECKS) \
 	$(if $(filter 32,$(BITS)),$(NATIVE_32BIT)) \
 	-Wextra -Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers -Werror
-# Pointers wrap in the kernel's dialect of C. clang's UBSan knows that, and gcc's must be told.
-NATIVE_FLAGS += $(if $(findstring gcc,$(COMPILER)),-fno-sanitize=pointer-overflow)
 include ../../userspace-tool/simulator/native.mk
 NATIVE_CPPFLAGS += -iquote .
 $(NATIVE_OBJECTS): Makefile
