@@ -28,8 +28,11 @@ void ptpool_arena_take_over(struct ptpool_arena *arena)
 			local->takeovers_expire = jiffies + ptpool_thresholds.takeover_window;
 			local->takeovers = 0;
 		}
-		if (++local->takeovers >= ptpool_thresholds.takeovers)
+		if (++local->takeovers >= ptpool_thresholds.takeovers) {
+			/* They say nothing of the next arena that it may move to. */
+			local->takeovers = 0;
 			separate(arena, local->home);
+		}
 	}
 	WRITE_ONCE(arena->user, smp_processor_id());
 	arena->user_task = current;
