@@ -58,8 +58,8 @@
 #define PTPOOL_VICTIM_TRIES 12U
 /* Batches that one miss takes from the depot. */
 #define PTPOOL_DEPOT_TRIES 2U
-/* An atomic caller reads the counters of this many other arenas, and locks this many of them. */
-#define PTPOOL_ATOMIC_ARENAS 16U
+/* An atomic caller reads the counters of this many arenas, and locks this many of them. */
+#define PTPOOL_ATOMIC_ARENAS 64U
 #define PTPOOL_ATOMIC_ARENA_LOCKS 2U
 /* Heaps that others may take from under a caller before it fails. */
 #define PTPOOL_RECLAIM_ROUNDS 16U

@@ -15,8 +15,6 @@ struct ptpool_arena {
 	unsigned int user; /* the CPU that last allocated here */
 	unsigned long contended_until;
 	u32 standby; /* in a node's first arena: the watermark for atomic callers, or 0 */
-	struct ptpool_arena
-		*lender; /* NULL, or one that had the chunk when the limit left no room */
 	size_t packed_at; /* the node's bytes in use when ptpool_relocate() last found no hole */
 	u32 cut_size; /* of a chunk that realloc has cut down since the last tick, or 0 */
 
@@ -31,7 +29,6 @@ struct ptpool_arena {
 		unsigned int nr_batches;
 		size_t bytes;
 		size_t earned; /* the budget, beyond the least */
-		bool used; /* since the last tick */
 	} depot;
 	struct pt_arena core;
 };

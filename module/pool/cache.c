@@ -148,11 +148,7 @@ static noinline void replace_array(struct ptpool *pool, size_t class, u32 slots,
 	free_array(chunks);
 }
 
-/*
- * A chunk that has taken 16 spare bytes is freed to the next class. Without an array there it
- * would go back to its hole, and the same request would miss and find it again for ever.
- */
-static noinline void prepare_class(struct ptpool *pool, size_t class, gfp_t gfp)
+static noinline void ensure_array(struct ptpool *pool, size_t class, gfp_t gfp)
 {
 	struct ptpool_cache *cache = get_cache(pool);
 	bool missing;
@@ -163,6 +159,20 @@ static noinline void prepare_class(struct ptpool *pool, size_t class, gfp_t gfp)
 	put_cache(pool);
 	if (missing)
 		replace_array(pool, class, ptpool_thresholds.min_slots, gfp);
+}
+
+/*
+ * A chunk that has taken 16 spare bytes, or that the slow path has not rounded up, may be freed to
+ * another class than its request's. Without an array there it would go back to its hole, and the
+ * same request would miss and find it again for ever.
+ */
+static __always_inline void prepare_free_class(struct ptpool *pool, const struct pt_chunk *chunk,
+					       size_t request_class, gfp_t gfp)
+{
+	size_t class = ptpool_free_class(pt_chunk_size(chunk));
+
+	if (unlikely(class != request_class))
+		ensure_array(pool, class, gfp);
 }
 
 static void note_flush(struct ptpool_cache *cache, size_t class)
@@ -209,15 +219,21 @@ size_t ptpool_cache_growth_budget(struct ptpool *pool)
 	return budget;
 }
 
-/* This CPU has added a heap. Its load is growing, and may not come back for what is cached. */
-void ptpool_cache_note_growth(struct ptpool *pool)
+/* The slow path has served @request with @chunk. */
+void ptpool_cache_note_slow_alloc(struct ptpool *pool, const struct ptpool_request *request,
+				  const struct pt_chunk *chunk)
 {
 	struct ptpool_cache *cache = get_cache(pool);
 
 	if (!cache)
 		return;
-	cache->growth_budget -= cache->growth_budget / ptpool_thresholds.growth_divisor;
+	/* A load that is growing may not come back for what is cached. */
+	if (request->effects & PTPOOL_DID_GROW)
+		cache->growth_budget -= cache->growth_budget / ptpool_thresholds.growth_divisor;
 	put_cache(pool);
+	if (pt_chunk_size(chunk) < PTPOOL_MAX_CACHED_CHUNK)
+		prepare_free_class(pool, chunk, ptpool_alloc_class(request->chunk_size),
+				   request->gfp);
 }
 
 static void earn_budget(const struct ptpool_arena *arena, struct ptpool_cache *cache,
@@ -405,8 +421,8 @@ struct pt_chunk *ptpool_cache_alloc(struct ptpool_arena *arena, struct ptpool_re
 		chunk = alloc_from_batches(arena, miss.batch, request, &flush);
 	if (!chunk)
 		chunk = alloc_from_arena(arena, &miss, request, &flush);
-	if (chunk && unlikely(ptpool_free_class(pt_chunk_size(chunk)) != miss.class))
-		prepare_class(arena->pool, ptpool_free_class(pt_chunk_size(chunk)), request->gfp);
+	if (chunk)
+		prepare_free_class(arena->pool, chunk, miss.class, request->gfp);
 	if (unlikely(flush.count))
 		ptpool_free_flushed(&flush, request->caller);
 	return chunk;
@@ -517,34 +533,20 @@ bool ptpool_cache_overflow(struct ptpool_arena *arena, struct pt_chunk *chunk, u
 	return cached;
 }
 
-/* Free a few chunks of this CPU's cache, or of the depot of @arena. Return: false for none. */
-bool ptpool_cache_flush_some(struct ptpool_arena *arena, unsigned long caller)
+/* Free a few chunks of this CPU's magazines. Return: false if there were none. */
+bool ptpool_cache_flush_some(struct ptpool *pool, unsigned long caller)
 {
-	struct ptpool_cache *cache = get_cache(arena->pool);
-	struct ptpool_batch *batch = NULL;
+	struct ptpool_cache *cache = get_cache(pool);
 	struct ptpool_flush flush;
 	bool any;
-	u32 size;
 
+	if (!cache)
+		return false;
 	flush.count = 0;
-	if (cache) {
-		/* The largest chunks come first, as they make the most room. */
-		for (size_t class = PTPOOL_NR_CLASSES - 1; class && !ptpool_flush_is_full(&flush);
-		     --class)
-			flush_from_class(cache, class, LONG_MAX, &flush);
-		if (!ptpool_flush_is_full(&flush)) {
-			swap(batch, cache->batch);
-			cache->batch_bytes = 0;
-		}
-		put_cache(arena->pool);
-	}
-	if (!batch && !ptpool_flush_is_full(&flush))
-		batch = ptpool_depot_get(arena, false, caller);
-	if (batch) {
-		while (batch->count && !ptpool_flush_is_full(&flush))
-			flush.chunks[flush.count++] = ptpool_batch_pop(batch, &size);
-		ptpool_depot_put(batch, caller);
-	}
+	/* The largest chunks come first, as they make the most room. */
+	for (size_t class = PTPOOL_NR_CLASSES - 1; class && !ptpool_flush_is_full(&flush); --class)
+		flush_from_class(cache, class, LONG_MAX, &flush);
+	put_cache(pool);
 	any = flush.count;
 	ptpool_free_flushed(&flush, caller);
 	return any;

@@ -10,8 +10,7 @@ static bool has_room(const struct ptpool_arena *arena)
 {
 	size_t budget = ptpool_thresholds.min_budget + READ_ONCE(arena->depot.earned);
 
-	return READ_ONCE(arena->depot.nr_batches) < ptpool_thresholds.depot_batches &&
-	       READ_ONCE(arena->depot.bytes) < min(budget, ptpool_max_budget(arena));
+	return READ_ONCE(arena->depot.bytes) < min(budget, ptpool_max_budget(arena));
 }
 
 /* Return: an empty batch for @arena; or NULL if its depot is full, or memory is short. */
@@ -71,7 +70,6 @@ struct ptpool_batch *ptpool_depot_get(struct ptpool_arena *arena, bool to_reuse,
 		WRITE_ONCE(depot->earned,
 			   min(depot->earned + batch->bytes, ptpool_max_budget(arena)));
 		WRITE_ONCE(arena->last_used, jiffies);
-		depot->used = true;
 	}
 	ptpool_arena_unlock(arena, caller);
 	return batch;

@@ -165,15 +165,6 @@ static void age_cache(struct ptpool *pool, struct ptpool_cpu *local)
 	ptpool_need_tick(pool);
 }
 
-static void age_depot(struct ptpool_arena *arena)
-{
-	ptpool_arena_lock(arena);
-	if (!arena->depot.used)
-		WRITE_ONCE(arena->depot.earned, 0);
-	arena->depot.used = false;
-	ptpool_arena_unlock(arena, _RET_IP_);
-}
-
 static bool needs_drain(const struct ptpool *pool, unsigned int cpu, bool is_tick)
 {
 	return is_tick || ptpool_cached_on(pool, cpu);
@@ -208,11 +199,8 @@ void ptpool_drain_all(struct ptpool *pool, bool is_tick, unsigned long caller)
 		else
 			give_back(local);
 	}
-	ptpool_for_each_arena(arena, pool) {
+	ptpool_for_each_arena(arena, pool)
 		ptpool_drain_depot(arena, &work, caller);
-		if (is_tick)
-			age_depot(arena);
-	}
 }
 
 /* The CPU's arena stays, for its live blocks. Other CPUs use its free space before they grow. */

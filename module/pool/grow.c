@@ -52,16 +52,13 @@ static struct pt_heap *try_begin_growth(struct ptpool_arena *arena, struct growt
 static struct pt_heap *begin_growth(struct ptpool_arena *arena, struct growth *growth)
 {
 	bool may_sleep = gfpflags_allow_blocking(growth->mapping.gfp);
-	struct ptpool *pool = arena->pool;
 	struct pt_heap *heap;
 
 	/* Reclaim's emergency pages are for what a request needs, and heap_size is more. */
 	if (growth->plan.exact)
 		growth->mapping.gfp |= __GFP_NOMEMALLOC;
-	if (may_sleep && ptpool_room(pool) < (s64)growth->plan.wanted)
-		ptpool_unmap_released(pool);
 	heap = try_begin_growth(arena, growth);
-	if (IS_ERR(heap) && may_sleep && ptpool_unmap_released(pool))
+	if (IS_ERR(heap) && may_sleep && ptpool_unmap_released(arena->pool))
 		heap = try_begin_growth(arena, growth);
 	return heap;
 }

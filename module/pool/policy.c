@@ -70,8 +70,6 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.busy_class_misses = 3,
 	/* A CPU that only frees holds up to this much before it sends its batch. */
 	.batch_bytes = SZ_256K,
-	/* Batches of tiny chunks would otherwise cost half as much memory as they carry. */
-	.depot_batches = 64,
 	/*
 	 * What other CPUs may keep cached while an arena grows: this, and a part of the pool. With
 	 * no room for a batch, a small pool would drain its consumer in every round and never grow.
@@ -210,7 +208,8 @@ struct ptpool_heap_plan ptpool_plan_heap(const struct ptpool_arena *arena,
 	size_t usual = pool->heap_size ?: usual_heap(arena, request->chunk_size);
 	s64 room = ptpool_room(pool);
 
-	if (request->any_heap) {
+	/* No request adds a heap to the reserve. */
+	if (request->any_heap || ptpool_is_reserve(arena)) {
 		plan.most = SIZE_MAX;
 		return plan;
 	}
@@ -303,13 +302,11 @@ static bool keeps_watermark(struct ptpool_arena *arena, const struct pt_heap *he
 bool ptpool_may_release(struct ptpool_arena *arena, const struct pt_heap *heap,
 			enum ptpool_urgency urgency)
 {
-	const struct ptpool *pool = arena->pool;
 	bool aged = arena->core.epoch - heap->emptied_at >= t->empty_ticks;
 
-	if (urgency == PTPOOL_RECLAIM_AGED && !aged &&
-	    READ_ONCE(pool->mapped) <= READ_ONCE(pool->limit))
+	if (urgency == PTPOOL_RECLAIM_AGED && !aged)
 		return false;
-	return heap != READ_ONCE(pool->pinned) && !keeps_watermark(arena, heap);
+	return heap != READ_ONCE(arena->pool->pinned) && !keeps_watermark(arena, heap);
 }
 
 static struct ptpool_occupancy occupancy_of(const struct pt_arena *core)

@@ -17,7 +17,7 @@ struct ptpool_thresholds {
 	u32 base_budget, budget_divisor, free_budget_divisor, budget_limit_divisor;
 	u32 min_slots, max_slots, slots_factor, refill_bytes, max_refill_chunks;
 	u32 busy_class_misses;
-	u32 batch_bytes, depot_batches, allowance, allowance_divisor;
+	u32 batch_bytes, allowance, allowance_divisor;
 
 	u32 tick, empty_ticks, release_factor, sparse_bytes, sparse_divisor;
 	u32 full_divisor, tight_divisor, loose_divisor;

@@ -69,6 +69,7 @@ struct ptpool_cpu {
 	bool busy; /* see magazine.h */
 	bool borrowed; /* under pool->mutex: see drain.c */
 	u8 takeovers; /* of its arena from another CPU, until takeovers_expire */
+	unsigned int next_arena; /* where an atomic caller looks first when it cannot add a heap */
 	struct ptpool_cache *cache; /* own_cache, or ptpool_no_cache while it cannot use that */
 	struct ptpool_cache *own_cache; /* NULL while the CPU is not using the pool */
 	struct ptpool_arena *arena; /* the one that it allocates from */

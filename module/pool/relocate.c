@@ -72,17 +72,15 @@ static struct pt_chunk *find_new_place(struct pt_heap *heap, struct ptpool_reque
  * blocks into a heap that could go. Other CPUs' caches and heaps are for a task that may sleep, so
  * the worker deals with them, at most once in a tick.
  */
-static void drain_and_reclaim(struct ptpool_arena *arena, unsigned long caller)
+static void drain_and_reclaim(struct ptpool *pool, unsigned long caller)
 {
-	struct ptpool *pool = arena->pool;
-
 	if (!READ_ONCE(pool->reclaimed_to_compact)) {
 		WRITE_ONCE(pool->reclaimed_to_compact, true);
 		ptpool_start_tick(pool);
 		ptpool_wake_worker(pool, PTPOOL_WORK_RECLAIM);
 	}
 	if (ptpool_cached_on(pool, raw_smp_processor_id()))
-		ptpool_cache_flush_some(arena, caller);
+		ptpool_cache_flush_some(pool, caller);
 }
 
 /* Return: false if damage is in the way. The guard and the stack follow the block. */
@@ -128,7 +126,7 @@ void *ptpool_relocate(struct ptpool *pool, void *block)
 	if (ptpool_is_reserve(ptpool_arena_of(heap)) || ptpool_sg_is_held(pool, old) ||
 	    (ptpool_is_debugged(pool) && !ptpool_debug_record(pool, old, &record)))
 		return block;
-	drain_and_reclaim(ptpool_arena_of(heap), request.caller);
+	drain_and_reclaim(pool, request.caller);
 	request.size = record.size ?: pt_chunk_usable(old);
 	request.chunk_size = pt_chunk_size(old);
 	new = evacuate(heap, request.caller) ? find_new_place(heap, &request) : NULL;

@@ -37,29 +37,31 @@ static bool chunk_can_ever_fit(const struct ptpool *pool, const struct ptpool_re
 	return can_ever_fit(pool, (size_t)request->chunk_size + PT_FENCE_SIZE);
 }
 
-/* The node's first arena has the standby chunk. Arenas far off may be those of absent CPUs. */
-static struct pt_chunk *try_nearest_arenas(struct ptpool_arena *own, struct ptpool_request *request)
+/*
+ * An atomic caller has time for only a few arenas. So it starts with the one that last served its
+ * CPU, or after the last that did not, and calls that fail come to all of them in turn.
+ */
+static struct pt_chunk *try_next_arenas(struct ptpool_arena *own, struct ptpool_request *request)
 {
-	unsigned int last = min(own->pool->nr_arenas - 1, PTPOOL_ATOMIC_ARENAS), locks = 0;
-	struct ptpool_arena *lender = READ_ONCE(own->first->lender);
-	struct pt_chunk *chunk = try_arena(own, request, PT_QUICK);
+	struct ptpool *pool = own->pool;
+	unsigned int index = this_cpu_read(pool->cpus->next_arena), locks = 0;
+	unsigned int left = min(pool->nr_arenas, PTPOOL_ATOMIC_ARENAS);
+	struct pt_chunk *chunk = NULL;
 
-	if (!chunk && own->first != own)
-		chunk = try_arena(own->first, request, PT_QUICK);
-	if (!chunk && lender) {
-		locks++;
-		chunk = try_arena(lender, request, PT_QUICK);
-	}
-	for (unsigned int i = 1; !chunk && i <= last && locks < PTPOOL_ATOMIC_ARENA_LOCKS; i++) {
-		unsigned int distance = i % 2 ? (i + 1) / 2 : own->pool->nr_arenas - i / 2;
-		struct ptpool_arena *other = ptpool_arena_after(own, distance);
+	while (left-- && locks < PTPOOL_ATOMIC_ARENA_LOCKS) {
+		struct ptpool_arena *other = pool->arenas[index];
 
-		if (other == own->first || other == lender ||
-		    ptpool_arena_free_hint(other) < request->chunk_size)
-			continue;
-		locks++;
-		chunk = try_arena(other, request, PT_QUICK);
+		if (ptpool_arena_free_hint(other) >= request->chunk_size && other != own &&
+		    other != own->first) {
+			chunk = try_arena(other, request, PT_QUICK);
+			if (chunk)
+				break;
+			locks++;
+		}
+		if (++index == pool->nr_arenas)
+			index = 0;
 	}
+	this_cpu_write(pool->cpus->next_arena, index);
 	return chunk;
 }
 
@@ -70,16 +72,14 @@ static struct pt_chunk *alloc_atomic_without_growth(struct ptpool_arena *own,
 	struct pt_chunk *chunk;
 
 	request->any_heap = true;
-	chunk = try_nearest_arenas(own, request);
+	chunk = try_arena(own, request, PT_QUICK);
+	/* The node's first arena has the standby chunk. */
+	if (!chunk && own->first != own)
+		chunk = try_arena(own->first, request, PT_QUICK);
 	if (!chunk)
-		chunk = ptpool_alloc_reserve(own->pool, request);
-	if (!chunk && chunk_can_ever_fit(own->pool, request) &&
-	    ptpool_cache_flush_some(own, request->caller)) {
-		request->any_heap = true;
-		chunk = try_arena(own, request, PT_QUICK);
-	}
+		chunk = try_next_arenas(own, request);
 	request->any_heap = false;
-	return chunk;
+	return chunk ?: ptpool_alloc_reserve(own->pool, request);
 }
 
 static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_request *request)
@@ -108,7 +108,6 @@ static struct pt_chunk *alloc_atomic(struct ptpool_arena *own, struct ptpool_req
 		request->error = -EAGAIN;
 	if (chunk_can_ever_fit(pool, request)) {
 		ptpool_raise_standby(own, ptpool_span(request));
-		ptpool_set_caches_disabled(pool, true);
 		ptpool_wake_refill(pool);
 	}
 	return NULL;
@@ -157,8 +156,8 @@ static size_t cached_elsewhere(const struct ptpool_arena *own, unsigned int this
 /*
  * Cached chunks keep their neighbours from merging, and their heaps from falling empty. This CPU
  * may keep its growth budget, but the depot and the CPUs that took their turn before have not
- * come back for theirs. A heap for one block is worth a full drain, since one cached chunk may
- * be all that keeps as much mapped. Return: whether anything was drained.
+ * come back for theirs. A heap for one block is worth all of this CPU's cache, since one cached
+ * chunk may be all that keeps as much mapped. Return: whether anything was drained.
  */
 static bool drain_before_growth(struct ptpool_arena *own, const struct ptpool_heap_plan *plan,
 				unsigned long caller)
@@ -173,12 +172,11 @@ static bool drain_before_growth(struct ptpool_arena *own, const struct ptpool_he
 	/* Down to half, or the next free would put it over again. */
 	if (ptpool_cached_on(pool, this) > kept)
 		while (work > most / 2 && ptpool_cached_on(pool, this) > kept / 2 &&
-		       ptpool_cache_flush_some(own, caller))
+		       ptpool_cache_flush_some(pool, caller))
 			work -= PTPOOL_FLUSH_CHUNKS;
 
 	elsewhere = cached_elsewhere(own, this);
-	others = elsewhere &&
-		 (plan->single || elsewhere + plan->wanted > ptpool_cache_allowance(pool));
+	others = elsewhere && elsewhere + plan->wanted > ptpool_cache_allowance(pool);
 	if (!others && !READ_ONCE(own->depot.nr_batches))
 		return work != most;
 	mutex_lock(&pool->mutex);
@@ -210,11 +208,9 @@ static struct pt_chunk *try_growing(struct ptpool_arena *own, struct ptpool_requ
 {
 	struct ptpool_arena *arena = ptpool_arena_to_grow(own);
 
-	release_before_growth(arena, ptpool_plan_heap(arena, request).wanted);
 	/* Blocks that a socket has let go of are found only by looking. */
 	if (READ_ONCE(own->pool->has_held_chunks))
 		ptpool_wake_worker(own->pool, 0);
-	/* The arena may be smaller now, and so may its next heap. */
 	return ptpool_grow_for(arena, request, ptpool_plan_heap(arena, request));
 }
 
@@ -270,15 +266,13 @@ static struct pt_chunk *try_stages(struct ptpool_arena *own, struct ptpool_reque
 	plan = ptpool_plan_heap(own, request);
 	if (own->pool->caching && drain_before_growth(own, &plan, request->caller))
 		chunk = try_free_space(own, request, PT_THOROUGH);
-	if (!chunk)
-		chunk = try_growing(own, request);
+	if (chunk)
+		return chunk;
+	release_before_growth(own, plan.wanted);
+	chunk = try_growing(own, request);
 	if (!chunk)
 		chunk = try_all_arenas(own, request);
-	if (!chunk)
-		chunk = try_reclaim(own, request);
-	if (!chunk)
-		ptpool_set_caches_disabled(own->pool, true);
-	return chunk;
+	return chunk ?: try_reclaim(own, request);
 }
 
 struct oom_caller {
@@ -370,9 +364,12 @@ struct pt_chunk *ptpool_alloc_slowpath(struct ptpool_arena *own, struct ptpool_r
 	struct pt_chunk *chunk = ptpool_may_sleep(request) ? alloc_sleeping(own, request) :
 							     alloc_atomic(own, request);
 
-	if (!chunk)
-		ptpool_report_failure(own->pool, request);
-	else if (request->effects & PTPOOL_DID_GROW)
-		ptpool_cache_note_growth(own->pool);
-	return chunk;
+	if (chunk) {
+		ptpool_cache_note_slow_alloc(own->pool, request, chunk);
+		return chunk;
+	}
+	if (chunk_can_ever_fit(own->pool, request))
+		ptpool_set_caches_disabled(own->pool, true);
+	ptpool_report_failure(own->pool, request);
+	return NULL;
 }

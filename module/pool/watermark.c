@@ -35,7 +35,6 @@ struct pt_chunk *ptpool_alloc_reserve(struct ptpool *pool, struct ptpool_request
 
 	if (ptpool_arena_free_hint(reserve) < request->chunk_size)
 		return NULL;
-	request->any_heap = true;
 	ptpool_arena_lock(reserve);
 	chunk = ptpool_arena_alloc_or_reuse(reserve, request, ptpool_usual_effort(request));
 	if (chunk) {
@@ -43,7 +42,6 @@ struct pt_chunk *ptpool_alloc_reserve(struct ptpool *pool, struct ptpool_request
 		ptpool_note_reserve_use(pool);
 	}
 	ptpool_arena_unlock(reserve, request->caller);
-	request->any_heap = false;
 	return chunk;
 }
 
@@ -90,20 +88,6 @@ void ptpool_raise_standby(struct ptpool_arena *arena, u32 span)
 	first->failed_orders |= BIT_ULL(order_base_2(span));
 	WRITE_ONCE(first->standby, max(first->standby, span));
 	ptpool_arena_unlock(first, _RET_IP_);
-}
-
-/* An atomic caller cannot search all arenas, so the worker names one that has a chunk of @span. */
-static void find_lender(struct ptpool_arena *first, u32 span)
-{
-	for (unsigned int i = 1; i < first->pool->nr_arenas; i++) {
-		struct ptpool_arena *other = ptpool_arena_after(first, i);
-
-		if (ptpool_arena_free_hint(other) >= span &&
-		    ptpool_arena_largest_free(other) >= span) {
-			WRITE_ONCE(first->lender, other);
-			return;
-		}
-	}
 }
 
 /* With @recover, isolated heaps serve again. Return: whether the arena is below its watermark. */
@@ -162,10 +146,8 @@ static int refill_arena(struct ptpool_arena *arena, bool charge_nowait)
 	err = ptpool_grow_by(arena, ptpool_plan_refill(arena, watermark), charge_nowait);
 	if (!err && needs_refill(arena, false) && ptpool_room(pool) > 0)
 		ptpool_wake_refill(pool);
-	if (err && !ptpool_is_reserve(arena) && !(charge_nowait && err == -ENOMEM)) {
-		find_lender(arena, watermark);
+	if (err && !ptpool_is_reserve(arena) && !(charge_nowait && err == -ENOMEM))
 		ptpool_lower_standby(arena, watermark - 1);
-	}
 	return err;
 }
 

@@ -51,8 +51,6 @@ static void age_arena(struct ptpool_arena *arena)
 
 static void tick(struct ptpool *pool)
 {
-	/* A pool that has just failed a request needs all of its holes. */
-	bool failed = READ_ONCE(pool->caches_disabled);
 	struct ptpool_arena *arena;
 
 	ptpool_set_caches_disabled(pool, false);
@@ -61,8 +59,7 @@ static void tick(struct ptpool *pool)
 	ptpool_reclaim(pool, PTPOOL_RECLAIM_AGED, _THIS_IP_);
 	ptpool_for_each_arena(arena, pool) {
 		age_arena(arena);
-		if (!failed)
-			isolate_sparse_heaps(arena);
+		isolate_sparse_heaps(arena);
 	}
 }
 
