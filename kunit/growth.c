@@ -70,6 +70,16 @@ static void large_block_of_an_interrupt_can_grow(struct kunit *test)
 	rig_expect_all_returns(rig);
 }
 
+/* No run of pages is that long, and vmalloc would take far too long over a small request. */
+static void atomic_caller_maps_no_huge_heap_size(struct kunit *test)
+{
+	struct rig *rig = rig_create(test, .heap_size = 2 * KMALLOC_MAX_SIZE);
+	struct blocks *blocks = blocks_create(rig, 1);
+
+	inside_stop_worker(rig->pool);
+	KUNIT_EXPECT_EQ(test, blocks_add_in(blocks, UNDER_SPINLOCK, 1, FRAME), 0);
+}
+
 static void caller_in_reclaim_maps_only_what_it_needs(struct kunit *test)
 {
 	static const size_t sizes[] = { 100, 4000, 20000, 100000 };
@@ -230,6 +240,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(atomic_burst_stops_at_the_limit, contexts_gen_params),
 	KUNIT_CASE(heaps_of_an_interrupt_go_back_by_themselves),
 	KUNIT_CASE(large_block_of_an_interrupt_can_grow),
+	KUNIT_CASE(atomic_caller_maps_no_huge_heap_size),
 	KUNIT_CASE(caller_in_reclaim_maps_only_what_it_needs),
 	KUNIT_CASE(killed_task_gets_the_usual_heap_but_no_huge_block),
 	KUNIT_CASE(heap_of_whole_huge_pages_has_them),

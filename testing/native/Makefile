@@ -23,8 +23,8 @@ $(NATIVE_OBJECTS): Makefile
 objects = $(patsubst %.c,$(NATIVE_BUILD)/%.o,$(1))
 rig := $(call objects,$(wildcard model/*.c))
 # The files in model/ stand between the module and these.
-wrapped := spin_unlock ptpool_report_fault ptpool_backing_map \
-	$(addprefix sim_,map_pages unmap_pages printk)
+wrapped := spin_unlock ptpool_report_fault ptpool_backing_map ptpool_pages_are_held \
+	$(addprefix sim_,map_pages unmap_pages printk wait_tick kmemleak)
 link = $(COMPILER) $(NATIVE_FLAGS) $(addprefix -Xlinker --wrap=,$(wrapped)) -pthread -o $@ $^
 
 # Only the module's coverage guides the fuzzer.

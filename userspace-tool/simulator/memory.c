@@ -102,3 +102,7 @@ void kfree(const void *p)
 	sim_count(slab_objects, -1);
 	free((void *)p);
 }
+
+void sim_kmemleak(const void *start, size_t bytes)
+{
+}

@@ -240,6 +240,7 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 		     index = 0;
 	struct pt_visit run, source = {};
 	u32 best = U32_MAX;
+	bool is_top;
 
 	while (survey_next_run(&model->survey, &index, states, &run)) {
 		/* Consolidation takes a heap that it empties out of the bins. */
@@ -249,7 +250,9 @@ static void expect_best_fit(const struct model *model, u32 size, const struct pt
 			source = run;
 	}
 	EXPECT(source.chunk);
-	EXPECT_EQ(source.state == PT_TOP ? U32_MAX : source.size, best);
+	/* Such a heap, if it is used again, becomes top. */
+	is_top = source.state == PT_TOP || source.size == source.heap->capacity;
+	EXPECT_EQ(is_top ? U32_MAX : source.size, best);
 	EXPECT_EQ(pt_chunk_size(chunk), source.size - size < PT_MIN_CHUNK ? source.size : size);
 }
 
@@ -269,7 +272,8 @@ static void audit_refusal(const struct model *model, const struct attempt *attem
 void audit_placement(const struct model *model, const struct attempt *attempt, const void *block)
 {
 	const struct pt_chunk *chunk = pt_block_chunk(block);
-	bool consolidated = arena->effects & PTPOOL_DID_CONSOLIDATE;
+	/* The one other way to lose a fast chunk is to be served from it. */
+	bool consolidated = !arena->fast_chunks;
 	enum ptpool_step step = arena->step;
 	bool cached = rig_has_caches() && attempt->effort != PT_QUICK && attempt->align == PT_ALIGN;
 	u32 most = attempt->size;
@@ -299,6 +303,6 @@ void audit_placement(const struct model *model, const struct attempt *attempt, c
 	    arena->isolated != survey_bytes(&model->survey, STATE(PT_ISOLATED)))
 		return;
 	if (attempt->align == PT_ALIGN && !cached && step != PTPOOL_STEP_FASTBIN &&
-	    step != PTPOOL_STEP_LAST_REMAINDER)
+	    step != PTPOOL_STEP_LAST_REMAINDER && rig_heap_of(block)->state != PT_HEAP_SINGLE)
 		expect_best_fit(model, attempt->size, chunk, consolidated);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pool/arena.h"
 #include "pool/backing.h"
+#include "pool/block.h"
 #include "pool/cache.h"
 #include "pool/debug.h"
 #include "pool/drain.h"
@@ -95,6 +96,11 @@ u32 inside_chunk_size(size_t size)
 					  pt_request_to_size(size);
 }
 
+void inside_mark_sg(const void *block)
+{
+	ptpool_mark_sg(pool, block);
+}
+
 void inside_discard(void)
 {
 	ptpool_discard(pool);
@@ -103,6 +109,12 @@ void inside_discard(void)
 /* The linker puts these in the way of the module's calls. */
 typeof(ptpool_report_fault) __real_ptpool_report_fault, __wrap_ptpool_report_fault;
 typeof(ptpool_backing_map) __real_ptpool_backing_map, __wrap_ptpool_backing_map;
+typeof(ptpool_pages_are_held) __wrap_ptpool_pages_are_held;
+
+bool __wrap_ptpool_pages_are_held(const void *start, size_t bytes)
+{
+	return rig.socket_holds_pages;
+}
 
 void __wrap_ptpool_report_fault(struct ptpool *faulty, struct pt_finding finding,
 				unsigned long caller)

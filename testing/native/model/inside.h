@@ -33,6 +33,8 @@ bool inside_would_deadlock(void);
 bool inside_is_pinned(const struct pt_heap *heap);
 /* The chunk that a request needs, with the guard of a debugged pool. */
 u32 inside_chunk_size(size_t size);
+/* What ptpool_to_sg() does to a block; there are no scatterlists here. */
+void inside_mark_sg(const void *block);
 /* Destroy the pool without a look at its chunks. */
 void inside_discard(void);
 

@@ -9,6 +9,8 @@
 /* The linker puts these in the way of the module's calls. */
 typeof(spin_unlock) __real_spin_unlock, __wrap_spin_unlock;
 typeof(sim_printk) __real_sim_printk, __wrap_sim_printk;
+typeof(sim_wait_tick) __real_sim_wait_tick, __wrap_sim_wait_tick;
+typeof(sim_kmemleak) __wrap_sim_kmemleak;
 
 struct rig rig;
 struct ptpool *pool;
@@ -54,6 +56,19 @@ void __wrap_sim_printk(const char *format, ...)
 	__real_sim_printk("%s", line);
 	if (rig.console)
 		rig.console();
+}
+
+long __wrap_sim_wait_tick(long timeout, unsigned long waited)
+{
+	if (rig.in_wait)
+		rig.in_wait();
+	return __real_sim_wait_tick(timeout, waited);
+}
+
+void __wrap_sim_kmemleak(const void *start, size_t bytes)
+{
+	if (rig.kmemleak)
+		rig.kmemleak(start, bytes);
 }
 
 static void relax(struct pt_arena *core, bool may_sleep)

@@ -45,6 +45,11 @@ extern struct rig {
 	void (*after_unlock)(void);
 	/* Stands for a console driver, and runs for each line that the module prints. */
 	void (*console)(void);
+	/* Runs while a call waits for another task. */
+	void (*in_wait)(void);
+	/* Stands for kmemleak, as an object comes, or with 0 @bytes goes. */
+	void (*kmemleak)(const void *start, size_t bytes);
+	bool socket_holds_pages; /* of every block that has been in a scatterlist */
 } rig;
 
 extern struct ptpool *pool;

@@ -401,3 +401,43 @@ TEST(block_in_a_slightly_larger_hole_is_cached_too)
 	ptpool_free(pool, block);
 	EXPECT_EQ(rig_stats().cached, 224);
 }
+
+TEST(blocks_on_their_way_between_cpus_are_merged_before_the_pool_grows)
+{
+	size_t peak;
+
+	rig_begin(&(struct rig_config){ .cpus = 2 });
+	for (int round = 0; round < WARM_UP; round++)
+		pass_batch(SZ_8K, 1);
+	EXPECT_LE(SZ_2M, rig_stats().cached);
+	peak = rig_stats().peak_mapped;
+	sim_set_cpu(0);
+	EXPECT_EQ(hold(BATCH / 16, SZ_128K, SLEEPING), BATCH / 16);
+	EXPECT_LE(rig_stats().peak_mapped, peak + SZ_1M);
+}
+
+TEST(budget_outlasts_the_ticks_of_a_load_that_goes_on)
+{
+	rig_begin(&(struct rig_config){});
+	for (int round = 0; round < WARM_UP; round++)
+		cached_after_burst(SZ_512K, SZ_4K);
+	for (int tick = 0; tick < 4; tick++) {
+		sim_advance(TICK_MS);
+		EXPECT_LE(SZ_512K / 4 * 3, cached_after_burst(SZ_512K, SZ_4K));
+	}
+}
+
+/* Each is the smallest chunk of its class, and a new heap serves it as it is. */
+TEST(first_block_of_a_new_heap_is_cached_too)
+{
+	for (size_t size = SZ_2K; size < SZ_4K; size += SZ_2K / 8) {
+		unsigned long unlocks = 0;
+
+		rig_begin(&(struct rig_config){});
+		for (int round = 0; round < WARM_UP; round++) {
+			unlocks = rig.unlocks;
+			free_held(hold(190, size + 17, SLEEPING));
+		}
+		EXPECT_EQ(rig.unlocks, unlocks);
+	}
+}

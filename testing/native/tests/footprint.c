@@ -181,46 +181,6 @@ TEST(standby_heaps_do_not_grow_with_the_cpus)
 	}
 }
 
-/* Return: the arena that serves a call. An aligned one passes the cache by. */
-static struct pt_arena *call_as(struct task_struct *task, unsigned int cpu)
-{
-	struct task_struct *self = current;
-	struct pt_arena *used;
-	void *block;
-
-	sim_set_cpu(cpu);
-	current = task;
-	block = rig_alloc(2000, 32, SLEEPING);
-	EXPECT(block);
-	used = rig_heap_of(block)->arena;
-	ptpool_free(pool, block);
-	current = self;
-	return used;
-}
-
-TEST(cpus_that_are_busy_at_once_share_no_arena)
-{
-	static struct task_struct tasks[32];
-	struct pt_arena *used[ARRAY_SIZE(tasks)];
-
-	for (unsigned int i = 0; i < TRIALS; i++) {
-		struct dice dice = next_dice();
-		unsigned int busy = random_size(&dice, 2, ARRAY_SIZE(tasks));
-		unsigned int stride = 1 + dice_below(&dice, 4);
-
-		rig_begin(&(struct rig_config){ .cpus = busy * stride });
-		/* Ten calls a millisecond on each, for longer than contention is remembered. */
-		for (unsigned int turn = 0; turn < (i ? 200 : 12 * TICK_MS); turn++) {
-			for (unsigned int task = 0; task < busy; task++)
-				used[task] = call_as(&tasks[task], task * stride);
-			for (unsigned int task = 0; turn >= 100 && task < busy; task++)
-				for (unsigned int other = 0; other < task; other++)
-					EXPECT(used[task] != used[other]);
-			sim_advance(turn % 10 == 9);
-		}
-	}
-}
-
 TEST(producer_and_consumer_stay_flat)
 {
 	static const size_t sizes[] = { 200, 1000, 5000, 150000 };

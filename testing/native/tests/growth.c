@@ -244,3 +244,31 @@ TEST(heap_takes_no_more_locks_among_ten_times_as_many)
 
 	EXPECT_LE(locks_for_heaps(10 * count), 10 * few);
 }
+
+TEST(heap_in_a_large_pool_is_bounded_and_more_so_for_an_atomic_caller)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < TRIALS; trial++) {
+		size_t size = trial % 2 ? random_size(&dice, SZ_32K, SZ_128K) :
+					  random_size(&dice, SZ_512K, SZ_1M);
+		size_t before;
+
+		rig_begin(&(struct rig_config){});
+		EXPECT(hold(1, 3 * SZ_32M, SLEEPING));
+		before = rig_stats().mapped;
+		EXPECT(hold(1, size, trial % 2 ? ATOMIC : SLEEPING));
+		EXPECT_LE(rig_stats().mapped - before, trial % 2 ? SZ_256K : SZ_4M);
+	}
+}
+
+/* A workload that was written for glibc gives the same offsets for that long. */
+TEST(first_heap_of_a_classic_pool_has_128_kibibytes)
+{
+	u8 *first;
+
+	rig_begin(&(struct rig_config){ .classic = true });
+	first = rig_alloc(1016, 0, SLEEPING);
+	for (size_t offset = SZ_1K; offset < SZ_128K - SZ_1K; offset += SZ_1K)
+		EXPECT(rig_alloc(1016, 0, SLEEPING) == first + offset);
+}

@@ -158,6 +158,16 @@ TEST(realloc_grows_to_it_and_shrinks_again)
 	}
 }
 
+TEST(caches_give_way_to_a_block_that_grows_without_a_copy)
+{
+	void *block;
+
+	rig_begin(&(struct rig_config){ .cpus = CPUS, .limit = SZ_1M });
+	block = rig_alloc(SZ_512K, 0, SLEEPING);
+	fill_every_cache();
+	EXPECT(block && ptpool_realloc(pool, block, SZ_1M - 128, SLEEPING));
+}
+
 TEST(only_block_doubles_as_long_as_both_sizes_fit)
 {
 	struct dice dice = next_dice();
@@ -249,5 +259,77 @@ TEST(caches_are_never_the_reason_for_a_failure)
 		/* Heaps of other sizes have other tails. */
 		EXPECT_LE(cold - cold / 16, capacity_for(limit, size, &dice));
 		EXPECT_EQ(rig_stats().cached, 0);
+	}
+}
+
+TEST(one_block_can_have_all_of_it)
+{
+	for (size_t limit = PAGE_SIZE; limit <= SZ_128K; limit += PAGE_SIZE) {
+		rig_begin(&(struct rig_config){ .limit = limit });
+		EXPECT(!rig_alloc(limit - 23, 0, SLEEPING));
+		EXPECT(rig_alloc(limit - 24, 0, SLEEPING));
+	}
+}
+
+TEST(smaller_block_does_not_take_an_empty_heap_that_is_most_of_it)
+{
+	struct dice dice = next_dice();
+
+	for (int trial = 0; trial < 12; trial++) {
+		size_t limit = random_size(&dice, SZ_2M, SZ_4M);
+
+		rig_begin(&(struct rig_config){ .limit = limit });
+		free_held(hold(1, limit / 4 * 3, SLEEPING));
+		EXPECT(hold(1, random_between(&dice, limit / 8, limit / 4), SLEEPING));
+		EXPECT(hold(1, limit / 2, SLEEPING));
+	}
+}
+
+/* Each heap needs the room of the one before. */
+TEST(replacing_a_heap_near_it_interrupts_no_other_cpu)
+{
+	unsigned long ipis;
+
+	rig_begin(&(struct rig_config){ .cpus = 2, .limit = 3 * SZ_128K });
+	sim_set_cpu(1);
+	free_held(hold(8, 64, SLEEPING) - 1);
+	EXPECT(rig_stats().cached);
+	sim_set_cpu(0);
+	ipis = sim_counters.ipis;
+	for (size_t size = 180000; size < 300000; size += 20000)
+		free_held(hold(1, size, SLEEPING));
+	EXPECT_EQ(sim_counters.ipis, ipis);
+}
+
+/* One CPU frees the oldest packet, and another needs it for the next before the worker runs. */
+TEST(pool_that_has_just_failed_lets_an_interrupt_have_what_another_cpu_frees)
+{
+	static void *packets[SZ_1M / 1500];
+	unsigned int count = 0, failures = 0;
+
+	rig_begin(&(struct rig_config){ .cpus = 2, .limit = SZ_1M });
+	while ((packets[count] = rig_alloc(1500, 0, ATOMIC)))
+		count++;
+	for (unsigned int call = 0; call < TICK_MS / 2 * 16; call++) {
+		sim_set_cpu(1);
+		ptpool_free(pool, packets[call % count]);
+		sim_set_cpu(0);
+		packets[call % count] = rig_alloc(1500, 0, ATOMIC);
+		failures += !packets[call % count];
+		if (call % 16 == 15)
+			sim_advance(1);
+	}
+	EXPECT_EQ(failures, 0);
+}
+
+TEST(one_cache_holds_a_sixteenth_of_it_at_most)
+{
+	struct dice dice = next_dice();
+	size_t limit = random_size(&dice, SZ_256K, SZ_4M), size = random_size(&dice, SZ_2K, SZ_8K);
+
+	rig_begin(&(struct rig_config){ .limit = limit });
+	for (int round = 0; round < 32; round++) {
+		free_held(hold(limit / 2 / size, size, SLEEPING));
+		EXPECT_LE(rig_stats().cached, limit / 16);
 	}
 }

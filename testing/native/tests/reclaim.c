@@ -235,6 +235,19 @@ TEST(pressure_backs_off_where_nothing_can_be_freed)
 	}
 }
 
+TEST(pressure_interrupts_no_cpu_for_a_pool_that_is_nearly_full)
+{
+	struct dice dice = next_dice();
+	unsigned long ipis;
+
+	rig_begin(&(struct rig_config){ .cpus = random_size(&dice, 2, 16) });
+	EXPECT_EQ(hold(4000, 1000, SLEEPING), 4000);
+	cache_blocks_on_each_cpu();
+	ipis = sim_counters.ipis;
+	EXPECT_EQ(sim_shrink(), 0);
+	EXPECT_EQ(sim_counters.ipis, ipis);
+}
+
 TEST(isolated_cpus_give_memory_back_without_an_ipi)
 {
 	struct dice dice = next_dice();
@@ -255,4 +268,21 @@ TEST(isolated_cpus_give_memory_back_without_an_ipi)
 		EXPECT_EQ(rig_stats().mapped, 0);
 		EXPECT_EQ(sim_counters.ipis, 0);
 	}
+}
+
+/* A sender whose peer acknowledges each burst a millisecond later. */
+TEST(blocks_that_a_socket_has_let_go_of_are_found_as_the_pool_grows)
+{
+	rig_begin(&(struct rig_config){});
+	for (unsigned int ms = 0; ms < TICK_MS / 2; ms++) {
+		void *block = rig_alloc(SZ_32K, 0, SLEEPING);
+
+		EXPECT(block);
+		inside_mark_sg(block);
+		rig.socket_holds_pages = true;
+		ptpool_free(pool, block);
+		rig.socket_holds_pages = false;
+		sim_advance(1);
+	}
+	EXPECT_LE(rig_stats().peak_mapped, TICK_MS / 2 * SZ_32K / 4);
 }

@@ -3,6 +3,7 @@
 #include "tests.h"
 
 #define TRIALS 12
+#define WORKERS_TURN 5
 
 enum order {
 	OLDEST_FIRST,
@@ -100,7 +101,7 @@ static size_t relocate_all(struct dice *dice, enum order order)
 		u8 *old = member->data;
 
 		/* The worker gets a turn now and then, but no time passes. */
-		if (i % 100 == 5)
+		if (i % 100 == WORKERS_TURN)
 			sim_advance(0);
 		if (dice_one_in(dice, 500))
 			sim_set_cpu(dice_below(dice, nr_cpu_ids));
@@ -124,6 +125,9 @@ static void expect_compacted(struct dice *dice, const struct history *history)
 	u64 maps;
 
 	live_through(dice, *history);
+	/* As the guide says to, where the first pass may end before the worker has had its turn. */
+	if (crowd.count <= WORKERS_TURN)
+		ptpool_trim(pool);
 	live = crowd_bytes();
 	maps = rig_stats().heap_maps;
 	relocate_all(dice, history->order);
@@ -277,4 +281,54 @@ TEST(pool_that_is_left_half_compacted_serves_from_its_holes)
 		EXPECT_EQ(hold(count, size, SLEEPING), count);
 		EXPECT_LE(rig_stats().peak_mapped, mapped + SZ_64K);
 	}
+}
+
+TEST(block_that_has_reused_a_far_larger_heap_leaves_it)
+{
+	struct dice dice = next_dice();
+
+	crowd_begin(&(struct rig_config){});
+	free_held(hold(3, SZ_1M, SLEEPING));
+	for (int i = 0; i < 3; i++)
+		crowd_add(random_between(&dice, SZ_128K, SZ_256K));
+	EXPECT_LE(3 * SZ_1M, rig_stats().mapped);
+	relocate_all(&dice, OLDEST_FIRST);
+	relocate_all(&dice, OLDEST_FIRST);
+	ptpool_trim(pool);
+	EXPECT_EQ(rig_stats().heaps, 1);
+}
+
+static bool is_young_and_unlucky(const struct member *member, void *data)
+{
+	return member->serial >= 2000 && member->serial % 8;
+}
+
+TEST(blocks_of_full_heaps_stay)
+{
+	struct dice dice = next_dice();
+
+	crowd_begin(&(struct rig_config){});
+	while (crowd.count < 4000)
+		crowd_add(1000);
+	crowd_free_if(is_young_and_unlucky, NULL);
+	EXPECT_LE(relocate_all(&dice, OLDEST_FIRST), 2000 / 8 * 1000 + SZ_64K);
+}
+
+/* As on one CPU with no preemption. */
+TEST(two_passes_compact_around_the_own_cache_before_the_worker_runs)
+{
+	struct dice dice = next_dice();
+
+	crowd_begin(&(struct rig_config){});
+	for (int round = 0; round < 32; round++)
+		free_held(hold(4000, 1000, SLEEPING));
+	while (crowd.count < 4000)
+		crowd_add(1000);
+	crowd_thin_out(&dice, 200);
+	EXPECT_LE(SZ_1M, rig_stats().cached);
+	for (int pass = 0; pass < 2; pass++)
+		for_each_member(member)
+			member->data = ptpool_relocate(pool, member->data);
+	ptpool_trim(pool);
+	EXPECT_LE(rig_stats().mapped, crowd_bytes() / 4 * 5 + SZ_256K);
 }

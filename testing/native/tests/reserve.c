@@ -99,16 +99,22 @@ TEST(request_that_can_never_fit_changes_nothing)
 		struct ptpool_stats before, after;
 		size_t size = gfp == ATOMIC ? rig.limit : rig.limit - rig.reserve;
 		bool idle = dice_one_in(&dice, 2);
+		unsigned long ipis;
 
 		traffic(model);
 		if (idle)
 			expect_to_fall_idle();
 		before = rig_stats();
-		EXPECT(!rig_alloc(size + random_size(&dice, 1, 1 << 30), 0, gfp));
+		ipis = sim_counters.ipis;
+		size += random_size(&dice, 1, 1 << 30);
+		EXPECT(!rig_alloc(size, 0, gfp));
+		EXPECT_EQ(sim_counters.ipis, ipis);
 		after = rig_stats();
 		EXPECT_EQ(after.mapped, before.mapped);
 		EXPECT_EQ(after.heap_maps, before.heap_maps);
-		EXPECT_EQ(after.cached, before.cached);
+		/* A size that has a class misses its own cache first, and any miss may flush. */
+		if (size > SZ_64K)
+			EXPECT_EQ(after.cached, before.cached);
 		EXPECT_EQ(after.reserve_free, before.reserve_free);
 		expect_to_fall_idle();
 		if (idle) {
@@ -217,6 +223,17 @@ TEST(pool_that_is_all_reserve_wakes_no_worker_for_each_call)
 		ptpool_free(pool, block);
 	}
 	EXPECT_LE(sim_counters.work_runs, 5);
+}
+
+TEST(calls_below_its_watermark_wake_no_worker_that_has_found_no_room)
+{
+	rig_begin(&(struct rig_config){ .reserve = 256 << 10, .limit = 256 << 10 });
+	EXPECT(hold(1, 128 << 10, ATOMIC));
+	for (unsigned int call = 0; call < 3 * TICK_MS; call++) {
+		free_held(hold(1, 1500, ATOMIC));
+		sim_advance(1);
+	}
+	EXPECT_LE(sim_counters.work_runs, 10);
 }
 
 /* The limit has no room for the smaller heap beside the old one, which holds a block. */

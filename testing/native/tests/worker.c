@@ -142,30 +142,62 @@ TEST(oversized_atomic_request_is_refused_alone)
 	}
 }
 
-TEST(distant_cpu_is_served_from_heaps_that_fill_the_limit)
+TEST(standby_of_over_a_mebibyte_serves_a_retry_and_then_goes)
 {
-	for (unsigned int i = 0; i < TRIALS; i++) {
-		struct dice dice = next_dice();
-		unsigned int users = 1 + dice_below(&dice, 8), cpus = 24 + dice_below(&dice, 41);
-		size_t size = random_size(&dice, 16, 8 << 10);
-		unsigned int failures = 0;
+	struct dice dice = next_dice();
+	size_t size = random_size(&dice, SZ_1M + 1, SZ_16M);
 
-		rig_begin(&(struct rig_config){ .cpus = cpus,
-						.nodes = 1 << dice_below(&dice, 3),
-						.heap_size = 128 << 10,
-						.limit = users * (128 << 10) });
-		if (dice_one_in(&dice, 2))
-			inside_send_cpus_home();
-		for (unsigned int cpu = 0; cpu < users; cpu++) {
-			sim_set_cpu(cpu);
-			EXPECT(rig_alloc(32, 0, SLEEPING));
-		}
-		sim_set_cpu(users + dice_below(&dice, cpus - users));
-		for (int call = 0; call < 20; call++) {
-			failures += !atomic_pair(size);
-			sim_advance(random_size(&dice, 1, 10 * TICK_MS));
-		}
-		EXPECT_LE(failures, 1);
+	rig_begin(&(struct rig_config){});
+	EXPECT(!atomic_pair(size));
+	sim_advance(0);
+	EXPECT(atomic_pair(size));
+	expect_to_fall_idle();
+	EXPECT_EQ(rig_stats().mapped, 0);
+}
+
+TEST(small_standby_keeps_no_large_heap)
+{
+	struct dice dice = next_dice();
+	void *small;
+
+	rig_begin(&(struct rig_config){});
+	EXPECT(!atomic_pair(SZ_32K));
+	sim_advance(0);
+	EXPECT(hold(1, random_size(&dice, SZ_1M, SZ_16M), SLEEPING));
+	free_held(1);
+	small = rig_alloc_without_pages(SZ_32K);
+	expect_to_fall_idle();
+	EXPECT(small && atomic_pair(SZ_32K));
+	EXPECT_LE(rig_stats().mapped, SZ_256K);
+}
+
+static bool leaves_small_holes_then_large(const struct member *member, void *data)
+{
+	unsigned int place = member->serial % 63;
+
+	if (member->serial < 60 * 63)
+		return place % 3;
+	return place < 32 ? place : place % 4;
+}
+
+/* The heaps that have large holes are the sparse ones, and the limit has no room for another. */
+TEST(standby_is_found_in_a_heap_that_was_to_fall_empty)
+{
+	struct dice dice = next_dice();
+
+	crowd_begin(&(struct rig_config){ .heap_size = SZ_64K, .limit = SZ_4M });
+	while (crowd.count < 64 * 63)
+		crowd_add(1016);
+	crowd_free_if(leaves_small_holes_then_large, NULL);
+	expect_to_fall_idle();
+	EXPECT_EQ(rig_stats().mapped, SZ_4M);
+	for (int call = 0; call < 8; call++) {
+		size_t size = random_between(&dice, 10000, 12000);
+
+		if (hold(1, size, ATOMIC))
+			continue;
+		sim_advance(0);
+		EXPECT(hold(1, size, ATOMIC));
 	}
 }
 

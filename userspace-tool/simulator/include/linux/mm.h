@@ -32,6 +32,9 @@ extern bool sim_init_on_alloc, sim_init_on_free;
 void *sim_map_pages(size_t bytes, gfp_t gfp);
 void sim_unmap_pages(void *memory, size_t bytes);
 
+/* Does nothing. A test can take its place, and see each object come and go. */
+void sim_kmemleak(const void *start, size_t bytes);
+
 /* There are no cgroups, no devices, no KASAN and no stack traces. */
 struct mem_cgroup;
 
@@ -45,8 +48,8 @@ static inline struct mem_cgroup *set_active_memcg(struct mem_cgroup *memcg)
 
 #define kasan_disable_current() ((void)0)
 #define kasan_enable_current() ((void)0)
-#define kmemleak_alloc(start, bytes, references, gfp) ((void)0)
-#define kmemleak_free(start) ((void)0)
+#define kmemleak_alloc(start, bytes, references, gfp) sim_kmemleak(start, bytes)
+#define kmemleak_free(start) sim_kmemleak(start, 0)
 #define kmemleak_ignore(start) ((void)0)
 #define kmemleak_no_scan(start) ((void)0)
 #define kmsan_poison_memory(start, bytes, gfp) ((void)0)
