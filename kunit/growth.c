@@ -157,6 +157,18 @@ static void heap_of_whole_huge_pages_has_them(struct kunit *test)
 	}
 }
 
+/* An attempt at them that failed would have taken all that the cgroup had left. */
+static void large_heap_has_huge_pages_unless_a_cgroup_pays_for_it(struct kunit *test)
+{
+	need_huge_pages(test, SZ_4M);
+	for (int accounted = 0; accounted < 2; accounted++) {
+		struct rig *rig = rig_create(test, .flags = accounted ? PTPOOL_ACCOUNT : 0);
+
+		rig_alloc(rig, 33 * SZ_1M);
+		KUNIT_EXPECT_EQ(test, is_mapped_huge(rig_alloc(rig, 300000)), !accounted);
+	}
+}
+
 static void no_heap_is_rounded_up_for_huge_pages(struct kunit *test)
 {
 	struct rig *rig = rig_create(test, .heap_size = SZ_2M + SZ_64K);
@@ -244,6 +256,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(caller_in_reclaim_maps_only_what_it_needs),
 	KUNIT_CASE(killed_task_gets_the_usual_heap_but_no_huge_block),
 	KUNIT_CASE(heap_of_whole_huge_pages_has_them),
+	KUNIT_CASE(large_heap_has_huge_pages_unless_a_cgroup_pays_for_it),
 	KUNIT_CASE(no_heap_is_rounded_up_for_huge_pages),
 	KUNIT_CASE_PARAM(no_page_is_freed_while_it_is_mapped, endings_gen_params),
 	{}

@@ -6,6 +6,7 @@
 . "$(dirname "$0")/lib/tap.sh"
 
 CGROUPS=/sys/fs/cgroup
+FAIL_PAGES=/sys/kernel/debug/fail_page_alloc
 CLIENT=/sys/module/ptpool_client/parameters
 
 # within CGROUP COMMAND
@@ -43,6 +44,7 @@ set_up() {
 }
 
 tear_down() {
+	fail_runs_of_pages 0
 	[ ! -d $CLIENT ] || rmmod ptpool_client
 	for cgroup in owner other; do
 		[ ! -d $CGROUPS/$cgroup ] || eventually rmdir $CGROUPS/$cgroup
@@ -77,10 +79,22 @@ stops_at_the_limit() {
 	ptpoolctl check client
 }
 
-# The kernel counts a "high" event whenever it holds up a task for this cgroup's sake.
+# fail_runs_of_pages PERCENT: as in fragmented memory, where the kernel can inject that.
+fail_runs_of_pages() {
+	[ -d $FAIL_PAGES ] || return 0
+	echo 3 >$FAIL_PAGES/min-order
+	echo N >$FAIL_PAGES/ignore-gfp-highmem
+	echo 0 >$FAIL_PAGES/verbose
+	echo -1 >$FAIL_PAGES/times
+	echo "$1" >$FAIL_PAGES/probability
+}
+
+# The kernel counts a "high" event whenever it holds up a task for this cgroup's sake. It does so
+# only in a charge that may sleep, and a heap makes few of those while it gets runs of pages.
 worker_is_not_throttled() {
 	set_up max heap_mib=5
 	echo 4M >$CGROUPS/owner/memory.high
+	fail_runs_of_pages 100
 	within other "echo 16 >$CLIENT/hold_atomically"
 	expect_charged owner 16
 	equal "$(grep '^high ' $CGROUPS/owner/memory.events)" "high 0"

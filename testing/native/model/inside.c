@@ -127,8 +127,12 @@ void __wrap_ptpool_report_fault(struct ptpool *faulty, struct pt_finding finding
 int __wrap_ptpool_backing_map(const struct ptpool_backing *backing,
 			      const struct ptpool_mapping *mapping, struct ptpool_area *area)
 {
-	int err = __real_ptpool_backing_map(backing, mapping, area);
+	int err;
 
+	if (rig.only_emergency_pages &&
+	    (!(current->flags & PF_MEMALLOC) || mapping->gfp & __GFP_NOMEMALLOC))
+		return -ENOMEM;
+	err = __real_ptpool_backing_map(backing, mapping, area);
 	if (!err)
 		recycled_memory_note(area->start, mapping->node,
 				     mapping->old ? mapping->old->start : NULL);

@@ -49,6 +49,7 @@ extern struct rig {
 	void (*in_wait)(void);
 	/* Stands for kmemleak, as an object comes, or with 0 @bytes goes. */
 	void (*kmemleak)(const void *start, size_t bytes);
+	bool only_emergency_pages; /* are free, which the kernel gives to callers in reclaim */
 	bool socket_holds_pages; /* of every block that has been in a scatterlist */
 } rig;
 

@@ -92,6 +92,20 @@ TEST(caller_in_reclaim_maps_what_it_needs_or_a_small_heap)
 	}
 }
 
+TEST(caller_in_reclaim_gets_no_emergency_pages_for_a_whole_heap_size)
+{
+	for (size_t heap_size = 0; heap_size <= SZ_4M; heap_size += SZ_4M) {
+		unsigned int flags;
+
+		rig_begin(&(struct rig_config){ .heap_size = heap_size });
+		rig.only_emergency_pages = true;
+		flags = memalloc_flags_save(PF_MEMALLOC);
+		EXPECT_EQ(hold(1, 100, SLEEPING), !heap_size);
+		memalloc_flags_restore(flags);
+		EXPECT_LE(sim_counters.page_bytes, PAGE_SIZE);
+	}
+}
+
 #define TASKS 16
 
 static pthread_barrier_t start;
