@@ -9,7 +9,6 @@
 
 #include "../pool/internal.h"
 #include "device.h"
-#include "ioctl.h"
 
 static int device_open(struct inode *inode, struct file *filp)
 {

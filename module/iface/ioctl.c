@@ -6,7 +6,7 @@
 
 #include "../pool/internal.h"
 #include "debugfs.h"
-#include "ioctl.h"
+#include "device.h"
 
 /* The sizes that the structs were published with. No caller's are shorter. */
 #define CONFIG_SIZE_V1 112

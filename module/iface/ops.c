@@ -5,7 +5,7 @@
 
 #include "../pool/alloc.h"
 #include "../pool/free.h"
-#include "ops.h"
+#include "device.h"
 
 /* Zeroed, for free chunks hold kernel pointers. Quiet, for the errno tells the cause. */
 static struct ptpool_request request_for(const struct ptpool_ioc_op *op)

@@ -3,17 +3,14 @@
 #include <linux/kmemleak.h>
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/swap.h>
 #include <linux/vmalloc.h>
 
 #include "../compat.h"
 #include "backing.h"
+#include "policy.h"
 #include "sanitizer.h"
-
-/* As with kmalloc, a task that is being killed still gets the little that it needs to exit. */
-#define KILLABLE_PAGES (SZ_1M >> PAGE_SHIFT)
 
 /* A charge with __GFP_HIGH would be forced past the cgroup's limit. */
 static gfp_t charged_gfp(const struct ptpool_backing *backing, gfp_t gfp)
@@ -103,10 +100,10 @@ static size_t get_pages(struct page **pages, size_t least, size_t wanted, int no
 			gfp_t spare, bool killable)
 {
 	unsigned int order = PAGE_ALLOC_COSTLY_ORDER;
+	size_t if_killed = killable ? ptpool_thresholds.max_killed_heap >> PAGE_SHIFT : wanted;
 	size_t got = 0;
 
-	while (got < wanted &&
-	       !(killable && got >= KILLABLE_PAGES && fatal_signal_pending(current))) {
+	while (got < wanted && (got < if_killed || !fatal_signal_pending(current))) {
 		bool needed = !order && got < least;
 		struct page *page;
 

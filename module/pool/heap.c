@@ -8,9 +8,6 @@
 #include "sanitizer.h"
 #include "trace.h"
 
-/* A task that is mapping may be in reclaim behind a NOFS or NOIO caller, which waits this long. */
-#define RESTRICTED_WAIT (HZ / 10)
-
 struct ptpool *ptpool_of(const void *ptr)
 {
 	const struct pt_heap *heap;
@@ -57,12 +54,13 @@ bool ptpool_wait_for_mappings(struct ptpool *pool, unsigned long heap_events, gf
 {
 	bool restricted = (current_gfp_context(gfp) & GFP_KERNEL) != GFP_KERNEL ||
 			  current->flags & PF_MEMALLOC;
+	long timeout = restricted ? ptpool_thresholds.restricted_wait : MAX_SCHEDULE_TIMEOUT;
 	bool waits = READ_ONCE(pool->nr_mapping), changed;
 
 	if (wait_event_killable_timeout(pool->mapping_wait,
 					!READ_ONCE(pool->nr_mapping) ||
 						READ_ONCE(pool->heap_events) != heap_events,
-					restricted ? RESTRICTED_WAIT : MAX_SCHEDULE_TIMEOUT) <= 0)
+					timeout) <= 0)
 		return false;
 	spin_lock_irq(&pool->lock);
 	changed = pool->heap_events != heap_events;

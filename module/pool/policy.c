@@ -18,6 +18,8 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.max_heap = SZ_4M,
 	/* Pages may have to be zeroed, and an interrupt has no time for more. */
 	.max_atomic_heap = SZ_256K,
+	/* As with kmalloc, a task that is being killed still gets the little that it needs to exit. */
+	.max_killed_heap = SZ_1M,
 	/* A heap's tail then wastes a 32nd on average. */
 	.requests_per_heap = 16,
 	/* With room for fewer, a large request would leave much of a heap to small survivors. */
@@ -36,6 +38,8 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.headroom_divisor = 8,
 	/* Shrinking a block by over half and at least this much doubles the next such heap. */
 	.min_cut = SZ_16K,
+	/* A task that is mapping may be in reclaim behind a NOFS or NOIO caller that waits for it. */
+	.restricted_wait = HZ / 10,
 
 	/* Watermarks. The reserve promises all but this part of its size. */
 	.reserve_slack_divisor = 4,
@@ -83,6 +87,8 @@ const struct ptpool_thresholds ptpool_thresholds = {
 	.empty_ticks = 1,
 	/* Growth releases this many times what it maps, or unusable heaps would raise the peak. */
 	.release_factor = 2,
+	/* The used bytes include the cached, so the shrinker counts those twice among the unused. */
+	.cached_factor = 2,
 	/* An arena with less free than this is not worth isolating heaps in. */
 	.sparse_bytes = SZ_1M,
 	/* A heap is sparse below this part used, and the others must have this part to spare. */

@@ -7,9 +7,10 @@
 
 /* policy.c has the value of each, and its reason. */
 struct ptpool_thresholds {
-	u32 min_heap, min_classic_heap, max_heap, max_atomic_heap;
+	u32 min_heap, min_classic_heap, max_heap, max_atomic_heap, max_killed_heap;
 	u32 requests_per_heap, min_requests_per_heap, arena_divisor, reuse_factor;
 	u32 few_singles, room_divisor, single_slack_divisor, headroom_divisor, min_cut;
+	u32 restricted_wait;
 
 	u32 reserve_slack_divisor, max_standby;
 
@@ -19,7 +20,7 @@ struct ptpool_thresholds {
 	u32 busy_class_misses;
 	u32 batch_bytes, allowance, allowance_divisor;
 
-	u32 tick, empty_ticks, release_factor, sparse_bytes, sparse_divisor;
+	u32 tick, empty_ticks, release_factor, cached_factor, sparse_bytes, sparse_divisor;
 	u32 full_divisor, tight_divisor, loose_divisor;
 
 	u32 takeovers, takeover_window, contended_time;

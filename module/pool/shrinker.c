@@ -45,7 +45,8 @@ static struct usage read_usage(struct ptpool *pool)
  */
 static bool is_worth_draining(const struct ptpool *pool, const struct usage *usage)
 {
-	return usage->cached && usage->free + 2 * usage->cached > usage->used &&
+	return usage->cached &&
+	       usage->free + ptpool_thresholds.cached_factor * usage->cached > usage->used &&
 	       !READ_ONCE(pool->drain_was_futile);
 }
 
