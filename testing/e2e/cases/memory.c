@@ -178,6 +178,22 @@ static void cgroup_is_full(void)
 	resize(&pool, block, 256 * KIB);
 }
 
+/* The usual heap of such a pool is over 2 MiB, and only one of those fits. */
+static void last_heap_has_what_is_left(void)
+{
+	struct pool pool;
+
+	enter_cgroup("nearly-full");
+	pool = pool_unconfigured();
+	enter_cgroup("caller");
+	EQUAL(write_file(CGROUPS "/nearly-full/memory.max", "24M"), 0);
+
+	alloc(&pool, 20 * MIB);
+	while (!try_op(&pool, OP(ALLOC, .size = 200 * KIB)))
+		;
+	CHECK(pool_stats(&pool).mapped > 23 * MIB);
+}
+
 /* Makes a call in which the kernel's nth allocation fails. Returns whether it had that many. */
 static bool call_failing_nth(const struct pool *pool, unsigned long request, void *arg, int nth,
 			     int *err)
@@ -236,6 +252,7 @@ const struct test_case memory_cases[] = {
 	{ "handles count towards device_limit", limit_counts_handles },
 	{ "the opener's cgroup pays, whoever allocates", opener_pays },
 	{ "ENOMEM when the opener's cgroup is full", cgroup_is_full },
+	{ "the last heap has what is left in the cgroup", last_heap_has_what_is_left },
 	{ 0 },
 };
 
