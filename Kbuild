@@ -19,7 +19,8 @@ ptpool-pool := affinity alloc arena backing block bulk cache check class debug d
 	       worker
 ptpool-lib := dma dup usercopy \
 	      $(addprefix shim/,errno format log printf runtime scanf strerror string strtol)
-ptpool-iface := controls debugfs device dump_bins dump_chunks dump_leaks handles ioctl ops quota
+ptpool-iface := controls debugfs device dump_arenas dump_bins dump_chunks dump_leaks handles \
+		ioctl ops quota
 
 ptpool-y := module/main.o \
 	    $(ptpool-core:%=module/core/%.o) \

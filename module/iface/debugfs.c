@@ -2,7 +2,6 @@
 /* A folder for each pool, and its short files. docs/debugfs.md has the formats. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
-#include <linux/slab.h>
 
 #include "../pool/registry.h"
 #include "../pool/report.h"
@@ -89,86 +88,6 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
-void ptpool_show_arena_name(struct seq_file *m, const struct ptpool_arena *arena)
-{
-	if (ptpool_is_reserve(arena))
-		seq_puts(m, "reserve");
-	else
-		seq_printf(m, "%u", arena->index);
-}
-
-static void show_arena(struct seq_file *m, struct ptpool_arena *arena, struct cpumask *users)
-{
-	const struct pt_arena *core = &arena->core;
-	size_t capacity, used, free;
-	unsigned int cpu, heaps;
-
-	cpumask_clear(users);
-	for_each_online_cpu(cpu)
-		if (READ_ONCE(per_cpu_ptr(arena->pool->cpus, cpu)->arena) == arena)
-			cpumask_set_cpu(cpu, users);
-
-	ptpool_arena_lock(arena);
-	heaps = core->nr_heaps;
-	capacity = core->capacity;
-	used = core->used;
-	free = pt_arena_free_bytes(core);
-	ptpool_arena_unlock(arena, _RET_IP_);
-
-	seq_puts(m, "arena ");
-	ptpool_show_arena_name(m, arena);
-	seq_printf(m, " node=%d cpus=%*pbl heaps=%u mapped=%zu used=%zu free=%zu standby=%u\n",
-		   arena->node, cpumask_pr_args(users), heaps, capacity + heaps * PT_FENCE_SIZE,
-		   used, free, READ_ONCE(arena->standby));
-}
-
-/* Return: false after the last heap. */
-static bool show_heap(struct seq_file *m, struct ptpool_arena *arena, struct pt_cursor *cursor)
-{
-	const struct pt_heap *heap;
-	bool empty = false, draining = false;
-	size_t bytes = 0;
-	u32 used = 0;
-
-	ptpool_arena_lock(arena);
-	heap = pt_walk_heap(&arena->core, cursor);
-	if (heap) {
-		bytes = pt_heap_bytes(heap);
-		used = heap->used;
-		empty = pt_arena_heap_is_empty(&arena->core, heap);
-		draining = heap->state == PT_HEAP_ISOLATED;
-	}
-	ptpool_arena_unlock(arena, _RET_IP_);
-	if (!bytes)
-		return false;
-
-	seq_printf(m, "heap %llu arena=", cursor->heap);
-	ptpool_show_arena_name(m, arena);
-	seq_printf(m, " size=%zu empty=%d used=%u draining=%d\n", bytes, empty, used, draining);
-	pt_walk_skip_heap(cursor);
-	return true;
-}
-
-static int arenas_show(struct seq_file *m, void *unused)
-{
-	struct ptpool *pool = m->private;
-	struct ptpool_arena *arena;
-	cpumask_var_t users;
-
-	if (!alloc_cpumask_var(&users, GFP_KERNEL))
-		return -ENOMEM;
-	ptpool_for_each_arena(arena, pool) {
-		struct pt_cursor cursor = {};
-
-		show_arena(m, arena, users);
-		while (!seq_has_overflowed(m) && show_heap(m, arena, &cursor))
-			cond_resched();
-	}
-	free_cpumask_var(users);
-	return ptpool_show_end(m);
-}
-DEFINE_SHOW_ATTRIBUTE(arenas);
-
 struct problem_list {
 	struct seq_file *m;
 	unsigned int count;
@@ -221,7 +140,7 @@ static void add_folder(struct ptpool *pool)
 	struct dentry *folder = debugfs_create_dir(pool->name, root);
 
 	debugfs_create_file("stats", 0400, folder, pool, &stats_fops);
-	debugfs_create_file("arenas", 0400, folder, pool, &arenas_fops);
+	debugfs_create_file("arenas", 0400, folder, pool, &ptpool_arenas_fops);
 	debugfs_create_file("bins", 0400, folder, pool, &ptpool_bins_fops);
 	debugfs_create_file("chunks", 0400, folder, pool, &ptpool_chunks_fops);
 	debugfs_create_file("check", 0400, folder, pool, &check_fops);

@@ -22,6 +22,7 @@ static inline int ptpool_show_end(struct seq_file *m)
 }
 
 /* The inode's private data is the pool. It may be gone by the time of release(). */
+extern const struct file_operations ptpool_arenas_fops;
 extern const struct file_operations ptpool_bins_fops;
 extern const struct file_operations ptpool_chunks_fops;
 extern const struct file_operations ptpool_leaks_fops;

@@ -44,6 +44,7 @@ struct listed_chunk {
 struct line {
 	struct seq_file *m;
 	struct ptpool *pool;
+	unsigned int nr_arenas; /* at the start, so that a new reserve does not renumber them */
 	enum kind kind;
 	unsigned int owner; /* a CPU or an arena */
 	unsigned int index;
@@ -58,8 +59,7 @@ struct line {
 static void *line_at(struct line *line, loff_t position)
 {
 	for (line->kind = CACHE; line->kind < NR_KINDS; line->kind++) {
-		unsigned int owners = line->kind == CACHE ? nr_cpu_ids :
-							    ptpool_all_arenas(line->pool);
+		unsigned int owners = line->kind == CACHE ? nr_cpu_ids : line->nr_arenas;
 		unsigned int bins = kinds[line->kind].bins;
 
 		if (position < owners * bins) {
@@ -218,8 +218,10 @@ static void *bins_start(struct seq_file *m, loff_t *position)
 {
 	struct line *line = m->private;
 
-	if (!*position)
+	if (!*position) {
+		line->nr_arenas = ptpool_all_arenas(line->pool);
 		line->any_shown = false;
+	}
 	return line_at(line, *position);
 }
 

@@ -15,6 +15,7 @@ struct row {
 
 struct dump {
 	struct ptpool *pool;
+	unsigned int nr_arenas; /* at the start, so that a new reserve cannot follow the end mark */
 	unsigned int arena;
 	struct pt_cursor cursor;
 	loff_t first; /* the position of rows[0] */
@@ -36,10 +37,10 @@ static void copy_row(const struct pt_visit *visit, void *data)
 static void *row_at(struct dump *dump, loff_t position)
 {
 	if (position < dump->first || !position)
-		*dump = (struct dump){ .pool = dump->pool };
+		*dump = (struct dump){ dump->pool, ptpool_all_arenas(dump->pool) };
 
 	while (position >= dump->first + dump->count) {
-		if (dump->arena == ptpool_all_arenas(dump->pool))
+		if (dump->arena == dump->nr_arenas)
 			return position && position == dump->first + dump->count ?
 				       PTPOOL_END_RECORD :
 				       NULL;

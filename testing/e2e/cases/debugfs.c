@@ -76,22 +76,19 @@ static void long_list(void)
 		      "fast [^:]*=200: 0\\+0x18e0 [^.]* 0\\+0x1100 [.]{3} 136 more\ntop.*"));
 }
 
-static void any_way_of_reading(void)
+static void read_in_every_way(const struct pool *pool, const char *file, const char *line_end,
+			      size_t expected_lines)
 {
-	struct pool pool = POOL(.flags = PTPOOL_CLASSIC, .heap_size = 16 * KIB);
-	char *whole, *pieces;
-	size_t size, lines = 0;
+	char *whole = pool_file(pool, file), *pieces;
+	size_t size = strlen(whole), lines = 0;
 	ssize_t got;
 	int fd;
 
-	alloc_many(&pool, 1000, 1);
-	whole = pool_file(&pool, "chunks");
-	size = strlen(whole);
-	for (const char *at = whole; (at = strstr(at, " used\n")); at++)
+	for (const char *at = whole; (at = strstr(at, line_end)); at++)
 		lines++;
-	EQUAL(lines, 1000);
+	EQUAL(lines, expected_lines);
 
-	fd = open(pool_path(&pool, "chunks"), O_RDONLY);
+	fd = open(pool_path(pool, file), O_RDONLY);
 	pieces = calloc(1, 2 * size);
 	CHECK(fd >= 0 && pieces);
 	for (size_t done = 0; (got = read(fd, pieces + done, 1 + done % 97)) > 0; done += got)
@@ -102,6 +99,30 @@ static void any_way_of_reading(void)
 	SAME_TEXT(read_rest(fd), whole);
 	EQUAL(lseek(fd, size / 2, SEEK_SET), size / 2);
 	SAME_TEXT(read_rest(fd), whole + size / 2);
+}
+
+static void any_way_of_reading(void)
+{
+	struct pool pool = POOL(.flags = PTPOOL_CLASSIC, .heap_size = 4 * KIB);
+
+	alloc_many(&pool, 1000, 1000);
+	read_in_every_way(&pool, "chunks", " used\n", 1000);
+	read_in_every_way(&pool, "arenas", " draining=0\n", pool_stats(&pool).heaps);
+}
+
+static void new_reserve_adds_nothing_after_the_end(void)
+{
+	static const char *const files[] = { "arenas", "bins", "chunks" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		struct pool pool = POOL();
+		int fd = open(pool_path(&pool, files[i]), O_RDONLY);
+
+		alloc(&pool, 100);
+		CHECK(strstr(read_rest(fd), "# end\n"));
+		EQUAL(write_file(pool_path(&pool, "limits"), "reserve=65536"), 0);
+		SAME_TEXT(read_rest(fd), "");
+	}
 }
 
 /* The reader's place is merged away, and then its heap goes. */
@@ -257,6 +278,7 @@ const struct test_case debugfs_cases[] = {
 	{ "the bins and chunks of a known heap", known_heap },
 	{ "a long list is cut short and keeps its true count", long_list },
 	{ "small reads and seeks give the same text", any_way_of_reading },
+	{ "a new reserve adds nothing after the end mark", new_reserve_adds_nothing_after_the_end },
 	{ "a pool can change under a reader", pool_changes_under_reader },
 	{ "a reader can outlive its pool", reader_outlives_pool },
 	{ "odd names", odd_names },
