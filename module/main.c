@@ -3,7 +3,7 @@
 
 #include "iface/debugfs.h"
 #include "iface/device.h"
-#include "lib/shim/errno.h"
+#include "lib/internal.h"
 
 static int __init ptpool_init(void)
 {

@@ -8,7 +8,7 @@
 #include <linux/sizes.h>
 
 #include "../pool/block.h"
-#include "range.h"
+#include "internal.h"
 
 /*
  * The DMA API assumes this limit for a device that states none, and swiotlb cannot bounce

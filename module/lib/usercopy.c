@@ -3,7 +3,7 @@
 #include <linux/export.h>
 #include <linux/uaccess.h>
 
-#include "range.h"
+#include "internal.h"
 
 void *ptpool_memdup_user(struct ptpool *pool, const void __user *src, size_t size)
 {

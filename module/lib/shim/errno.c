@@ -18,7 +18,7 @@
 
 #include <shim/internal/exports.h>
 
-#include "errno.h"
+#include "../internal.h"
 
 #define NR_BUCKETS 32
 #define SLOTS_PER_BUCKET 7

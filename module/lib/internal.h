@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PTPOOL_LIB_RANGE_H
-#define PTPOOL_LIB_RANGE_H
+#ifndef PTPOOL_LIB_INTERNAL_H
+#define PTPOOL_LIB_INTERNAL_H
 
 #include <linux/errno.h>
 #include <linux/ptpool.h>
@@ -19,5 +19,7 @@ static inline int ptpool_check_range(struct ptpool *pool, const void *block, siz
 		return -EINVAL;
 	return offset <= size && len <= size - offset ? 0 : -ERANGE;
 }
+
+void ptpool_shim_errno_exit(void);
 
 #endif
