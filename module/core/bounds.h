@@ -40,7 +40,7 @@
 
 /* Chunks in a batch of the check. Each may cost a descent of a trie, or a long red zone. */
 #define PT_CHECK_BATCH 6U
-/* Possible headers that a step of a walk looks at in search of the next chunk. */
+/* Heaps, or possible headers, that a step of a walk looks at in search of its place. */
 #define PT_SCAN_BATCH 256U
 /* The search for a bad pointer's chunk: bytes below it, and chunks from the heap's base. */
 #define PT_DIAGNOSE_RANGE (64U << 10)

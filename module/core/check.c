@@ -123,7 +123,7 @@ static void check_heaps(struct pt_arena *arena, struct pt_check *check)
 
 		if (result == PT_WALK_END)
 			check->stage = PT_CHECK_BINS;
-		if (result != PT_WALK_CHUNK)
+		if (result != PT_WALK_FOUND)
 			break;
 		check_chunk(arena, check, &visit);
 	}

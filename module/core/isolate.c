@@ -17,14 +17,14 @@ static bool isolate_batch(struct pt_arena *arena, struct pt_cursor *cursor)
 	u64 id = cursor->heap;
 
 	for (unsigned int i = 0; i < PT_ISOLATE_BATCH && !pt_arena_damaged(arena); i++) {
-		const struct pt_heap *heap = pt_walk_heap(arena, cursor);
+		const struct pt_heap *heap = pt_arena_heap(arena, cursor->heap_base);
 		struct pt_visit visit;
 		u32 size;
 
 		if (!heap || heap->id != id || heap->state != PT_HEAP_ISOLATED ||
 		    pt_is_repairing(arena))
 			return false;
-		if (pt_walk_next(arena, cursor, &visit) != PT_WALK_CHUNK)
+		if (pt_walk_next(arena, cursor, &visit) != PT_WALK_FOUND)
 			return cursor->heap == id;
 		if ((visit.state == PT_UNSORTED || visit.state == PT_BINNED) &&
 		    pt_claim_free(arena, visit.chunk, visit.state, 0, &size))

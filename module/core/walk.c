@@ -2,24 +2,31 @@
 #include "bins.h"
 #include "walk.h"
 
-/* Return: the cursor's heap, or else the next one, to which it moves the cursor; or NULL. */
-struct pt_heap *pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor)
+/* Find the cursor's heap, or else the next one, to which it moves the cursor. */
+enum pt_walk_result pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor,
+				 struct pt_heap **found)
 {
 	struct pt_heap *heap = pt_arena_heap(arena, cursor->heap_base);
+	unsigned int tries = PT_SCAN_BATCH;
 
+	*found = heap;
 	if (heap && heap->id == cursor->heap)
-		return heap;
+		return PT_WALK_FOUND;
 
-	/* Usually the hint is the heap before, and the first one tried is right. */
+	/* Unless its heap has been released, the hint is the heap before the one wanted. */
 	if (!heap || heap->id > cursor->heap)
 		heap = list_first_entry(&arena->heaps, struct pt_heap, link);
 	list_for_each_entry_from(heap, &arena->heaps, link) {
+		cursor->heap_base = heap->base;
 		if (heap->id >= cursor->heap) {
 			*cursor = (struct pt_cursor){ .heap_base = heap->base, .heap = heap->id };
-			return heap;
+			*found = heap;
+			return PT_WALK_FOUND;
 		}
+		if (!--tries)
+			return PT_WALK_PAUSE;
 	}
-	return NULL;
+	return PT_WALK_END;
 }
 
 void pt_walk_skip_heap(struct pt_cursor *cursor)
@@ -68,10 +75,12 @@ static void advance(const struct pt_arena *arena, struct pt_heap *heap, struct p
 enum pt_walk_result pt_walk_next(const struct pt_arena *arena, struct pt_cursor *cursor,
 				 struct pt_visit *visit)
 {
-	struct pt_heap *heap = pt_walk_heap(arena, cursor);
+	enum pt_walk_result result;
+	struct pt_heap *heap;
 
-	if (!heap)
-		return PT_WALK_END;
+	result = pt_walk_heap(arena, cursor, &heap);
+	if (result != PT_WALK_FOUND)
+		return result;
 	if (!cursor->offset)
 		advance(arena, heap, cursor, 0);
 	if (!seek_chunk(arena, heap, cursor, visit))
@@ -85,14 +94,14 @@ enum pt_walk_result pt_walk_next(const struct pt_arena *arena, struct pt_cursor 
 			.state = PT_INVALID,
 		};
 		cursor->in_damage = false;
-		return PT_WALK_CHUNK;
+		return PT_WALK_FOUND;
 	}
 	if (cursor->offset == heap->capacity) {
 		pt_walk_skip_heap(cursor);
 		return PT_WALK_PAUSE;
 	}
 	advance(arena, heap, cursor, cursor->offset + visit->size);
-	return PT_WALK_CHUNK;
+	return PT_WALK_FOUND;
 }
 
 static struct pt_chunk *next_fast(struct pt_arena *arena, const struct pt_bin_cursor *cursor)

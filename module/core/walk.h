@@ -32,14 +32,15 @@ struct pt_visit {
 };
 
 enum pt_walk_result {
-	PT_WALK_CHUNK,
+	PT_WALK_FOUND,
 	PT_WALK_PAUSE, /* a batch of work has found nothing yet */
 	PT_WALK_END,
 };
 
 enum pt_walk_result pt_walk_next(const struct pt_arena *arena, struct pt_cursor *cursor,
 				 struct pt_visit *visit);
-struct pt_heap *pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor);
+enum pt_walk_result pt_walk_heap(const struct pt_arena *arena, struct pt_cursor *cursor,
+				 struct pt_heap **found);
 void pt_walk_skip_heap(struct pt_cursor *cursor);
 
 enum pt_bin_kind {

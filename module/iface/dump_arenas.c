@@ -82,13 +82,18 @@ static int arenas_show(struct seq_file *m, void *data)
 static void advance(struct dump *dump)
 {
 	struct ptpool_arena *arena = dump->pool->arenas[dump->arena];
-	const struct pt_heap *heap;
+	enum pt_walk_result result;
+	struct pt_heap *heap;
 
 	if (dump->heap.bytes)
 		pt_walk_skip_heap(&dump->cursor);
 	ptpool_arena_lock(arena);
-	heap = pt_walk_heap(&arena->core, &dump->cursor);
-	if (heap)
+	while ((result = pt_walk_heap(&arena->core, &dump->cursor, &heap)) == PT_WALK_PAUSE) {
+		ptpool_arena_unlock(arena, _RET_IP_);
+		cond_resched();
+		ptpool_arena_lock(arena);
+	}
+	if (result == PT_WALK_FOUND)
 		dump->heap = (struct heap_row){
 			.bytes = pt_heap_bytes(heap),
 			.used = heap->used,
@@ -96,7 +101,7 @@ static void advance(struct dump *dump)
 			.isolated = heap->state == PT_HEAP_ISOLATED,
 		};
 	ptpool_arena_unlock(arena, _RET_IP_);
-	if (!heap) {
+	if (result == PT_WALK_END) {
 		dump->arena++;
 		dump->cursor = (struct pt_cursor){};
 		dump->heap.bytes = 0;

@@ -172,13 +172,13 @@ void ptpool_arena_free_heads(struct ptpool_arena *arena)
 bool ptpool_arena_walk(struct ptpool_arena *arena, struct pt_cursor *cursor,
 		       void (*visit)(const struct pt_visit *visit, void *data), void *data)
 {
-	enum pt_walk_result result = PT_WALK_CHUNK;
+	enum pt_walk_result result = PT_WALK_FOUND;
 	struct pt_visit chunk;
 
 	ptpool_arena_lock(arena);
-	for (unsigned int i = 0; i < PT_BATCH && result == PT_WALK_CHUNK; i++) {
+	for (unsigned int i = 0; i < PT_BATCH && result == PT_WALK_FOUND; i++) {
 		result = pt_walk_next(&arena->core, cursor, &chunk);
-		if (result == PT_WALK_CHUNK)
+		if (result == PT_WALK_FOUND)
 			visit(&chunk, data);
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);

@@ -64,7 +64,7 @@ static void check_arena(struct checker *checker, struct ptpool_arena *arena)
 /* A large chunk takes many holds of the lock, and is left if it changes between two. */
 static void check_poison(struct checker *checker, struct ptpool_arena *arena)
 {
-	enum pt_walk_result result = PT_WALK_CHUNK;
+	enum pt_walk_result result = PT_WALK_FOUND;
 	struct pt_cursor cursor = {};
 	struct pt_chunk *unfinished = NULL;
 	u32 offset = 0;
@@ -75,7 +75,7 @@ static void check_poison(struct checker *checker, struct ptpool_arena *arena)
 
 		ptpool_arena_lock(arena);
 		result = pt_walk_next(&arena->core, &cursor, &visit);
-		if (result == PT_WALK_CHUNK &&
+		if (result == PT_WALK_FOUND &&
 		    (visit.state == PT_TOP || pt_state_in_bin(visit.state))) {
 			struct pt_place place = pt_place_in(visit.heap, visit.chunk);
 

@@ -18,11 +18,13 @@
 static struct pt_chunk *claim_next(struct pt_arena *core, struct pt_cursor *cursor, bool *more)
 {
 	for (unsigned int i = 0; i < PT_BATCH; i++) {
-		struct pt_heap *heap = pt_walk_heap(core, cursor);
+		enum pt_walk_result result;
 		struct pt_visit visit;
+		struct pt_heap *heap;
 
-		*more = heap;
-		if (!heap)
+		result = pt_walk_heap(core, cursor, &heap);
+		*more = result != PT_WALK_END;
+		if (result != PT_WALK_FOUND)
 			break;
 		if (!cursor->offset) {
 			if (!to_ptpool_heap(heap)->has_held_chunks) {
@@ -31,7 +33,7 @@ static struct pt_chunk *claim_next(struct pt_arena *core, struct pt_cursor *curs
 			}
 			to_ptpool_heap(heap)->has_held_chunks = false;
 		}
-		if (pt_walk_next(core, cursor, &visit) == PT_WALK_CHUNK &&
+		if (pt_walk_next(core, cursor, &visit) == PT_WALK_FOUND &&
 		    visit.state == PT_PAGES_HELD) {
 			pt_chunk_change(visit.chunk, PT_PAGES_HELD, PT_CACHED);
 			return visit.chunk;

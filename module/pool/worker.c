@@ -26,14 +26,18 @@ static void finish_repair(struct ptpool_arena *arena)
 
 static void isolate_sparse_heaps(struct ptpool_arena *arena)
 {
+	enum pt_walk_result result = PT_WALK_PAUSE;
 	struct pt_cursor cursor = {};
 	struct pt_heap *heap;
 
 	ptpool_arena_lock(arena);
-	while (ptpool_is_sparse(arena) && (heap = pt_walk_heap(&arena->core, &cursor))) {
-		pt_walk_skip_heap(&cursor);
-		if (ptpool_should_isolate(arena, heap))
-			pt_isolate_heap(&arena->core, heap, true);
+	while (result != PT_WALK_END && ptpool_is_sparse(arena)) {
+		result = pt_walk_heap(&arena->core, &cursor, &heap);
+		if (result == PT_WALK_FOUND) {
+			pt_walk_skip_heap(&cursor);
+			if (ptpool_should_isolate(arena, heap))
+				pt_isolate_heap(&arena->core, heap, true);
+		}
 		pt_arena_relax(&arena->core, true);
 	}
 	ptpool_arena_unlock(arena, _RET_IP_);

@@ -23,7 +23,7 @@ void survey_take(struct survey *survey)
 		do {
 			EXPECT(survey->count < SURVEY_CHUNKS);
 			result = pt_walk_next(each, &cursor, &survey->chunks[survey->count]);
-			if (result == PT_WALK_CHUNK)
+			if (result == PT_WALK_FOUND)
 				keep_heap(survey, &survey->chunks[survey->count++]);
 		} while (result != PT_WALK_END);
 	}

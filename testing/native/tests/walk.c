@@ -36,7 +36,7 @@ static void walk_once(struct model *model)
 	struct pt_visit visit;
 
 	while ((result = pt_walk_next(arena, &cursor, &visit)) != PT_WALK_END) {
-		if (result == PT_WALK_CHUNK) {
+		if (result == PT_WALK_FOUND) {
 			u64 start = visit.heap->id << 32 | pt_heap_offset(visit.heap, visit.chunk);
 
 			expect_is_a_chunk(&visit);
@@ -90,7 +90,7 @@ static struct pt_visit next_visit(struct pt_cursor *cursor, unsigned int *pauses
 
 	for (*pauses = 0; (result = pt_walk_next(arena, cursor, &visit)) == PT_WALK_PAUSE;)
 		++*pauses;
-	return result == PT_WALK_CHUNK ? visit : (struct pt_visit){};
+	return result == PT_WALK_FOUND ? visit : (struct pt_visit){};
 }
 
 TEST(search_for_a_merged_chunk_pauses)
@@ -123,6 +123,24 @@ TEST(walk_outlives_its_heap)
 	give(chunks[1]);
 	EXPECT_EQ(ptpool_trim(pool), 2 * PAGE_SIZE);
 	EXPECT(next_visit(&cursor, &pauses).chunk == chunks[2]);
+}
+
+/* It holds the lock, with interrupts off, from one pause to the next. */
+TEST(search_for_a_released_heap_pauses)
+{
+	struct pt_cursor cursor = {};
+	struct pt_chunk *chunks[3000];
+	unsigned int pauses, last = ARRAY_SIZE(chunks) - 1;
+
+	begin((struct rig_config){ .classic = true, .heap_size = PAGE_SIZE });
+	for (unsigned int i = 0; i <= last; i++)
+		chunks[i] = take(3008);
+	while (next_visit(&cursor, &pauses).chunk != chunks[last - 1])
+		;
+	give(chunks[last - 1]);
+	EXPECT_EQ(ptpool_trim(pool), PAGE_SIZE);
+	EXPECT(next_visit(&cursor, &pauses).chunk == chunks[last]);
+	EXPECT_LE(8, pauses);
 }
 
 TEST(walk_shows_damage_and_goes_on)
