@@ -12,3 +12,9 @@
 
 /* The guard against entities that expand without end uses floating point. */
 #define XML_GE 0
+
+/*
+ * Without it, the two calls that take a double refuse every property and never use the value.
+ * The compiler for arm64 would still refuse their prototypes.
+ */
+#define double int
