@@ -2,6 +2,18 @@
 /* The functions of <string.h> that the kernel lacks, or has with other results than C's. */
 #include "text.h"
 
+/* On 32-bit x86 the kernel's writes a second NUL after a short string, which may not fit. */
+char *ptpool_shim_strncat(char *to, const char *from, size_t size)
+{
+	size_t length = strnlen(from, size);
+	char *end = to + strlen(to);
+
+	memcpy(end, from, length);
+	end[length] = '\0';
+	return to;
+}
+EXPORT_SYMBOL_GPL(ptpool_shim_strncat);
+
 /* The newest kernels have no strncpy(). */
 char *ptpool_shim_strncpy(char *to, const char *from, size_t size)
 {
@@ -11,6 +23,13 @@ char *ptpool_shim_strncpy(char *to, const char *from, size_t size)
 	return memcpy(to, from, length);
 }
 EXPORT_SYMBOL_GPL(ptpool_shim_strncpy);
+
+/* On arm64 the kernel's does not find the terminating NUL. */
+char *ptpool_shim_strrchr(const char *text, int c)
+{
+	return (char)c ? strrchr(text, c) : (char *)text + strlen(text);
+}
+EXPORT_SYMBOL_GPL(ptpool_shim_strrchr);
 
 /* The kernel's folds the letters of Latin-1 too, and so finds different UTF-8 strings equal. */
 int ptpool_shim_strncasecmp(const char *a, const char *b, size_t size)

@@ -55,7 +55,9 @@ __scanf(2, 0) int ptpool_shim_vsscanf(const char *text, const char *format, __bu
 int ptpool_shim_strcasecmp(const char *a, const char *b);
 int ptpool_shim_strncasecmp(const char *a, const char *b, __SIZE_TYPE__ size);
 char *ptpool_shim_strerror(int error);
+char *ptpool_shim_strncat(char *to, const char *from, __SIZE_TYPE__ size);
 char *ptpool_shim_strncpy(char *to, const char *from, __SIZE_TYPE__ size);
+char *ptpool_shim_strrchr(const char *text, int c);
 unsigned long long ptpool_shim_strto(const char *text, char **end, int base, unsigned long long max,
 				     _Bool is_signed);
 
