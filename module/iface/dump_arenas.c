@@ -88,11 +88,8 @@ static void advance(struct dump *dump)
 	if (dump->heap.bytes)
 		pt_walk_skip_heap(&dump->cursor);
 	ptpool_arena_lock(arena);
-	while ((result = pt_walk_heap(&arena->core, &dump->cursor, &heap)) == PT_WALK_PAUSE) {
-		ptpool_arena_unlock(arena, _RET_IP_);
-		cond_resched();
-		ptpool_arena_lock(arena);
-	}
+	while ((result = pt_walk_heap(&arena->core, &dump->cursor, &heap)) == PT_WALK_PAUSE)
+		pt_arena_relax(&arena->core, true);
 	if (result == PT_WALK_FOUND)
 		dump->heap = (struct heap_row){
 			.bytes = pt_heap_bytes(heap),
